@@ -12,6 +12,7 @@
   <exec_depend>pose_estimation</exec_depend>
   <exec_depend>avatar_retarget</exec_depend>
   <exec_depend>avatar_viz</exec_depend>
+  <exec_depend>avatar_world</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>

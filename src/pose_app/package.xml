@@ -11,6 +11,7 @@
   <exec_depend>pose_estimation</exec_depend>
   <exec_depend>avatar_retarget</exec_depend>
   <exec_depend>avatar_viz</exec_depend>
+  <exec_depend>avatar_world</exec_depend>
   <exec_depend>hand_studio</exec_depend>
 
   <export>

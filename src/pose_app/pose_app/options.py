@@ -9,7 +9,7 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.settings import SourceSettings
 from pose_core.errors import PoseError
 from pose_core.settings import Settings
-from pose_estimation.settings import FusionSettings, LandmarkSettings
+from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
 from pose_ros.settings import AvatarSettings, RecordSettings
 
 S = TypeVar("S", bound=Settings)
@@ -17,9 +17,9 @@ Stages = Sequence[type[Settings]]
 
 PLAY: Stages = (AvatarSettings, ViewerSettings, VmcSettings)
 DEMO: Stages = (PerformerSettings, LandmarkSettings, *PLAY)
-TRACK: Stages = (FusionSettings, LandmarkSettings, *PLAY)
+TRACK: Stages = (FusionSettings, ClipSettings, LandmarkSettings, *PLAY)
 CALIBRATE: Stages = (CalibrationSettings, SourceSettings)
-LIVE: Stages = (*TRACK, RecordSettings, *CALIBRATE)
+LIVE: Stages = (FusionSettings, LandmarkSettings, *PLAY, RecordSettings, *CALIBRATE)
 
 
 class Options:

@@ -20,6 +20,11 @@ class LandmarkSettings(Settings):
 
 
 @dataclass(frozen=True)
+class ClipSettings(Settings):
+    smooth: bool = setting(False, "Fit each pose to the whole clip, forwards and backwards.")
+
+
+@dataclass(frozen=True)
 class FusionSettings(Settings):
     height: float = setting(
         0.0,

@@ -1,0 +1,17 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>avatar_world</name>
+  <version>0.1.0</version>
+  <description>The world: physics, body controls, a companion, a fitness game and a shared room.</description>
+  <maintainer email="maintainers@example.com">POSE maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>pose_core</exec_depend>
+  <exec_depend>pose_ros</exec_depend>
+  <exec_depend>avatar_retarget</exec_depend>
+  <exec_depend>avatar_viz</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
