@@ -1,0 +1,24 @@
+"""The loose objects of the world, and their state at one moment."""
+
+from dataclasses import dataclass
+
+from pose_core.arrays import Flags, Floats
+
+NAMES = ("ball", "bag", *(f"box_{n}" for n in range(6)), *(f"handball_{n}" for n in range(2)))
+"""The order of every array in `Props`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Props:
+    positions: Floats
+    """(n, 3) of each centre, in metres."""
+    rotations: Floats
+    """(n, 4) xyzw."""
+    velocities: Floats
+    """(n, 3) metres a second; zero for one at rest."""
+    spins: Floats
+    """(n, 3) radians a second about the world's axes."""
+    touched: Flags
+    """(n,) whether the simulator's own people have moved it since the last `Props`, or with another prop."""
+    held: Flags
+    """(n,) whether it is in the hand of one of them."""
