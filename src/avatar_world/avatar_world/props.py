@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pose_core.arrays import Flags, Floats
+from pose_core.arrays import Floats, Ints
 
 NAMES = ("ball", "bag", *(f"box_{n}" for n in range(6)), *(f"handball_{n}" for n in range(2)))
 """The order of every array in `Props`."""
@@ -18,7 +18,5 @@ class Props:
     """(n, 3) metres a second; zero for one at rest."""
     spins: Floats
     """(n, 3) radians a second about the world's axes."""
-    touched: Flags
-    """(n,) whether the simulator's own people have moved it since the last `Props`, or with another prop."""
-    held: Flags
-    """(n,) whether it is in the hand of one of them."""
+    claims: Ints
+    """(n,) goes up whenever somebody moves it. In a room, the machine with the highest decides its state."""
