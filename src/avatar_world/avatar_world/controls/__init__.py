@@ -1,0 +1,1 @@
+"""The body as controller: movements are measured, counted, and bound to axes and buttons."""

@@ -1,0 +1,122 @@
+"""Every movement that is counted. Lengths are in the person's own arms and legs, and angles in radians."""
+
+import math
+from statistics import fmean
+
+from avatar_world.controls.counters import Movement, Rhythm
+from avatar_world.controls.measures import Measures
+from avatar_world.controls.trail import Trail
+
+
+def _lower_hand(body: Measures) -> float:
+    return min(body.left.hand[2], body.right.hand[2])
+
+
+def _wingspan(body: Measures) -> float:
+    return min(body.left.hand[1], body.right.hand[1])
+
+
+def _straddle(body: Measures) -> float:
+    return (body.left.foot[1] + body.right.foot[1]) / 2
+
+
+def _stepping(trail: Trail, seconds: float) -> float:
+    return trail.most(lambda body: abs(body.left.lift), seconds)
+
+
+def _travels(trail: Trail) -> bool:
+    way = math.hypot(trail.range(lambda body: body.hips[0], 1), trail.range(lambda body: body.hips[1], 1))
+    return way > 0.55
+
+
+def _jump(trail: Trail) -> float:
+    feet = trail.rise(lambda body: body.hips[2] - body.hips_height, 0.4)
+    return min(feet, trail.rise(lambda body: body.hips[2], 0.4)) / 0.11
+
+
+def _jumping_jack(trail: Trail) -> float:
+    arms = (_lower_hand(trail.now) + 1) / 1.2
+    return min(arms, 0.5 + trail.rise(_straddle, 1) / 0.2)
+
+
+def _punch(trail: Trail) -> float:
+    hand = trail.now.left.hand
+    return min(trail.rise(lambda body: body.left.hand[0], 0.4) / 0.25, hand[0] / 0.75, (hand[2] + 0.8) / 0.45)
+
+
+def _raised_hand(trail: Trail) -> float:
+    height = trail.now.left.hand[2] / 0.45
+    return height if height < 1 or trail.range(lambda body: body.left.hand[1], 0.3) < 0.2 else 0.9
+
+
+def _wave(trail: Trail) -> float:
+    sways = trail.values(lambda body: body.left.forearm[1], 0.5)
+    return (sways[0] - fmean(sways)) / 0.1
+
+
+MOVEMENTS = (
+    Rhythm("jog", lambda t: t.now.left.lift / 0.06, _travels, stance="whole_body"),
+    Movement(
+        "jump",
+        _jump,
+        lambda t: _stepping(t, 0.3) > 0.15 or t.most(_wingspan, 0.3) > 0.7,
+        unless=("jumping_jack",),
+        stance="whole_body",
+    ),
+    Movement(
+        "squat",
+        lambda t: (1 - t.now.hips_height) / 0.25,
+        lambda t: t.now.balance < -0.3,
+        unless=("jump",),
+        stance="whole_body",
+        rest=0.5,
+        returns_within=(0.6, 6),
+    ),
+    Movement(
+        "knee_lift",
+        lambda t: min(t.now.left.thigh / 1.0, t.now.left.lift / 0.18),
+        _travels,
+        unless=("jog",),
+        stance="whole_body",
+        sided=True,
+        hold=0.1,
+    ),
+    Movement("jumping_jack", _jumping_jack, stance="whole_body"),
+    Rhythm(
+        "pump",
+        lambda t: (t.now.left.hand[2] - t.now.right.hand[2]) / 0.15,
+        lambda t: min(t.now.left.elbow, t.now.right.elbow) < 0.8,
+        stance="waist_up",
+    ),
+    Movement(
+        "press",
+        lambda t: _lower_hand(t.now) / 0.55,
+        lambda t: t.most(_wingspan, 0.5) > 0.85,
+        stance="waist_up",
+        rest=0.7,
+    ),
+    Movement("duck", lambda t: t.now.pitch / 0.45, stance="waist_up", rest=0.6, returns_within=(0.3, 3)),
+    Movement(
+        "flap", lambda t: min((_lower_hand(t.now) + 1) / 0.7, _wingspan(t.now) / 0.75), stance="waist_up"
+    ),
+    Movement(
+        "lean",
+        lambda t: (t.now.lean - max(t.now.pitch - 0.2, 0) / 2) / 0.2,
+        unless=("knee_lift",),
+        sided=True,
+        rest=0.6,
+        hold=0.15,
+        full=2,
+    ),
+    Movement(
+        "punch",
+        _punch,
+        lambda t: t.now.right.hand[0] > 0.75 or abs(t.now.left.lift) > 0.3,
+        sided=True,
+        rest=0.6,
+    ),
+    Movement(
+        "raise_hand", _raised_hand, lambda t: t.now.right.hand[2] > 0.3, ("wave",), sided=True, hold=0.5
+    ),
+    Rhythm("wave", _wave, lambda t: t.now.left.forearm[2] < 0.4, sided=True, strokes=4, once=True),
+)

@@ -1,0 +1,43 @@
+"""A body's last moments, for the movements that are told by how it changes."""
+
+from collections import deque
+from collections.abc import Callable
+from itertools import takewhile
+
+from avatar_world.controls.measures import Measures
+
+LONGEST = 2.0
+"""Seconds that are kept."""
+
+Measure = Callable[[Measures], float]
+
+
+class Trail:
+    def __init__(self) -> None:
+        self._moments: deque[tuple[float, Measures]] = deque()
+
+    def add(self, stamp: float, body: Measures) -> None:
+        self._moments.appendleft((stamp, body))
+        while self._moments[-1][0] < stamp - LONGEST:
+            self._moments.pop()
+
+    @property
+    def now(self) -> Measures:
+        return self._moments[0][1]
+
+    def values(self, measure: Measure, seconds: float) -> list[float]:
+        """Over the last so many seconds, the newest first."""
+        since = self._moments[0][0] - seconds
+        return [measure(body) for _, body in takewhile(lambda moment: moment[0] >= since, self._moments)]
+
+    def most(self, measure: Measure, seconds: float) -> float:
+        return max(self.values(measure, seconds))
+
+    def rise(self, measure: Measure, seconds: float) -> float:
+        """From the least in that time until now."""
+        values = self.values(measure, seconds)
+        return values[0] - min(values)
+
+    def range(self, measure: Measure, seconds: float) -> float:
+        values = self.values(measure, seconds)
+        return max(values) - min(values)
