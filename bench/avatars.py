@@ -14,8 +14,8 @@ from avatar_retarget.bulk import TRUNK
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_retarget.retargeter import Retargeter
 from avatar_viz import moves
-from bench._gestures import MEETING, TOUCHING, gesture
 from bench._runs import DATA, print_table
+from bench.inputs.gestures import MEETING, TOUCHING, gesture
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import FINGERS, SIDES
 from pose_core.pose import Pose, Poses

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from bench._calibration_scenes import TAG_SIZE, Scene, scene
+from bench.inputs.tag_rooms import TAG_SIZE, Scene, scene
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.calibration.tags import SQUARE

@@ -18,10 +18,10 @@ import numpy as np
 
 import pose_app
 from avatar_viz.video import recording
-from bench._clips import recut
-from bench._hand_scenes import HandScene
 from bench._hand_scores import Protractor, bends, bones, read_hand
 from bench._runs import DATA, STUDIO, TRACKERS, measure, print_table
+from bench.inputs.clips import recut
+from bench.inputs.hand_scenes import HandScene
 from hand_studio.recording.formats import read_angles
 from pose_core.hand import FINGER_ANGLES, RANGES
 from pose_core.hand_pose import HandModel

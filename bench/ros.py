@@ -20,7 +20,7 @@ import numpy as np
 
 from bench._ros_graph import Graph, Heard, cpu_seconds, megabytes
 from bench._runs import STUDIO, print_table, studio_videos
-from bench._webcams import webcams
+from bench.inputs.webcams import webcams
 
 _INSIDE = "POSE_BENCH_ISOLATED"
 _ISOLATE = 'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"'

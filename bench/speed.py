@@ -12,8 +12,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench._clips import count_frames, recut
 from bench._runs import DATA, STUDIO, TRACKERS, measure, print_table, studio_videos, track
+from bench.inputs.clips import count_frames, recut
 
 ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 3
 FIRST_FRAMES = 5

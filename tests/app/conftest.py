@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from bench._clips import recut
+from bench.inputs.clips import recut
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import LandmarkSettings
 from tests.support.desktop import desktop  # noqa: F401

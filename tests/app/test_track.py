@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import pose_app
-from bench._clips import count_frames, recut
+from bench.inputs.clips import count_frames, recut
 from pose_core.landmarks import JOINTS
 from tests.support.command import (
     finish,

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 import pose_app
-from bench._clips import recut
+from bench.inputs.clips import recut
 from pose_core.hand import FINGER_ANGLES
 from tests.support.command import pose, read_video, shows_avatar
 from tests.support.hand_recordings import read_ang, read_mat

@@ -8,8 +8,8 @@ import pytest
 from avatar_retarget.avatar import load_avatar
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_viz import moves
-from bench._gestures import MEETING, gesture
 from bench.avatars import follow, footing, handling, marked, timed, with_legs
+from bench.inputs.gestures import MEETING, gesture
 
 AVATAR = load_avatar()
 
