@@ -1,6 +1,7 @@
 """Turns a score into poses: the solver keeps the feet on their marks and the hands on the body."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,9 @@ STRAIGHT = 0.9993
 SOFTNESS = 0.0015
 """Metres over which a leg eases into that length."""
 
-_LIMB_CHANNELS = ("foot_x", "foot_y", "foot_z", "foot_yaw", "foot_pitch", "grip", *CONTACTS)
+_HOLDS = ("reach", *CONTACTS)
+_LIMB_CHANNELS = ("foot_x", "foot_y", "foot_z", "foot_yaw", "foot_pitch", "grip", *_HOLDS)
+_NOWHERE = np.eye(4)
 # Three points on a bone fix its place and its direction.
 _POINTS = np.array([[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0]])
 _FEET, _HANDS = ([side + part for side in SIDES] for part in ("Foot", "Hand"))
@@ -60,11 +63,18 @@ class Motion:
 
     def pose_at(self, time: float) -> Pose:
         """A motion that does not loop stands and breathes before 0 and after its duration."""
+        return self.pose_of(self.channels_at(time))
+
+    def channels_at(self, time: float) -> defaultdict[str, float]:
         channels = self._score.at(time % self.duration if self._loops else time)
         _breathe(channels, math.tau * time / self.duration * max(round(self.duration / BREATH), 1))
+        return channels
+
+    def pose_of(self, channels: defaultdict[str, float], reached: Floats = _NOWHERE) -> Pose:
+        """The pose for any channels. `reached` (4, 4) is the frame to which `reach` holds a hand."""
         x = self._skeleton.coordinates({name: math.radians(channels[name]) for name in self._skeleton.angles})
         x[:3] = self._rest.translations[0] + [channels[axis] for axis in "xyz"]
-        x = self._place_hands(self._place_feet(x, channels), channels)
+        x = self._place_hands(self._place_feet(x, channels), channels, reached)
 
         pose = self._pose(x)
         translations, rotations, planted = pose.translations, pose.rotations, pose.planted.copy()
@@ -110,13 +120,14 @@ class Motion:
         points = quaternions.rotate(turn, quaternions.rotate(rock, _POINTS - pivot) + pivot)
         return points + np.array([x, y, z + height])
 
-    def _place_hands(self, x: Floats, channels: Channels) -> Floats:
-        if not any(channels[f"{side}_{name}"] > 1e-9 for side in SIDES for name in CONTACTS):
+    def _place_hands(self, x: Floats, channels: Channels, reached: Floats) -> Floats:
+        if not any(channels[f"{side}_{name}"] > 1e-9 for side in SIDES for name in _HOLDS):
             return x
         frames = dict(zip(self._rest.bones, self._pose(x).world_from_bone, strict=True))
         targets = []
         for side in SIDES:
-            hand = free = frames[f"{side}Hand"]
+            free = frames[f"{side}Hand"]
+            hand = free + channels[f"{side}_reach"] * (reached - free)
             for name, contact in CONTACTS.items():
                 held = frames[contact.bone.format(side=side)] @ contact.bone_from_hand(side)
                 hand = hand + channels[f"{side}_{name}"] * (held - free)

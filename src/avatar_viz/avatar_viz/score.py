@@ -7,6 +7,7 @@ they rest, and for each side (`left_foot_x`, ...):
 | `foot_yaw`, `foot_pitch`     | degrees; a positive pitch lifts the heel, a negative one the toes |
 | `grip`                       | from 0 for a flat hand to 1 for a fist |
 | `on_waist`, `on_knee`, ...   | from 0 to 1: how firmly the hand is held to one of `contacts.CONTACTS` |
+| `reach`                      | from 0 to 1: how firmly it is held to the frame given to `Motion.pose_of` |
 """
 
 import math

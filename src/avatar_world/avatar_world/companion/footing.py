@@ -1,0 +1,143 @@
+"""Gets the companion from one spot to another, a step at a time, so that a planted foot never slides."""
+
+import cmath
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from avatar_viz.score import gently
+from pose_core import quaternions
+from pose_core.humanoid import SIDES
+from pose_core.pose import Pose
+
+STEP_TIME = 0.42
+AHEAD, BACK, OUTWARDS, INWARDS = 0.52, 0.3, 0.28, 0.05
+"""The longest step each way, in metres."""
+TURN_OUT, TURN_IN = math.radians(60), math.radians(18)
+FAR = 0.9
+"""Metres from which it turns and walks, where it would otherwise sidle."""
+ELBOW_ROOM = 0.5
+"""Metres that it keeps from the player."""
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place on the floor, as x + iy, and a heading in radians to the left of +X."""
+
+    at: complex
+    heading: float
+
+    @classmethod
+    def of(cls, pose: Pose) -> "Spot":
+        """Under the hips, facing as they do."""
+        x, y, _ = pose.translations[0]
+        left = pose.world_from_bone[0, :2, 1]
+        return cls(complex(x, y), math.atan2(-left[0], left[1]))
+
+    def outside(self, offset: complex) -> complex:
+        """In the world, the point so far ahead (real) and to the left (imaginary)."""
+        return self.at + offset * cmath.rect(1, self.heading)
+
+    def inside(self, point: complex) -> complex:
+        return (point - self.at) * cmath.rect(1, -self.heading)
+
+    def turn_to(self, heading: float) -> float:
+        return math.remainder(heading - self.heading, math.tau)
+
+    def towards(self, other: "Spot", share: float) -> "Spot":
+        return Spot(
+            self.at + share * (other.at - self.at), self.heading + share * self.turn_to(other.heading)
+        )
+
+    def carry(self, pose: Pose) -> Pose:
+        """A pose about the origin, brought here."""
+        turn = quaternions.from_vector(np.array([0, 0, self.heading]))
+        translations, rotations = pose.translations.copy(), pose.rotations.copy()
+        hips = self.outside(complex(*translations[0, :2]))
+        translations[0, :2] = hips.real, hips.imag
+        rotations[0] = quaternions.multiply(turn, rotations[0])
+        return replace(pose, translations=translations, rotations=rotations)
+
+
+@dataclass(frozen=True)
+class Goal:
+    spot: Spot
+    slack: float
+    """Metres by which it may stand off the spot."""
+    askew: float = math.radians(30)
+    """Radians by which it may face another way."""
+
+    def reached_by(self, spot: Spot) -> bool:
+        return abs(spot.at - self.spot.at) < self.slack and abs(spot.turn_to(self.spot.heading)) < self.askew
+
+
+class Footing:
+    """Each foot has a spot of its own, beside which it stands. The body keeps between the two."""
+
+    def __init__(self, spot: Spot) -> None:
+        self.body = spot
+        self._feet = [spot, spot]
+        self._foot, self._landing, self._progress = 0, spot, 1.0
+
+    @property
+    def standing(self) -> bool:
+        return self._progress >= 1
+
+    def advance(self, seconds: float, goal: Goal, player: complex | None) -> None:
+        self._progress += seconds / STEP_TIME
+        if self.standing:
+            self._feet[self._foot] = self._landing
+            self._begin_step(goal, player)
+        middle = self._swinging(self._progress).towards(self._feet[1 - self._foot], 0.5)
+        self.body = self.body.towards(middle, 1 - math.exp(-seconds / 0.06))
+
+    def add_to(self, channels: defaultdict[str, float]) -> None:
+        """Put the feet of a posture about `body` beside their own spots, and swing its arms against them."""
+        for foot, side in enumerate(SIDES):
+            spot = self._swinging(gently(min(self._progress, 1))) if foot == self._foot else self._feet[foot]
+            stance = complex(channels[f"{side}_foot_x"], channels[f"{side}_foot_y"])
+            place = self.body.inside(spot.outside(stance))
+            channels[f"{side}_foot_x"], channels[f"{side}_foot_y"] = place.real, place.imag
+            channels[f"{side}_foot_yaw"] += math.degrees(self.body.turn_to(spot.heading))
+            ahead = (place - stance).real
+            channels[f"{side}_shoulder_flexion"] -= 45 * ahead
+            channels[f"{side}_foot_pitch"] += 400 * min(ahead + 0.08, 0) ** 2  # the trailing heel lifts
+        if not self.standing:
+            length = abs(self._landing.at - self._feet[self._foot].at)
+            arc = math.sin(math.pi * self._progress)
+            channels[f"{SIDES[self._foot]}_foot_z"] += (0.025 + 0.04 * length) * arc
+            channels["y"] += 0.02 * arc * (1 if self._foot else -1)
+
+    def _swinging(self, share: float) -> Spot:
+        return self._feet[self._foot].towards(self._landing, min(share, 1))
+
+    def _begin_step(self, goal: Goal, player: complex | None) -> None:
+        together, last = self._feet[0] == self._feet[1], self._landing
+        if together and goal.reached_by(last):
+            return
+        way = goal.spot.at - last.at
+        if player is not None:
+            way = _round(last.at, way, player)
+        turn = last.turn_to(cmath.phase(way) if abs(way) > FAR else goal.spot.heading)
+        stride = last.inside(last.at + way)
+        # From standing, the foot on the side to which it goes leads.
+        self._foot = int(stride.imag + 0.3 * turn < 0) if together else 1 - self._foot
+        self._progress = 0.0 if together else self._progress - 1
+        if not together and replace(goal, slack=min(goal.slack, 0.1)).reached_by(last):
+            return  # it draws its feet together
+        sign = -1 if self._foot else 1
+        ahead = min(max(stride.real, -BACK if abs(way) < FAR else 0), AHEAD)
+        aside = sign * min(max(sign * stride.imag, -INWARDS), OUTWARDS if abs(way) < FAR else 0.12)
+        turn = sign * min(max(sign * turn, -TURN_IN), TURN_OUT)
+        self._landing = Spot(last.outside(complex(ahead, aside)), last.heading + turn)
+
+
+def _round(start: complex, way: complex, player: complex) -> complex:
+    """The `way` from `start`, turned so that it passes the player, should it lead through them."""
+    to_player = player - start
+    if not 0 < abs(to_player) < abs(way):
+        return way
+    clear, off = math.asin(min(1.5 * ELBOW_ROOM / abs(to_player), 1)), cmath.phase(way / to_player)
+    return way if abs(off) > clear else way * cmath.rect(1, math.copysign(clear, off) - off)
