@@ -11,8 +11,8 @@ from avatar_retarget.avatar import Avatar
 from avatar_retarget.material import CLAMP, MIRROR, Texture
 from avatar_retarget.mesh import Mesh
 from avatar_viz import graphics
+from avatar_viz.capsules import RADII, capsule_ends
 from avatar_viz.shadow import Shadow
-from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.humanoid import PARENTS
 from pose_core.pose import Pose
@@ -70,11 +70,12 @@ class Figure:
     def __init__(self, avatar: Avatar, parent: p3d.NodePath) -> None:
         self._avatar = avatar
         self.node = parent.attach_new_node("figure")
-        self._transforms = p3d.PTA_LMatrix4f.empty_array(len(PARENTS))
-        _model(avatar).copy_to(self.node).set_shader_input("world_from_mesh", self._transforms)
-        self._shadow = Shadow(self.node, avatar.rest.translations[0, 2])
+        shared = p3d.PTA_LMatrix4f.empty_array(len(PARENTS))
+        self._transforms = np.asarray(memoryview(shared))[: len(avatar.rest.bones)].swapaxes(1, 2)
+        _model(avatar).copy_to(self.node).set_shader_input("world_from_mesh", shared)
+        self._scale = avatar.rest.translations[0, 2]
+        self._shadow = Shadow(self.node, RADII * self._scale)
 
-    def set_pose(self, pose: Pose, to_light: Floats) -> None:
-        transforms = self._avatar.world_from_mesh(pose)
-        np.asarray(memoryview(self._transforms))[: len(transforms)] = transforms.swapaxes(1, 2)
-        self._shadow.cast(pose, to_light)
+    def set_pose(self, pose: Pose) -> None:
+        self._transforms[:] = self._avatar.world_from_mesh(pose)
+        self._shadow.cast(capsule_ends(pose, self._scale))

@@ -33,10 +33,8 @@ class Stage:
         """Light the floor around `centre` (3,), for an audience at the azimuth `front`."""
         azimuth = front + LIGHT_AZIMUTH
         level = np.cos(LIGHT_ELEVATION)
-        self._to_light = np.array([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(LIGHT_ELEVATION)])
-        self.root.set_shader_inputs(
-            to_light=p3d.LVector3f(*self._to_light), spotlight=p3d.LVector2f(*centre[:2])
-        )
+        to_light = p3d.LVector3f(level * np.cos(azimuth), level * np.sin(azimuth), np.sin(LIGHT_ELEVATION))
+        self.root.set_shader_inputs(to_light=to_light, spotlight=p3d.LVector2f(*centre[:2]))
 
     def show(self, people: Sequence[Pose]) -> None:
         while len(self._figures) < len(people):
@@ -44,4 +42,4 @@ class Stage:
         while len(self._figures) > len(people):
             self._figures.pop().node.remove_node()
         for figure, pose in zip(self._figures, people, strict=True):
-            figure.set_pose(pose, self._to_light)
+            figure.set_pose(pose)
