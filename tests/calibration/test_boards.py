@@ -143,6 +143,8 @@ def test_camera_info_is_read_as_saved_and_as_echoed(tmp_path):
     ("old", "new", "message"),
     [
         ("[500", "[0", "uncalibrated"),
+        ("distortion_model", "distorsion_model", "Write distortion_model"),
+        ("image_width: 640", "image_width: 640\nimage_width: 1280", "image_width is given twice"),
         ("plumb_bob", "omni", "distortion_model is 'omni'"),
         ("240, 0, 0, 1", "240", "camera_matrix: data is"),
         ("image_width: 640", "image_width: [640", "not valid YAML"),
@@ -152,6 +154,12 @@ def test_bad_camera_info_is_refused(tmp_path, old, new, message):
     (tmp_path / "lens.yaml").write_text(CAMERA_INFO.replace(old, new))
     with pytest.raises(PoseError, match=message):
         read_lenses(tmp_path / "lens.yaml")
+
+
+@pytest.mark.parametrize(("written", "name"), [("narrow_stereo", "desk"), ("narrow_stereo/left", "left")])
+def test_the_name_that_camera_calibration_gives_every_camera_is_passed_over(tmp_path, written, name):
+    (tmp_path / "desk.yaml").write_text(CAMERA_INFO.replace("0012", written))
+    assert read_lenses(tmp_path / "desk.yaml")[0].name == name
 
 
 def test_a_lens_that_pairs_with_no_camera_is_refused(tmp_path):

@@ -87,7 +87,9 @@ def test_every_earlier_file_is_kept(tmp_path):
         {"rotation": [[1, 0, 0], [0, 1, 0], [0, 0, -1]]},
         {"translation": [0, float("nan"), 1]},
         {"translation": "null"},
+        {"rotation": [90, 0, 45]},
         {"delay": 120},
+        {"delay": True},
         {"fisheye": "no"},
         {"Mirored": True},
     ],
@@ -114,6 +116,35 @@ def test_a_bad_file_is_refused(tmp_path, content, message):
     (tmp_path / "rig.toml").write_bytes(content)
     with pytest.raises(PoseError, match=message):
         read_rig(tmp_path / "rig.toml")
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "message"),
+    [
+        ("", "mirrored = true", "metadata: mirrored is True; it must be among the lines of its own camera"),
+        ("delay = 0.1", "", "delay is 0.1; it must be among"),
+        ('units = "mm"', "", "units is 'mm'; it must be given once"),
+    ],
+)
+def test_a_line_added_in_the_wrong_place_is_not_lost(tmp_path, first, last, message):
+    write_rig(Rig(CAMERAS), path := tmp_path / "rig.toml")
+    path.write_text(f"{first}\n{path.read_text()}{last}")
+    with pytest.raises(PoseError, match=message):
+        read_rig(path)
+
+
+def test_what_is_said_of_the_world_counts_wherever_it_stands(tmp_path):
+    write_rig(Rig(CAMERAS), path := tmp_path / "rig.toml")
+    cameras = path.read_text().partition("[metadata]")[0]
+    path.write_text(f'has_floor = false\n{cameras}units = "cm"')
+    rig = read_rig(path)
+    assert np.linalg.norm(rig.cameras[0].position) == pytest.approx(np.linalg.norm(CAMERAS[0].position) / 100)
+    path.write_text(f"has_floor = false\n{cameras}")
+    assert not read_rig(path).has_floor
+    for misspelt, meant in (('[metadata]\nunit = "cm"', "units"), ('[Metadata]\nunits = "cm"', "metadata")):
+        path.write_text(cameras + misspelt)
+        with pytest.raises(PoseError, match=f"Write {meant}"):
+            read_rig(path)
 
 
 def test_millimetres_are_recognised_and_doubtful_units_are_asked_for(tmp_path):

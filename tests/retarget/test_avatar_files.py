@@ -119,6 +119,12 @@ def test_a_mistake_in_the_map_is_named(tmp_path, text, message):
         load_avatar(write_gltf(tmp_path / "a.gltf", names=NUMBERED))
 
 
+@pytest.mark.parametrize("name", ["a.bones.yml", "a.gltf.bones.yaml"])
+def test_a_map_counts_under_its_other_likely_names(tmp_path, name):
+    (tmp_path / name).write_text("leftHand: twist\nneck: null")
+    assert load_avatar(write_gltf(tmp_path / "a.gltf")).nodes["leftHand"] == len(BONES)
+
+
 def test_a_sparse_morph_target_with_a_default_weight_shapes_the_mesh(tmp_path):
     def morph(document):
         data = np.float32([0, 0, 0.2]).tobytes() + np.uint32([1]).tobytes()

@@ -86,6 +86,11 @@ def test_a_map_from_windows_with_exponents(build, tmp_path):
     assert (robot_map.tip, robot_map.clearance, robot_map.table) == ("tool", 0.005, None)
 
 
+def test_a_heading_whose_lines_are_commented_out_is_empty(tmp_path):
+    (tmp_path / "map.yaml").write_text("tip: tool\nhome:\n  # elbow: 1.5\n")
+    assert read_map(str(tmp_path / "map.yaml")).home == {}
+
+
 def test_a_mimic_moves_its_link_and_narrows_its_leader(build):
     robot = build(urdf=ARM.replace('multiplier="-1"', 'multiplier="-2" offset="-0.005"'))
     model, finger = robot.model, robot.model.names.index("left_finger")

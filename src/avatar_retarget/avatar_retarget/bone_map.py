@@ -1,16 +1,18 @@
 """Which of an avatar's nodes are the humanoid bones: by VRM's table, by their names, and by a map file."""
 
+import os
 import re
 import unicodedata
+from pathlib import Path
 
-from avatar_retarget.bone_names import find_bones, name_chains
+from avatar_retarget.bone_names import find_bones
 from avatar_retarget.gltf import Gltf
-from avatar_retarget.robot.names import find
-from avatar_retarget.yaml_file import read_yaml
 from pose_core.errors import PoseError
-from pose_core.humanoid import PARENTS, SIDES
+from pose_core.humanoid import LIMBS, PARENTS, SIDES
+from pose_core.names import find
+from pose_core.yaml_file import read_yaml
 
-_LIMBS = ("UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot")
+_LIMBS = (*LIMBS["arm"], *LIMBS["leg"])
 REQUIRED_BONES = ("hips", "spine", "head", *(side + part for side in SIDES for part in _LIMBS))
 
 _OLD_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
@@ -21,7 +23,7 @@ def bone_nodes(gltf: Gltf) -> dict[str, int]:
     """The node of each humanoid bone, parents first."""
     # A skinned mesh may be called Head, but is no bone.
     names = ["" if "skin" in node else _plain(str(node.get("name", ""))) for node in gltf.nodes]
-    map_name = f"{gltf.path.stem}.bones.yaml"
+    map_name = _map_name(gltf.path)
     mapped = _read_map(gltf, map_name, names)
     found = _vrm_table(gltf) or _by_names(gltf, names, mapped)
     merged = {bone: node for bone, node in found.items() if node not in mapped.values()} | mapped
@@ -36,6 +38,12 @@ def bone_nodes(gltf: Gltf) -> dict[str, int]:
     if len(set(nodes.values()) & set(range(len(names)))) < len(nodes):
         raise ValueError("its table of bones names a node twice, or one that is not there")
     return nodes
+
+
+def _map_name(avatar: Path) -> str:
+    """Of the map file beside it, as it is spelt or else as it should be."""
+    names = [f"{start}.bones.{end}" for start in (avatar.stem, avatar.name) for end in ("yaml", "yml")]
+    return next((name for name in names if os.path.lexists(avatar.with_name(name))), names[0])
 
 
 def _plain(name: str) -> str:
@@ -61,14 +69,13 @@ def _by_names(gltf: Gltf, names: list[str], mapped: dict[str, int | None]) -> di
     parents = [gltf.parents.get(node, -1) for node in range(len(names))]
     if set(names) >= set(REQUIRED_BONES) and not mapped:
         return {bone: names.index(bone) for bone in PARENTS if bone in names}
-    found = find_bones(names, parents)
-    return found if found.keys() >= set(REQUIRED_BONES) else find_bones(name_chains(names, parents), parents)
+    return find_bones(names, parents, REQUIRED_BONES)
 
 
 def _read_map(gltf: Gltf, map_name: str, names: list[str]) -> dict[str, int | None]:
     """The map file's bones, with None for one that it leaves out on purpose."""
     path = gltf.path.with_name(map_name)
-    if not (path.is_symlink() or path.exists()):
+    if not os.path.lexists(path):
         return {}
     if not gltf.allowance.beside(map_name):
         raise PoseError(f"{path} is no file in the avatar's folder. Put the bone map itself there.")

@@ -8,7 +8,7 @@ whatever joins them.
 import re
 from collections.abc import Sequence
 
-from pose_core.humanoid import FINGERS, PARENTS, SIDES
+from pose_core.humanoid import FINGERS, LIMBS, PARENTS, SIDES
 
 SYNONYMS = {
     "hips": ("hips", "pelvis", "hip"),
@@ -32,15 +32,22 @@ SYNONYMS = {
 _KNOWN = {word for words in SYNONYMS.values() for word in words}
 _SIDES = {"left": "left", "right": "right", "l": "left", "r": "right"}
 _PALM = {"in", "metacarpal", "carpal", "palm"}
-_LIMBS = ("Hand", "LowerArm", "UpperArm"), ("Foot", "LowerLeg", "UpperLeg")
 
 
-def find_bones(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
-    """The index of each humanoid bone that can be found, parents first. A root's parent is -1."""
+def find_bones(names: Sequence[str], parents: Sequence[int], required: Sequence[str] = ()) -> dict[str, int]:
+    """The index of each humanoid bone that can be found, parents first. A root's parent is -1.
+
+    If the names lack any of the `required`, joints that are only numbered along a limb count too.
+    """
+    found = _by_names(names, parents)
+    return found if found.keys() >= set(required) else _by_names(_name_chains(names, parents), parents)
+
+
+def _by_names(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
     tree = _Tree(names, parents)
     found: dict[str, int] = {}
     for side in SIDES:
-        for parts in _LIMBS:
+        for parts in (limb[::-1] for limb in LIMBS.values()):
             chains = (tree.limb(end, side, parts) for end in tree.named(side, parts[0]))
             whole = max([{}, *chains], key=len)  # an IK handle named like a hand has no arm above it
             found |= whole
@@ -53,16 +60,16 @@ def find_bones(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
     return {bone: found[bone] for bone in PARENTS if bone in found}
 
 
-def name_chains(names: Sequence[str], parents: Sequence[int]) -> list[str]:
+def _name_chains(names: Sequence[str], parents: Sequence[int]) -> list[str]:
     """The names again, with bones for joints that are only numbered along an arm, a leg or the neck."""
     tree, better = _Tree(names, parents), list(names)
     for side in SIDES:
         arm, leg = tree.chain(side, {"arm"}), tree.chain(side, {"leg"})
         if len(arm) in (3, 4):
-            for node, part in zip(arm[::-1], (*_LIMBS[0], "Shoulder"), strict=False):
+            for node, part in zip(arm[::-1], (*LIMBS["arm"][::-1], "Shoulder"), strict=False):
                 better[node] = side + part
         if len(leg) in (3, 4, 5):
-            for node, part in zip(leg, (*_LIMBS[1][::-1], "Toes"), strict=False):
+            for node, part in zip(leg, (*LIMBS["leg"], "Toes"), strict=False):
                 better[node] = side + part
     # Blender's Rigify numbers the spine right up to the head.
     neck = tree.chain("", {"neck", "spine"})

@@ -14,6 +14,7 @@ from avatar_retarget.allowance import Allowance
 from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
+from pose_core.vectors import rigid
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -172,8 +173,6 @@ class Gltf:
 def _parent_from_node(node: dict[str, Any]) -> Floats:
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
-    transform = np.eye(4)
     rotation = np.array(node.get("rotation", quaternions.IDENTITY), float)
-    transform[:3, :3] = quaternions.to_matrix(rotation / np.linalg.norm(rotation)) * node.get("scale", 1)
-    transform[:3, 3] = node.get("translation", 0)
-    return transform
+    turn = quaternions.to_matrix(rotation / np.linalg.norm(rotation))
+    return rigid(turn * node.get("scale", 1), node.get("translation", 0))

@@ -1,6 +1,5 @@
 """How an avatar's surfaces look: their base colour, and the picture that is laid on them."""
 
-import struct
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from avatar_retarget.gltf import Gltf
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.frame import JpegPicture
+from pose_core.picture_files import stated_size
 
 REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
 NEAREST = 9728
@@ -75,7 +74,7 @@ class Materials:
         if key not in self._textures:
             image = gltf.document["images"][source]
             data = gltf.fetch(image["uri"]) if "uri" in image else gltf.view(image["bufferView"])
-            width, height = _picture_size(data)
+            width, height = stated_size(data) or (0, 0)
             if not 0 < max(width, height) <= LONGEST_SIDE:
                 raise PoseError(
                     f"Picture {source} of {gltf.path} is no PNG, JPEG or WebP of up to {LONGEST_SIDE} pixels "
@@ -90,19 +89,3 @@ def _uv_transform(transform: dict[str, Any]) -> Floats:
     angle = float(transform.get("rotation", 0))
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     return np.column_stack([turn * transform.get("scale", 1), transform.get("offset", (0, 0))])
-
-
-def _picture_size(data: bytes) -> tuple[int, int]:
-    """From the header alone, since a small file can unpack to gigabytes. Zeros for any other data."""
-    if data.startswith(b"\x89PNG") and data[12:16] == b"IHDR":
-        return struct.unpack_from(">II", data, 16)
-    if data.startswith(b"RIFF"):
-        # Where each kind of WebP states its size, in fields of how many bits, and what to add.
-        kinds = {b"WEBPVP8 ": (26, 16, 0), b"WEBPVP8L": (21, 14, 1), b"WEBPVP8X": (24, 24, 1)}
-        at, bits, more = kinds.get(data[8:16], (0, 0, 0))
-        rest, width = divmod(int.from_bytes(data[at : at + 6], "little"), 2**bits)
-        return width + more, rest % 2**bits + more
-    try:
-        return JpegPicture(data).size
-    except PoseError:
-        return 0, 0

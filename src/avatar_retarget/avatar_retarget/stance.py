@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avatar_retarget.motion_files.t_pose import LEFT, Figure, corrections
+from avatar_retarget.t_pose import LEFT, Figure, corrections
 from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
@@ -56,9 +56,8 @@ def _palms_down(bones: tuple[str, ...], places: Floats) -> Floats:
         if len(row := [bones.index(bone) for bone in knuckles if bone in bones]) > 1:
             x, _, z = places[row[0]] - places[row[-1]]
             if abs(angle := np.arctan2(z, x)) > PALMS_DOWN:
-                angles[[bone.startswith(tuple(side + p for p in ("Hand", *FINGERS))) for bone in bones]] = (
-                    angle
-                )
+                of_hand = tuple(side + part for part in ("Hand", *FINGERS))
+                angles[[bone.startswith(of_hand) for bone in bones]] = angle
                 angles[bones.index(f"{side}LowerArm")] = angle / 2
     return quaternions.to_matrix(quaternions.from_vector(angles[:, None] * LEFT))
 

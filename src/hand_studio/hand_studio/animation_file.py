@@ -1,8 +1,6 @@
 """Animations as TOML, in degrees and metres (docs/studio.md)."""
 
-import difflib
 import logging
-from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +12,11 @@ from hand_studio.settings import HAND_SIZES, HandSettings
 from hand_studio.space import BOUNDS, SHOWN_UNITS, rest_pose
 from pose_core.errors import PoseError
 from pose_core.files import replacing
-from pose_core.hand import DIP_SHARE, FREEDOMS
+from pose_core.hand import DIP_SHARE, FREEDOMS, RANGES
 from pose_core.hand_pose import HandModel, HandPose
 from pose_core.humanoid import SIDES
-from pose_core.tables import Table, read_toml
+from pose_core.tables import Table
+from pose_core.text_files import read_toml
 
 FORMAT = 1
 _NOTICED = 0.5
@@ -44,11 +43,11 @@ def read_animation(path: Path) -> Animation:
         raise PoseError(f"{path} has format {document.values['format']}, from a newer POSE. Upgrade POSE.")
     if document.number("format", FORMAT) != FORMAT:
         raise document.error("format", str(FORMAT))
-    _check_names(document, ("format", "side", "hand_size", "coupling", "keyframe"))
+    document.check_keys(("format", "side", "hand_size", "coupling", "keyframe"))
     usual = HandSettings()
     hand = HandSettings(
         document.choice("side", SIDES, usual.side),
-        _number(document, "hand_size", HAND_SIZES) if "hand_size" in document.values else usual.hand_size,
+        document.within("hand_size", *HAND_SIZES, default=usual.hand_size),
         document.flag("coupling", usual.coupling),
     )
     entries = document.values.get("keyframe")
@@ -63,8 +62,8 @@ def read_animation(path: Path) -> Animation:
     keyframes: list[Keyframe] = []
     for number, entry in enumerate(entries, 1):
         table = Table(f"{path}, keyframe {number}", entry)
-        _check_names(table, ("time", "gesture", *FREEDOMS))
-        time = _number(table, "time", (0, MAX_SECONDS)) if keyframes or "time" in entry else 0.0
+        table.check_keys(("time", "gesture", *FREEDOMS))
+        time = table.within("time", 0, MAX_SECONDS, "seconds", default=None if keyframes else 0.0)
         if keyframes and time <= keyframes[-1].time:
             raise table.error("time", f"later than the {keyframes[-1].time:g} s of the keyframe before")
         pose = _changed(pose, table, model, hand.coupling)
@@ -76,7 +75,7 @@ def _changed(pose: HandPose, table: Table, model: HandModel, coupled: bool) -> H
     """The pose with a keyframe's gesture, and then its single values."""
     pose = pose.with_values(GESTURES.get(table.choice("gesture", tuple(GESTURES), ""), {}))
     given = {
-        name: _number(table, name, BOUNDS[name]) / unit
+        name: table.within(name, *BOUNDS[name], "degrees" if name in RANGES else "metres") / unit
         for name, unit in zip(FREEDOMS, SHOWN_UNITS, strict=True)
         if name in table.values
     }
@@ -98,18 +97,3 @@ def _changed(pose: HandPose, table: Table, model: HandModel, coupled: bool) -> H
                 value,
             )
     return allowed
-
-
-def _number(table: Table, key: str, bounds: tuple[float, float]) -> float:
-    if isinstance(table.values.get(key), bool) or not bounds[0] <= table.number(key) <= bounds[1]:
-        unit = " degrees" if key in FREEDOMS[3:] else " metres" if key in FREEDOMS else ""
-        raise table.error(key, f"a number from {bounds[0]:g} to {bounds[1]:g}{unit}")
-    return table.number(key)
-
-
-def _check_names(table: Table, names: Collection[str]) -> None:
-    for key in table.values:
-        if key not in names:
-            close = difflib.get_close_matches(key.lower(), names, 1)
-            remedy = f"Did you mean {close[0]}?" if close else f"The names here are {', '.join(names)}."
-            raise PoseError(f"{table.where}: there is no entry named {key!r:.80}. {remedy}")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pose_core.errors import PoseError
-from pose_core.settings import Settings, setting
+from pose_core.settings import Settings, setting, width_height
 
 CAMERAS = (
     *(
@@ -74,9 +74,4 @@ class RecordSettings(Settings):
         return tuple(sorted(numbers))
 
     def picture_size(self) -> tuple[int, int]:
-        sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX\xd7]\s*(\d{1,9})\s*", self.size)
-        if not sides or not all(PIXELS[0] <= int(side) <= PIXELS[1] for side in sides.groups()):
-            raise PoseError(
-                f"size is {self.size!r}; give two sides from {PIXELS[0]} to {PIXELS[1]}, as in 640x480."
-            )
-        return int(sides[1]), int(sides[2])
+        return width_height(self.size, *PIXELS)

@@ -1,10 +1,8 @@
 """Settings of the capture stages."""
 
-import re
 from dataclasses import dataclass
 
-from pose_core.errors import PoseError
-from pose_core.settings import Settings, setting
+from pose_core.settings import Settings, setting, width_height
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,4 @@ class SourceSettings(Settings):
 
     @property
     def width_height(self) -> tuple[int, int]:
-        match = re.fullmatch(r"\s*([1-9]\d{1,3})\s*[xX\u00d7]\s*([1-9]\d{1,3})\s*", self.size)
-        if not match:
-            raise PoseError(f"size is {self.size!r}; give WIDTHxHEIGHT, such as 1280x720.")
-        return int(match[1]), int(match[2])
+        return width_height(self.size, 10, 9999)

@@ -1,6 +1,6 @@
 """A pinhole camera with OpenCV's distortion model, and its place in the world."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cv2
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pose_core.arrays import Floats
+from pose_core.vectors import rigid, unit
 
 WEBCAM_DIAGONAL_FOV = np.radians(70)
 
@@ -49,19 +50,23 @@ class Camera:
         """(3, 3) world from camera."""
         return self.world_from_camera[:3, :3]
 
+    def scaled(self, scale: float, size: tuple[int, int]) -> "Camera":
+        """For pictures enlarged by `scale`, and then cut or padded to `size` at the right and bottom."""
+        shift = (scale - 1) / 2
+        resize = np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
+        return replace(self, size=size, matrix=resize @ self.matrix)
+
     def project(self, points: Floats) -> Floats:
         """World points (n, 3) to pixels (n, 2)."""
         local = (points - self.position) @ self.rotation
-        return cv2.projectPoints(local, np.zeros(3), np.zeros(3), self.matrix, self.distortions)[0].reshape(
-            -1, 2
-        )
+        pixels = cv2.projectPoints(local, np.zeros(3), np.zeros(3), self.matrix, self.distortions)[0]
+        return pixels.reshape(-1, 2)
 
     def undistort(self, pixels: Floats) -> Floats:
         """Pixels (n, 2) to points (n, 2) on the plane one metre in front of the camera."""
         points = np.asarray(pixels, float).reshape(-1, 1, 2)
-        return _undistort(points, self.matrix, self.distortions, R=None, P=None, criteria=_CONVERGED).reshape(
-            -1, 2
-        )
+        rays = _undistort(points, self.matrix, self.distortions, R=None, P=None, criteria=_CONVERGED)
+        return rays.reshape(-1, 2)
 
 
 def look_at(position: ArrayLike, target: ArrayLike) -> Floats:
@@ -69,7 +74,4 @@ def look_at(position: ArrayLike, target: ArrayLike) -> Floats:
     forward = np.subtract(target, position, dtype=float)
     right = np.cross(forward, (0, 0, 1))
     axes = np.array([right, np.cross(forward, right), forward])
-    world_from_camera = np.eye(4)
-    world_from_camera[:3, :3] = axes.T / np.linalg.norm(axes, axis=1)
-    world_from_camera[:3, 3] = position
-    return world_from_camera
+    return rigid(unit(axes).T, position)

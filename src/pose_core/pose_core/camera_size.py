@@ -6,6 +6,7 @@ import numpy as np
 
 from pose_core.camera import Camera
 from pose_core.errors import PoseError
+from pose_core.vectors import rigid
 
 PADDING = 15
 """Pixels that codecs add or drop at the right or bottom edge, as between 1080 and 1088."""
@@ -36,11 +37,7 @@ def _scaled(camera: Camera, size: tuple[int, int]) -> Camera | None:
     same_shape = np.abs(np.divide(size, scale) - camera.size).max() <= PADDING
     # Far from the centre, the principal point shows that the stated size is not the matrix's.
     centred = np.abs(camera.matrix[:2, 2] / camera.size - 0.5).max() < 0.12
-    if not (same_shape and centred):
-        return None
-    shift = (scale - 1) / 2
-    resize = np.array([[scale, 0, shift], [0, scale, shift], [0, 0, 1]])
-    return replace(camera, size=size, matrix=resize @ camera.matrix)
+    return camera.scaled(scale, size) if same_shape and centred else None
 
 
 def _turned(camera: Camera, clockwise: bool) -> Camera:
@@ -48,8 +45,7 @@ def _turned(camera: Camera, clockwise: bool) -> Camera:
     (width, height), sign = camera.size, 1 if clockwise else -1
     (fx, _, cx), (_, fy, cy) = camera.matrix[:2]
     cx, cy = (height - 1 - cy, cx) if clockwise else (cy, width - 1 - cx)
-    old_from_new = np.eye(4)
-    old_from_new[:2, :2] = [[0, sign], [-sign, 0]]
+    old_from_new = rigid([[0, sign, 0], [-sign, 0, 0], [0, 0, 1]])
     distortions = camera.distortions[:8].copy()
     distortions[2:4] = sign * distortions[3], -sign * distortions[2]
     return replace(

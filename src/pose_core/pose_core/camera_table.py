@@ -11,7 +11,9 @@ from pose_core.arrays import Floats
 from pose_core.camera import Camera
 from pose_core.errors import PoseError
 from pose_core.tables import Table
+from pose_core.vectors import rigid
 
+OPTIONAL_KEYS = ("fisheye", "delay", "mirrored", "ignore")
 MAX_PIXELS_A_SIDE = 16384
 FISHEYE_REACH = np.radians(70)
 """How far off its axis a fisheye is followed; a pinhole's plane cannot hold much more."""
@@ -29,7 +31,7 @@ def camera_tables(document: Table) -> dict[str, Table]:
         if name in tables:
             raise PoseError(f"{document.where} has two cameras named {name}; give each its own name.")
         table = Table(f"{document.where}, camera {name}", values)
-        table.check_spelling("fisheye", "delay", "mirrored", "ignore")
+        table.check_spelling("name", *OPTIONAL_KEYS)
         if not table.flag("ignore"):
             tables[name] = table
     if not tables:
@@ -58,14 +60,13 @@ def read_camera(name: str, table: Table) -> Camera:
     """The whole camera, in the file's own units and axes."""
     lens = read_lens(name, table)
     rotation = table.numbers("rotation", 3, 9)
+    if np.linalg.norm(rotation) > 4 * np.pi:
+        raise table.error("rotation", "a rotation vector in radians, or a rotation matrix")
     rotation = cv2.Rodrigues(rotation)[0] if len(rotation) == 3 else rotation.reshape(3, 3)
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3) or np.linalg.det(rotation) < 0:
         raise table.error("rotation", "a rotation vector or a rotation matrix")
-    camera_from_world = np.eye(4)
-    camera_from_world[:3] = np.column_stack([rotation, table.numbers("translation", 3)])
-    delay = table.number("delay", 0.0)
-    if abs(delay) > 5:
-        raise table.error("delay", "in seconds, at most 5")
+    camera_from_world = rigid(rotation, table.numbers("translation", 3))
+    delay = table.within("delay", -5, 5, "seconds", default=0.0)
     return replace(lens, world_from_camera=np.linalg.inv(camera_from_world), delay=delay)
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 SIDES = ("left", "right")
+LIMBS = {"arm": ("UpperArm", "LowerArm", "Hand"), "leg": ("UpperLeg", "LowerLeg", "Foot")}
 FINGERS = {
     "Thumb": ("Metacarpal", "Proximal", "Distal"),
     **dict.fromkeys(("Index", "Middle", "Ring", "Little"), ("Proximal", "Intermediate", "Distal")),
@@ -14,8 +15,8 @@ def _chain(root: str, *bones: str) -> dict[str, str | None]:
 
 
 def _side(side: str) -> dict[str, str | None]:
-    parents = _chain("upperChest", *(side + part for part in ("Shoulder", "UpperArm", "LowerArm", "Hand")))
-    parents |= _chain("hips", *(side + part for part in ("UpperLeg", "LowerLeg", "Foot", "Toes")))
+    parents = _chain("upperChest", *(side + part for part in ("Shoulder", *LIMBS["arm"])))
+    parents |= _chain("hips", *(side + part for part in (*LIMBS["leg"], "Toes")))
     for finger, parts in FINGERS.items():
         parents |= _chain(f"{side}Hand", *(side + finger + part for part in parts))
     return parents

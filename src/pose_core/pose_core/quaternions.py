@@ -47,9 +47,8 @@ def to_matrix(q: Floats) -> Floats:
 
 def from_matrix(matrix: Floats) -> Floats:
     """The rotations nearest to matrices (..., 3, 3)."""
-    return np.linalg.eigh(np.einsum("abij,...ij->...ab", _MATRIX + _MATRIX.swapaxes(0, 1), matrix))[1][
-        ..., -1
-    ]
+    agreement = np.einsum("abij,...ij->...ab", _MATRIX + _MATRIX.swapaxes(0, 1), matrix)
+    return np.linalg.eigh(agreement)[1][..., -1]
 
 
 def rotate(q: Floats, vectors: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import logging
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, count
 from pathlib import Path
@@ -16,15 +16,17 @@ from pose_core.arrays import Floats
 from pose_core.camera import Camera
 from pose_core.camera_names import pair_names
 from pose_core.camera_size import fitted_to
-from pose_core.camera_table import camera_tables, read_camera, write_camera
+from pose_core.camera_table import OPTIONAL_KEYS, camera_tables, read_camera, write_camera
 from pose_core.errors import PoseError
 from pose_core.files import replacing
-from pose_core.tables import Table, read_toml
+from pose_core.tables import Table
+from pose_core.text_files import read_toml
 from pose_core.upright import stand_upright
 
 FORMAT = 1
 MAX_CAMERAS = 32
 METRES_PER = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+_WORLD_KEYS = ("units", "up", "has_floor")
 
 log = logging.getLogger(__name__)
 
@@ -73,10 +75,10 @@ class Rig:
 def read_rig(path: Path) -> Rig:
     """A rig that POSE, Anipose, Pose2Sim, FreeMoCap or Caliscope wrote, in metres and with Z up."""
     document = Table(str(path), read_toml(path, "rig file"))
-    metadata = document.table("metadata")
-    if metadata.number("pose_format", FORMAT) > FORMAT:
+    if document.table("metadata").number("pose_format", FORMAT) > FORMAT:
         raise PoseError(f"{path} was written by a newer POSE. Upgrade POSE, or calibrate again.")
     tables = camera_tables(document)
+    metadata = _metadata(document, tables.values())
     if len(tables) > MAX_CAMERAS:
         raise PoseError(f"{path} has {len(tables)} cameras; remove some to leave at most {MAX_CAMERAS}.")
     cameras = _in_metres([read_camera(name, table) for name, table in tables.items()], metadata)
@@ -86,13 +88,13 @@ def read_rig(path: Path) -> Rig:
                 f"{path} puts {one.name} and {other.name} at the same place, so it holds only their lenses. "
                 "Give it to `pose calibrate` as --intrinsics to place them."
             )
-    has_floor = metadata.flag("has_floor", True)
+    has_floor = True
     if not metadata.choice("up", ("z",), ""):
         cameras, has_floor, reason = stand_upright(cameras)
         if reason:
             log.info("The world of %s is turned to have Z up: %s.", path, reason)
     mirrored = tuple(name for name, table in tables.items() if table.flag("mirrored"))
-    return Rig(cameras, _read_tags(metadata.table("tags")), has_floor, mirrored)
+    return Rig(cameras, _read_tags(metadata.table("tags")), metadata.flag("has_floor", has_floor), mirrored)
 
 
 def write_rig(rig: Rig, path: Path) -> Path | None:
@@ -120,6 +122,22 @@ def _as_toml(document: dict[str, Any]) -> str:
     """With each array on one line, where tomli_w gives each number its own."""
     text = re.sub(r",\n *\]", "]", tomli_w.dumps(document))
     return re.sub(r",\n +", ", ", re.sub(r"\[\n +", "[", text))
+
+
+def _metadata(document: Table, cameras: Iterable[Table]) -> Table:
+    """A line that somebody adds at a file's start or end falls outside the table that they meant."""
+    document.check_spelling("metadata")
+    metadata = document.table("metadata")
+    for table in (document, metadata):
+        table.check_spelling(*_WORLD_KEYS)
+        if astray := [key for key in OPTIONAL_KEYS if key in table.values]:
+            raise table.error(astray[0], "among the lines of its own camera")
+    values = dict(metadata.values)
+    for table in (document, *cameras):
+        for key in table.values.keys() & _WORLD_KEYS:
+            if values.setdefault(key, table.values[key]) != table.values[key]:
+                raise table.error(key, "given once, under [metadata]")
+    return replace(metadata, values=values)
 
 
 def _in_metres(cameras: Sequence[Camera], metadata: Table) -> tuple[Camera, ...]:

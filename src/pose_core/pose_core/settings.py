@@ -1,5 +1,6 @@
 """A stage's settings are one frozen dataclass, which gives both its options and its ROS parameters."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
@@ -43,3 +44,11 @@ class Settings:
             if description.within and not description.within[0] <= value <= description.within[1]:
                 low, high = description.within
                 raise PoseError(f"{name} is {value}; give a value from {low:g} to {high:g}.")
+
+
+def width_height(size: str, least: int, most: int) -> tuple[int, int]:
+    """From a `size` setting such as "1280x720"."""
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX\xd7]\s*(\d{1,9})\s*", size)
+    if not sides or not all(least <= int(side) <= most for side in sides.groups()):
+        raise PoseError(f"size is {size!r}; give WIDTHxHEIGHT, each from {least} to {most}, as in 1280x720.")
+    return int(sides[1]), int(sides[2])

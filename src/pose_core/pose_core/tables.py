@@ -1,37 +1,15 @@
-"""Reading the small files that users write or carry over from other tools."""
+"""The keys and values of a file that a user wrote, checked as they are read."""
 
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-
-MAX_BYTES = 1_000_000
-
-
-def read_text(path: Path, kind: str) -> str:
-    """The text of a file; `kind` says what it should be, such as "rig file"."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise PoseError(f"{path} is over {MAX_BYTES // 10**6} MB, so it is no {kind}. Check the path.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise PoseError(f"Cannot read the {kind} {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise PoseError(f"{path} is not UTF-8 text. If it is a {kind}, save it as UTF-8.") from None
-
-
-def read_toml(path: Path, kind: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, kind))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise PoseError(f"{path} is not valid TOML: {error}. Mend it, or name another {kind}.") from None
+from pose_core.names import find
 
 
 @dataclass(frozen=True)
@@ -45,6 +23,11 @@ class Table:
     def error(self, key: str, expected: str) -> PoseError:
         found = f"is {self.values[key]!r:.80}" if key in self.values else "is missing"
         return PoseError(f"{self.where}: {key} {found}; it must be {expected}.")
+
+    def check_keys(self, known: Collection[str]) -> None:
+        """For a format that is POSE's alone."""
+        for key in self.values:
+            find(key, known, "key", f"{self.where}: the format")
 
     def check_spelling(self, *optional: str) -> None:
         """Other tools' keys are passed over, but a misspelt optional key must not be lost unnoticed."""
@@ -67,7 +50,8 @@ class Table:
             numbers = np.array(self.values[key], float).ravel()
         except (KeyError, TypeError, ValueError, OverflowError):
             raise self.error(key, expected) from None
-        if len(numbers) not in counts or not np.all(np.abs(numbers) < 1e12):
+        is_flag = isinstance(self.values[key], bool)
+        if is_flag or len(numbers) not in counts or not np.all(np.abs(numbers) < 1e12):
             raise self.error(key, expected)
         return numbers
 
@@ -75,6 +59,13 @@ class Table:
         if default is not None and key not in self.values:
             return default
         return float(self.numbers(key, 1)[0])
+
+    def within(
+        self, key: str, low: float, high: float, unit: str = "", default: float | None = None
+    ) -> float:
+        if not low <= (number := self.number(key, default)) <= high:
+            raise self.error(key, f"a number from {low:g} to {high:g} {unit}".strip())
+        return number
 
     def whole(self, key: str, low: int, high: int) -> int:
         number = self.number(key)

@@ -7,6 +7,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
+from pose_core.vectors import rigid, unit
 
 USUAL_HEIGHT = 1.1
 """Metres above the floor at which cameras are put when the floor is unknown."""
@@ -19,7 +20,7 @@ def guess_up(cameras: Sequence[Camera]) -> Floats:
     tops = -np.array([camera.rotation[:, 1] for camera in cameras])
     # People tilt a camera far more readily than they roll it, so horizons weigh more.
     up = np.linalg.solve(20 * rights.T @ rights + len(cameras) * np.eye(3), tops.sum(axis=0) + 1e-9)
-    return up / np.linalg.norm(up)
+    return unit(up)
 
 
 def level_frame(up: Floats, origin: Floats, forward: Floats) -> Floats:
@@ -27,11 +28,8 @@ def level_frame(up: Floats, origin: Floats, forward: Floats) -> Floats:
     left = np.cross(up, forward)
     if np.linalg.norm(left) < 1e-6:
         left = np.cross(up, np.eye(3)[np.argmin(np.abs(up))])
-    left /= np.linalg.norm(left)
-    new_from_old = np.eye(4)
-    new_from_old[:3, :3] = np.cross(left, up), left, up
-    new_from_old[:3, 3] = -new_from_old[:3, :3] @ origin
-    return new_from_old
+    axes = unit(np.array([np.cross(left, up), left, up]))
+    return rigid(axes, -axes @ origin)
 
 
 def guessed_frame(cameras: Sequence[Camera], centre: Floats) -> Floats:

@@ -14,6 +14,7 @@ from pose_core.arrays import Floats
 from pose_core.landmarks import JOINTS
 from pose_core.person import keypoints
 from pose_core.pose import Pose
+from pose_core.vectors import unit
 
 X, Y, Z = np.eye(3)
 SIDES = {"l": ("left", 1), "r": ("right", -1)}
@@ -77,9 +78,9 @@ class Human:
     def of(cls, pose: Pose) -> "Human":
         frames = dict(zip(pose.bones, pose.world_from_bone, strict=True))
         places = _places(pose)
-        up = _unit(places["torso"] - places[ROOT])
+        up = unit(places["torso"] - places[ROOT])
         across = places["l_shoulder"] - places["r_shoulder"] + places["l_hip"] - places["r_hip"]
-        left = _unit(across - up * (across @ up))
+        left = unit(across - up * (across @ up))
         torso = np.column_stack([quaternions.cross(left, up), left, up])
 
         angles = np.zeros(len(MODEL))
@@ -147,7 +148,3 @@ def _turn(axis: Floats, start: Floats, end: Floats) -> float:
 
 def _rotation(axis: Floats, angle: float) -> Floats:
     return quaternions.to_matrix(np.array([*axis * np.sin(angle / 2), np.cos(angle / 2)]))
-
-
-def _unit(vector: Floats) -> Floats:
-    return vector / (np.linalg.norm(vector) + 1e-12)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
+from pose_core.text_files import read_text
 
 log = logging.getLogger(__name__)
 
@@ -47,28 +47,20 @@ class Bvh:
 
 def parse_bvh(path: Path) -> Bvh:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise PoseError(f"{path} is over {MAX_BYTES // 10**6} MB. Cut the take into shorter ones.")
-        with path.open(encoding="utf-8-sig") as file:
-            return _parse(path, file)
-    except OSError as error:
-        raise PoseError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise PoseError(f"{path} is not UTF-8 text. If it is a BVH file, save it as UTF-8.") from None
+        return _parse(path, read_text(path, "BVH file", MAX_BYTES))
     except ValueError as error:
         raise PoseError(f"{path} is not a valid BVH file: {error}. Mend it, or export it again.") from None
 
 
-def _parse(path: Path, file: TextIO) -> Bvh:
-    text = file.read(MAX_HEADER)
-    if not (motion := _MOTION.search(text)):
+def _parse(path: Path, text: str) -> Bvh:
+    if not (motion := _MOTION.search(text, 0, MAX_HEADER)):
         raise ValueError("it has no MOTION part with Frames and Frame Time")
     joints = _hierarchy(iter(re.findall(r"[{}]|[^\s{}]+", text[: motion.start()])))
     promised, frame_time = _number(motion[1], "Frames"), _number(motion[2], "Frame Time")
     if not FRAME_TIMES[0] <= frame_time <= FRAME_TIMES[1]:
         raise ValueError(f"Frame Time is {motion[2]}, not from {FRAME_TIMES[0]} to {FRAME_TIMES[1]} seconds")
 
-    lines = (text[motion.end() :] + file.read()).split("\n")
+    lines = text[motion.end() :].split("\n")
     rows = {n: line for n, line in enumerate(lines, text.count("\n", 0, motion.end()) + 1) if line.strip()}
     if not rows:
         raise ValueError("it has no frames")

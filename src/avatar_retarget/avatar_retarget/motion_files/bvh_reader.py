@@ -4,18 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
-from avatar_retarget.bone_names import find_bones, name_chains
+from avatar_retarget.bone_names import find_bones
 from avatar_retarget.motion_files.axes import Y_UP
 from avatar_retarget.motion_files.bvh_figure import REQUIRED, figure_of
 from avatar_retarget.motion_files.bvh_parser import parse_bvh
 from avatar_retarget.motion_files.footing import floor_and_steps
-from avatar_retarget.motion_files.t_pose import FORWARD, UP, Figure, corrections, nearest_axis, unit
 from avatar_retarget.motion_files.track import Track, unchained
+from avatar_retarget.t_pose import FORWARD, UP, Figure, corrections, nearest_axis
 from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.humanoid import parent_indices
 from pose_core.person import BONES
+from pose_core.vectors import unit
 
 LEG = 0.81
 """Metres from hip to ankle, for a file whose unit is none of `UNITS`."""
@@ -34,9 +35,7 @@ def read_bvh(path: Path) -> Track:
     """The bones are `pose_core.person.BONES`, then the fingers of each hand that has all five."""
     bvh = parse_bvh(path)
     names, parents = [joint.name for joint in bvh.joints], [joint.parent for joint in bvh.joints]
-    joints = find_bones(names, parents)
-    if not joints.keys() >= set(REQUIRED):
-        joints = find_bones(name_chains(names, parents), parents)
+    joints = find_bones(names, parents, REQUIRED)
     if missing := [bone for bone in REQUIRED if bone not in joints]:
         raise PoseError(f"{path} has no joints that read as {', '.join(missing)}. Give them those names.")
     if sum(joint.parent < 0 and bool(joint.channels) for joint in bvh.joints) > 1:

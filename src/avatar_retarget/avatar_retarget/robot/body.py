@@ -4,11 +4,12 @@ import numpy as np
 
 from avatar_retarget.robot.driver import MIRROR, Driver, chest_of
 from avatar_retarget.robot.ik import Targets
-from avatar_retarget.robot.maps import BODY_PARTS, LIMBS, RobotMap
+from avatar_retarget.robot.maps import BODY_PARTS, RobotMap
 from avatar_retarget.robot.model import RobotModel
 from avatar_retarget.robot.settings import RobotSettings
 from pose_core.arrays import Flags
 from pose_core.errors import PoseError
+from pose_core.humanoid import LIMBS
 from pose_core.pose import Pose
 
 # The weights of position and orientation, for the trunk's parts and for a limb's three links.

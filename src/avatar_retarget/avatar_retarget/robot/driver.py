@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from avatar_retarget.robot.ik import Targets
-from pose_core.arrays import Flags, Floats, Ints
+from pose_core.arrays import Flags, Ints
 from pose_core.pose import Pose
 
 MIRROR = np.diag([1.0, -1.0, 1.0])
@@ -40,7 +40,3 @@ def is_seen(pose: Pose, bones: Sequence[str]) -> bool:
 def chest_of(pose: Pose) -> str:
     """The highest bone of its trunk."""
     return next(bone for bone in ("upperChest", "chest", "spine", "hips") if bone in pose.bones)
-
-
-def unit(vector: Floats) -> Floats:
-    return vector / max(float(np.linalg.norm(vector)), 1e-9)

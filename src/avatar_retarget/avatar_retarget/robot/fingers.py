@@ -4,16 +4,17 @@ from functools import cache
 
 import numpy as np
 
-from avatar_retarget.robot.driver import Driver, is_seen, unit
+from avatar_retarget.motion_files.fingers import tip_offset
+from avatar_retarget.robot.driver import Driver, is_seen
 from avatar_retarget.robot.ik import Targets
 from avatar_retarget.robot.maps import RobotMap
 from avatar_retarget.robot.model import RobotModel
 from avatar_retarget.robot.settings import RobotSettings
 from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
-from pose_core.hand import finger_links
 from pose_core.humanoid import FINGERS
 from pose_core.pose import Pose
+from pose_core.vectors import unit
 
 PINCH = (0.025, 0.045)
 """Metres between the tips of thumb and finger: up to the first they pinch, and from the second not at all."""
@@ -25,20 +26,13 @@ def _bones(side: str, finger: str) -> tuple[str, ...]:
     return (f"{side}Hand", *(side + finger + part for part in FINGERS[finger]))
 
 
-@cache
-def _tip(side: str, finger: str) -> Floats:
-    """From a finger's last joint, in lengths of the bone before it. A pose has no bone for the tip."""
-    before, tip = [link.offset for link in finger_links(side) if finger in link.name][2:]
-    return np.array(tip) / np.linalg.norm(before)
-
-
 def finger_points(pose: Pose, side: str, finger: str) -> Floats | None:
     """(4, 3) its joints and tip from the wrist: to the thumb's side, along the hand, and out of its back."""
     if not is_seen(pose, bones := _bones(side, finger)):
         return None
     rows = [pose.bones.index(bone) for bone in bones]
     frames = pose.world_from_bone[rows]
-    tip = frames[3, :3] @ [*_tip(side, finger) * np.linalg.norm(pose.translations[rows[3]]), 1]
+    tip = frames[3, :3] @ [*tip_offset(bones[3], pose.translations[rows[3]]), 1]
     points = (np.vstack([frames[1:, :3, 3], tip]) - frames[0, :3, 3]) @ frames[0, :3, :3]
     return points * [1, 1 if side == "left" else -1, 1]
 

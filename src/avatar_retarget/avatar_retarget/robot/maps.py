@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from avatar_retarget.robot.names import find
-from avatar_retarget.yaml_file import read_yaml
 from pose_core.errors import PoseError
-from pose_core.humanoid import FINGERS, SIDES
+from pose_core.humanoid import FINGERS, LIMBS, SIDES
+from pose_core.names import find
+from pose_core.yaml_file import read_yaml
 
 READY = Path(__file__).parents[1] / "assets" / "robots"
-LIMBS = {"arm": ("UpperArm", "LowerArm", "Hand"), "leg": ("UpperLeg", "LowerLeg", "Foot")}
 BODY_PARTS = ("hips", "chest", "head", *(f"{side}_{limb}" for limb in LIMBS for side in SIDES))
 HAND_PARTS = ("palm", *(finger.lower() for finger in FINGERS))
 
@@ -97,10 +96,12 @@ def _link_counts(part: str) -> tuple[int, ...]:
 
 
 def _table(value: Any, what: str, keys: Collection[str] | None = None) -> dict[str, Any]:
+    value = value or {}  # a heading whose lines are all commented out
     if not isinstance(value, dict):
         raise PoseError(f"{what} must hold lines of the form `name: value`.")
-    for key in value if keys else ():
-        find(key, keys or (), "key", what)
+    if keys:
+        for key in value:
+            find(key, keys, "key", what)
     return value
 
 

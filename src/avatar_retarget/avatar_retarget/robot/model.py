@@ -6,12 +6,12 @@ import mujoco
 import numpy as np
 
 from avatar_retarget.robot.maps import RobotMap
-from avatar_retarget.robot.names import find
 from avatar_retarget.robot.shapes import PREFIX, robot_spec
 from avatar_retarget.robot.urdf import Urdf
 from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
 from pose_core.kinematics import Mechanism
+from pose_core.names import find
 
 
 class RobotModel:

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import mujoco
 import numpy as np
 
-from avatar_retarget.robot.names import find
 from avatar_retarget.robot.urdf import Urdf
 from pose_core.arrays import Floats
+from pose_core.names import find
 
 PREFIX = "link:"
 """Before each link's name in the model, since MuJoCo would take a link named `world` for its own."""

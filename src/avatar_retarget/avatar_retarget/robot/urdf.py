@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from avatar_retarget.robot.names import find
 from pose_core.errors import PoseError
+from pose_core.names import find
+from pose_core.text_files import read_text
 
 UNSTATED_SPEED = {"revolute": 1.0, "continuous": 1.0, "prismatic": 0.1}
 """The kinds of joint that move, and the speed of one for which the URDF gives none."""
-MOST_LINKS, _LARGEST = 300, 10_000_000
+MAX_LINKS, MAX_BYTES = 300, 10_000_000
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +43,7 @@ class Urdf:
 
 
 def read_urdf(path: Path) -> Urdf:
-    try:
-        if path.stat().st_size > _LARGEST:
-            raise PoseError(f"{path} is over {_LARGEST // 10**6} MB, so it is no URDF. Check the path.")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise PoseError(f"Cannot read the URDF {path}: {error.strerror}. Check the path.") from None
-    except UnicodeError:
-        raise PoseError(f"{path} is not UTF-8 text. Give the robot's URDF, saved as UTF-8.") from None
-    return parse_urdf(text, path)
+    return parse_urdf(read_text(path, "URDF", MAX_BYTES), path)
 
 
 def parse_urdf(text: str, path: Path | None = None) -> Urdf:
@@ -67,8 +60,8 @@ def _parsed(robot: ElementTree.Element, folder: Path | None) -> Urdf:
         raise PoseError("It holds macros. Expand them first: xacro FILE > robot.urdf")
     links = {link.get("name", ""): link for link in robot.findall("link")}
     connections = robot.findall("joint")
-    if robot.tag != "robot" or not 1 < len(links) <= MOST_LINKS:
-        raise PoseError(f"A URDF has a <robot> with 2 to {MOST_LINKS} links. Give one.")
+    if robot.tag != "robot" or not 1 < len(links) <= MAX_LINKS:
+        raise PoseError(f"A URDF has a <robot> with 2 to {MAX_LINKS} links. Give one.")
     parents = {}
     for joint in connections:
         child, parent = (_attribute(joint, end, "link") for end in ("child", "parent"))

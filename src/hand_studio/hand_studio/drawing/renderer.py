@@ -1,6 +1,6 @@
 """Draws a posed hand through any pinhole camera: its picture, and each pixel's part and depth."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import cv2
@@ -107,8 +107,7 @@ class Renderer:
         # A canvas is slow to make, so one serves all the sizes through which a window's edge is dragged.
         size = -(-width // _GRAIN) * _GRAIN, -(-height // _GRAIN) * _GRAIN
         canvas, scene = self._canvases[size] = self._take_canvas(size)
-        enlarge = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
-        canvas.look_through(replace(camera, size=size, matrix=enlarge @ camera.matrix))
+        canvas.look_through(camera.scaled(scale, size))
         node.reparent_to(scene)
         canvas.draw(overlay=False)
         node.remove_node()

@@ -3,7 +3,6 @@
 import struct
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from hand_studio.drawing.renderer import Posed
@@ -14,14 +13,8 @@ from pose_core.camera import Camera
 from pose_core.errors import PoseError
 from pose_core.hand import FREEDOMS
 from pose_core.hand_pose import HandPose
-from pose_core.tables import Table, read_text
-
-
-def png(pixels: Bytes) -> bytes:
-    """Of RGB, or of one channel with 8 or 16 bits."""
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels)[
-        1
-    ].tobytes()
+from pose_core.tables import Table
+from pose_core.text_files import read_text
 
 
 def sgi(pixels: Bytes) -> bytes:

@@ -17,6 +17,7 @@ from hand_studio.space import studio_camera
 from pose_core.arrays import Bytes
 from pose_core.camera import Camera
 from pose_core.files import replacing
+from pose_core.picture_files import png
 from pose_core.rig import Rig, write_rig
 
 
@@ -105,11 +106,11 @@ class Store:
 
     def _pictures(self, shot: Shot) -> dict[str, bytes]:
         settings = self._settings
-        files = {settings.format: (formats.png if settings.format == "png" else formats.sgi)(shot.pixels)}
+        files = {settings.format: (png if settings.format == "png" else formats.sgi)(shot.pixels)}
         if shot.labels and settings.masks:
-            files["mask.png"] = formats.png(shot.labels.parts)
+            files["mask.png"] = png(shot.labels.parts)
         if shot.labels and settings.depth:
-            files["depth.png"] = formats.png(shot.labels.depth)
+            files["depth.png"] = png(shot.labels.depth)
         return files
 
     def _image(self, index: int) -> coco.Entry:

@@ -8,8 +8,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from pose_app.bag_sources import split_bag
 from pose_app.cameras import running
 from pose_app.inputs import opened
@@ -27,6 +25,7 @@ from pose_capture.sources.urls import is_url
 from pose_core.errors import PoseError
 from pose_core.files import replacing
 from pose_core.frame import Frame
+from pose_core.picture_files import png
 from pose_core.rig import write_rig
 
 log = logging.getLogger(__name__)
@@ -60,8 +59,7 @@ def calibrate(
             raise PoseError(f"{folders[0]} is a folder among live cameras. Give photos as --intrinsics.")
         else:
             calibration = _from_live(cameras, wanted, window and has_display(), report)
-        bgr = cv2.cvtColor(calibration.picture(), cv2.COLOR_RGB2BGR)
-        draft.write_bytes(cv2.imencode(".png", bgr)[1].tobytes())
+        draft.write_bytes(png(calibration.picture()))
         kept = write_rig(calibration.rig, path)
     log.info("Wrote %s and %s.%s", path, picture, f" The earlier rig is now {kept}." if kept else "")
     return calibration

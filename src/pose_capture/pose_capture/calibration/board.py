@@ -10,10 +10,12 @@ import numpy as np
 from pose_capture.calibration.settings import check_metres
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.tables import Table, read_toml
+from pose_core.tables import Table
+from pose_core.text_files import read_toml
 
 MAX_SQUARES = 40
 _METRES_PER = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "inch": 0.0254}
+_OPTIONAL_KEYS = "square_size_override_cm", "units", "dictionary", "aruco_scale", "inverted", "legacy_pattern"
 _SPEC = re.compile(r"(?:printed|(\d{1,9}) *[x*\xd7] *(\d{1,9}))(?: *: *(\d*[.,]?\d+) *(m|cm|mm|inch)?)?")
 
 
@@ -82,20 +84,16 @@ def _from_file(path: Path) -> Board:
     table = Table(str(path), read_toml(path, "board file"))
     if "charuco" in table.values:  # Caliscope's older config.toml
         table = table.table("charuco")
-    table.check_spelling("square_size_override_cm", "units", "dictionary", "aruco_scale", "inverted")
+    table.check_spelling(*_OPTIONAL_KEYS)
     columns, rows = table.whole("columns", 3, MAX_SQUARES), table.whole("rows", 3, MAX_SQUARES)
     # Caliscope's TOML writer spells None as "null".
     if table.values.get("square_size_override_cm") not in (None, "null", 0):
-        square = table.number("square_size_override_cm") / 100
-        if not 0.003 <= square <= 0.3:
-            raise table.error("square_size_override_cm", "in centimetres, from 0.3 to 30")
+        square = table.within("square_size_override_cm", 0.3, 30, "centimetres") / 100
     else:
         square = min(table.number("board_width") / columns, table.number("board_height") / rows)
         square *= _METRES_PER[table.choice("units", ("inch", "cm", "mm"), "inch")]
     dictionaries = tuple(name for name in dir(cv2.aruco) if name.startswith("DICT_"))
-    scale = table.number("aruco_scale", 0.75)
-    if not 0.3 <= scale <= 0.95:
-        raise table.error("aruco_scale", "a marker's share of its square, from 0.3 to 0.95")
+    scale = table.within("aruco_scale", 0.3, 0.95, "of a square", default=0.75)
     dictionary = table.choice("dictionary", dictionaries, "DICT_4X4_50")
     return Board(
         columns, rows, square, dictionary, scale, table.flag("inverted"), table.flag("legacy_pattern")

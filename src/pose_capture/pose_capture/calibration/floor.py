@@ -7,6 +7,7 @@ import numpy as np
 from pose_capture.calibration.scene import Scene, Target
 from pose_core.arrays import Floats
 from pose_core.upright import guess_up, guessed_frame, level_frame
+from pose_core.vectors import unit
 
 
 def levelled(scene: Scene) -> Scene:
@@ -18,15 +19,14 @@ def levelled(scene: Scene) -> Scene:
         return centred(scene.moved(guessed_frame(cameras, centre)))
     up = np.median([scene.targets[tag][:3, 2] for tag in floor], axis=0)
     centre = np.mean([scene.targets[tag][:3, 3] for tag in floor], axis=0)
-    scene = scene.moved(level_frame(up / np.linalg.norm(up), centre, cameras[0].position - centre))
+    scene = scene.moved(level_frame(unit(up), centre, cameras[0].position - centre))
     return centred(replace(scene, floor=frozenset(floor)))
 
 
 def centred(scene: Scene) -> Scene:
     """Shifted and turned on its floor. Where cameras surround the origin, X points to the first one."""
     centre = np.mean([scene.targets[key][:3, 3] for key in scene.floor or scene.targets], axis=0) * (1, 1, 0)
-    bearings = np.array([(camera.position - centre) * (1, 1, 0) for camera in scene.cameras.values()])
-    bearings /= np.linalg.norm(bearings, axis=1, keepdims=True) + 1e-9
+    bearings = unit(np.array([(camera.position - centre) * (1, 1, 0) for camera in scene.cameras.values()]))
     forward = bearings.mean(axis=0) if np.linalg.norm(bearings.mean(axis=0)) > 0.4 else bearings[0]
     return scene.moved(level_frame(np.array([0.0, 0.0, 1.0]), centre, forward))
 

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import yaml
 
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
 from pose_core.camera_table import camera_tables, read_lens
 from pose_core.errors import PoseError
-from pose_core.tables import Table, read_text, read_toml
+from pose_core.tables import Table
+from pose_core.text_files import MAX_BYTES, read_toml
+from pose_core.yaml_file import read_yaml
 
 TERMS = ("focal", "aspect", "cx", "cy", "k1", "k2", "p1", "p2", "k3", "delay")
 """What can be adjusted in a camera besides its place. The focal length is fx, and the aspect fy - fx."""
@@ -67,27 +67,18 @@ def read_lenses(path: Path) -> list[Camera]:
     return [read_lens(name, table) for name, table in tables.items()]
 
 
-class _PlainLoader(yaml.BaseLoader):
-    """Keeps every value as text, so that a camera named 0123 keeps its name, and follows no aliases."""
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise yaml.YAMLError("aliases (*name) are not supported")
-        return super().compose_node(parent, index)
-
-
 def _from_camera_info(path: Path) -> Camera:
-    """As camera_calibration saves it, or as `ros2 topic echo` prints it."""
-    try:
-        values = next(yaml.load_all(read_text(path, "camera_info file"), _PlainLoader), None)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise PoseError(f"{path} is not valid YAML: {' '.join(str(error).split())}. Mend it.") from None
-    table = Table(str(path), values if isinstance(values, dict) else {})
+    """As camera_calibration saves it, or as `ros2 topic echo` and ROS 1's `rostopic echo` print it."""
+    values = read_yaml(path, "camera_info file", MAX_BYTES, series=True)
+    pairs = values.items() if isinstance(values, dict) else ()
+    table = Table(str(path), {key.lower(): value for key, value in pairs})
+    table.check_spelling("distortion_model")
     if "k" in table.values:
         name, size = "", [table.number("width"), table.number("height")]
         matrix, distortions = table.numbers("k", 9), table.numbers("d", 0, 4, 5, 8)
     else:
-        name = str(table.values.get("camera_name", "")).strip()
+        # camera_calibration calls every camera so, or narrow_stereo/left, unless it is told otherwise.
+        name = str(table.values.get("camera_name", "")).removeprefix("narrow_stereo").strip("/ ")
         size = [table.number("image_width"), table.number("image_height")]
         matrix = table.table("camera_matrix").numbers("data", 9)
         distortions = table.table("distortion_coefficients").numbers("data", 0, 4, 5, 8)

@@ -9,6 +9,7 @@ import numpy as np
 from pose_capture.calibration.scene import Observation, Scene, Target
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
+from pose_core.vectors import rigid
 
 
 def linked(seen: Mapping[str, Set[Hashable]]) -> list[str]:
@@ -60,14 +61,12 @@ def _poses(camera: Camera, observation: Observation) -> list[Floats]:
     _, turns, shifts, errors = cv2.solvePnPGeneric(
         observation.points, rays, np.eye(3), np.zeros(5), flags=cv2.SOLVEPNP_IPPE
     )
-    poses = [np.eye(4) for _ in turns]
-    for pose, turn, shift in zip(poses, turns, shifts, strict=True):
-        pose[:3] = np.column_stack([cv2.Rodrigues(turn)[0], shift])
+    poses = [rigid(cv2.Rodrigues(turn)[0], shift) for turn, shift in zip(turns, shifts, strict=True)]
     if not poses or not np.isfinite(poses).all():  # the method fails on a target seen exactly squarely
         _, turn, shift = cv2.solvePnP(
             observation.points, rays, np.eye(3), np.zeros(5), flags=cv2.SOLVEPNP_SQPNP
         )
-        return [np.vstack([np.column_stack([cv2.Rodrigues(turn)[0], shift]), (0, 0, 0, 1)])]
+        return [rigid(cv2.Rodrigues(turn)[0], shift)]
     if np.max(errors) > 2 * np.min(errors):
         return [poses[int(np.argmin(errors))]]
     # In doubt, a tag faces up rather than down.

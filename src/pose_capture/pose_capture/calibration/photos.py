@@ -1,6 +1,7 @@
 """Lenses from folders of photos of a board."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,12 +19,15 @@ from pose_core.arrays import Bytes
 from pose_core.camera import Camera, look_at
 from pose_core.errors import PoseError
 from pose_core.frame import check_size
+from pose_core.picture_files import stated_size
 from pose_core.rig import Rig
 from pose_core.upright import USUAL_HEIGHT
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff")
 FEWEST, MOST = 3, 500
 """Photos a camera."""
+MAX_BYTES = 250_000_000
+"""Of a photo: enough for the largest picture as a TIFF of 16 bits."""
 FOCAL_TOLERANCE = 0.02
 
 
@@ -83,12 +87,14 @@ def _photos(folder: Path) -> list[Path]:
 
 
 def _read_gray(path: Path) -> Bytes:
-    try:
-        gray = cv2.imdecode(
-            np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE
-        )  # imread fails on Windows names
-    except (OSError, cv2.error):
-        gray = None
+    gray = None
+    with suppress(OSError, cv2.error):
+        if path.stat().st_size > MAX_BYTES:
+            raise PoseError(f"{path} is over {MAX_BYTES // 10**6} MB. Save it as a JPEG or PNG.")
+        data = path.read_bytes()  # OpenCV cannot open every name on Windows
+        if size := stated_size(data):
+            check_size(str(path), *size)
+        gray = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)
     if gray is None:
         raise PoseError(f"{path} cannot be read as a picture. Remove it.")
     check_size(str(path), gray.shape[1], gray.shape[0])

@@ -12,15 +12,16 @@ from pose_capture.calibration.scene import Observation, Scene, Target
 from pose_capture.calibration.survey import decoded_tags
 from pose_capture.calibration.tag_watch import MOVED, TagWatch
 from pose_capture.calibration.tags import SQUARE, shift
-from pose_capture.calibration.verdict import ASTRAY, COARSE, assess, check_strength
+from pose_capture.calibration.verdict import ASTRAY, COARSE, assess, check_strength, fineness
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
 from pose_core.errors import PoseError
+from pose_core.vectors import rigid
 
 
 def displaced(camera: Camera, watch: TagWatch, tags: Mapping[int, Floats]) -> dict[int, bool]:
     """For each of the rig's tags in view, whether it is seen away from where it should be."""
-    limit = MOVED * max(1280, *camera.size) / 1280
+    limit = MOVED * fineness(camera)
     return {
         tag: shift(corners, camera.project(tags[tag])) > limit
         for tag, corners in watch.places().items()
@@ -42,7 +43,7 @@ def relocate(camera: Camera, watch: TagWatch, tags: Mapping[int, Floats], tolera
         bundle = Bundle(scene, observations, {camera.name: prior}, fixed_targets=True)
         scene = bundle.adjust()
         worst: Observation = max(observations, key=scene.error)
-        if scene.error(worst) < ASTRAY * max(1280, *camera.size) / 1280:
+        if scene.error(worst) < ASTRAY * fineness(camera):
             check_strength(bundle, assess(bundle), tolerance or COARSE[0])
             return replace(scene.cameras[camera.name], delay=camera.delay)
         observations.remove(worst)  # that tag has been moved since
@@ -56,4 +57,4 @@ def _pose(corners: Floats) -> Floats:
     """`world_from_tag` (4, 4) from a tag's corners (4, 3)."""
     right, up = SQUARE[:, :2].T @ corners
     u, _, vt = np.linalg.svd(np.column_stack([right, up, np.cross(right, up)]))
-    return np.vstack([np.column_stack([u @ vt, corners.mean(axis=0)]), (0, 0, 0, 1)])
+    return rigid(u @ vt, corners.mean(axis=0))

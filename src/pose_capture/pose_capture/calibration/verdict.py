@@ -6,6 +6,7 @@ import numpy as np
 
 from pose_capture.calibration.bundle import CENTRE, SLACKS, Bundle
 from pose_core.arrays import Floats
+from pose_core.camera import Camera
 from pose_core.errors import PoseError
 
 FINE = 0.002, np.radians(0.1)
@@ -35,6 +36,11 @@ class Quality:
     """As a share of the focal length; zero if it was given."""
 
 
+def fineness(camera: Camera) -> float:
+    """How many of its pixels count as one of a 720p picture; at least one."""
+    return max(1280, *camera.size) / 1280
+
+
 def assess(bundle: Bundle) -> dict[str, Quality]:
     qualities = {}
     for name, covariance in bundle.covariances().items():
@@ -50,9 +56,7 @@ def assess(bundle: Bundle) -> dict[str, Quality]:
 def check_agreement(bundle: Bundle) -> None:
     """Raise PoseError if no one scene explains what the cameras saw."""
     scene = bundle.scene
-    errors = {
-        o: scene.error(o) * 1280 / max(1280, *scene.cameras[o.camera].size) for o in bundle.observations
-    }
+    errors = {o: scene.error(o) / fineness(scene.cameras[o.camera]) for o in bundle.observations}
     for name in scene.cameras:
         own = [error for o, error in errors.items() if o.camera == name and not o.of_tag]
         if own and np.median(own) > 2 * ASTRAY:

@@ -5,14 +5,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
-
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.keeper import CHECK, RigKeeper
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import RigOutputSettings
 from pose_core.files import replacing
 from pose_core.frame import Frame
+from pose_core.picture_files import png
 from pose_core.rig import Rig, read_rig, write_rig
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
@@ -105,4 +104,4 @@ class CalibratorNode(StageNode):
             log.info("Calibrated.\n%s", calibration.report())
             if self._output:
                 with replacing(Path(f"{self._output}.png")) as draft:
-                    draft.write_bytes(cv2.imencode(".png", calibration.picture()[..., ::-1])[1].tobytes())
+                    draft.write_bytes(png(calibration.picture()))

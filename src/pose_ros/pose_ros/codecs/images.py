@@ -6,6 +6,7 @@ import numpy as np
 from pose_core.arrays import Bytes
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, JpegPicture, Picture, RgbPicture, YuvPicture, check_size
+from pose_core.picture_files import PNG_SIGNATURE, jpeg, stated_size
 from pose_ros.codecs.messages import BadMessage, Message, Types, seconds
 
 JPEG_FORMAT = "bgr8; jpeg compressed bgr8"
@@ -21,7 +22,6 @@ _PACKED: dict[str, tuple[int, int | None]] = {
 }
 # Which byte of a pixel's two is its luma. The other is U and V in turn.
 _LUMA_BYTE = {"yuyv": 0, "yuv422_yuy2": 0, "uyvy": 1, "yuv422": 1}
-_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def encode_image(types: Types, picture: Picture, header: Message) -> Message:
@@ -39,11 +39,8 @@ def encode_image(types: Types, picture: Picture, header: Message) -> Message:
 
 def encode_compressed(types: Types, picture: Picture, header: Message) -> Message:
     """A picture that came as a JPEG goes on byte for byte."""
-    if isinstance(picture, JpegPicture):
-        data: Bytes = np.frombuffer(picture.data, np.uint8)
-    else:
-        bgr = cv2.cvtColor(picture.rgb(), cv2.COLOR_RGB2BGR)
-        data = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].reshape(-1)
+    file = picture.data if isinstance(picture, JpegPicture) else jpeg(picture.rgb(), JPEG_QUALITY)
+    data = np.frombuffer(file, np.uint8)
     return types["sensor_msgs/msg/CompressedImage"](header=header, format=JPEG_FORMAT, data=data)
 
 
@@ -86,9 +83,9 @@ def _pixels(message: Message, depth: int) -> Bytes:
 def _compressed(message: Message) -> Picture:
     """The bytes tell the codec, since drivers fill in `format` in many ways."""
     data = bytes(message.data)
-    if not data.startswith(_PNG_SIGNATURE):
+    if not data.startswith(PNG_SIGNATURE):
         return JpegPicture(data)
-    check_size("The PNG", int.from_bytes(data[16:20]), int.from_bytes(data[20:24]))
+    check_size("The PNG", *stated_size(data) or (0, 0))
     bgr = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
     if bgr is None:
         raise BadMessage("The PNG is damaged.")

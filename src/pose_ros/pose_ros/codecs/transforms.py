@@ -6,6 +6,7 @@ import numpy as np
 
 from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.vectors import rigid
 from pose_ros.codecs.messages import BadMessage, Message, Types
 
 
@@ -54,8 +55,7 @@ class FrameTree:
         links: Sequence[Message] = message.transforms
         translations, rotations = decode_transforms(link.transform for link in links)
         for link, translation, rotation in zip(links, translations, rotations, strict=True):
-            matrix = np.eye(4)
-            matrix[:3, :3], matrix[:3, 3] = quaternions.to_matrix(rotation), translation
+            matrix = rigid(quaternions.to_matrix(rotation), translation)
             self._parents[link.child_frame_id.lstrip("/")] = link.header.frame_id.lstrip("/"), matrix
 
     def lookup(self, target: str, source: str) -> Floats | None:

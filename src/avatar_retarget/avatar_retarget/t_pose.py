@@ -13,6 +13,7 @@ import numpy as np
 from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.humanoid import FINGERS, SIDES, parent_indices
+from pose_core.vectors import unit
 
 FORWARD, LEFT, UP = np.eye(3)
 SQUARE = np.cos(np.radians(15))
@@ -61,10 +62,6 @@ class Figure:
         legs = [unit(rest[f"{side}LowerLeg"] - rest[f"{side}UpperLeg"]) @ up for side in SIDES]
         arms = unit(rest["leftUpperArm"] - rest["rightUpperArm"]) @ left
         return up if max(legs) < 0.5 and arms > 0.7 and abs(up @ left) < 0.5 else None
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
 
 
 def nearest_axis(direction: Floats) -> Floats:

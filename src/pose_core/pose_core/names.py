@@ -1,4 +1,4 @@
-"""Finds a name among those that a file offers, or says which ones come near."""
+"""Finds a name among those on offer, or says which ones come near."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from pose_core.errors import PoseError
 
 
 def find(name: object, names: Collection[str], kind: str, owner: str) -> int:
-    """Its place among `names`, which are what `owner` has of this `kind`, such as the URDF's links."""
+    """Its place among `names`, which are what `owner` has of this `kind`, such as a URDF's links."""
     for index, known in enumerate(names):
         if known == name:
             return index
