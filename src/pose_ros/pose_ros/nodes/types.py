@@ -10,6 +10,7 @@ CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 CLOUD = "sensor_msgs/msg/PointCloud2"
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 POSES = "sensor_msgs/msg/MultiDOFJointState"
+TEXT = "std_msgs/msg/String"
 TF = "tf2_msgs/msg/TFMessage"
 
 

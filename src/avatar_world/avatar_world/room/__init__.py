@@ -1,0 +1,1 @@
+"""A room that several machines share: its protocol, as a stage with no ROS and no clock (docs/room.md)."""

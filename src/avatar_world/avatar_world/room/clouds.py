@@ -1,0 +1,74 @@
+"""People and objects as `sensor_msgs/PointCloud2`: one point each, at its place in the world."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from avatar_world.room.packets import MAX_OBJECTS, MAX_PEOPLE, REACH, Thing
+from avatar_world.room.postures import BONES, posture
+from avatar_world.room.visit import Guest
+from pose_core import quaternions
+from pose_core.pose import Pose
+from pose_ros.codecs.clouds import decode_cloud, encode_cloud
+from pose_ros.codecs.messages import BadMessage, Message, Types
+
+_RADIAN = 10_000
+_NAME_BYTES = 128
+_PLACE = [("x", "<f4"), ("y", "<f4"), ("z", "<f4")]
+_POSTURE = np.dtype([*_PLACE, ("person", "<u4"), ("turns", "<i2", 3 * len(BONES))])
+_GUEST = np.dtype([*_POSTURE.descr, ("name", "u1", _NAME_BYTES)])
+_THING = np.dtype([*_PLACE, ("motion", "<f4", 10), ("claim", "<u4"), ("object", "u1"), ("author", "u1")])
+
+
+def encode_postures(types: Types, postures: Sequence[Pose], header: Message) -> Message:
+    return encode_cloud(types, np.array([_point(pose) for pose in postures], _POSTURE), header)
+
+
+def decode_postures(message: Message) -> tuple[Pose, ...]:
+    _check_size(message, MAX_PEOPLE)
+    columns = decode_cloud(message, ("x", "y", "z", "person"), turns=3 * len(BONES))
+    hips, people = np.column_stack([columns[axis] for axis in "xyz"]), list(map(int, columns["person"]))
+    if (np.abs(hips) > REACH).any() or (np.abs(columns["turns"]) > 2**15).any():
+        raise BadMessage(f"A pose is more than {REACH:g} m away, or has a turn that is no int16.")
+    if len(set(people)) < len(people):
+        raise BadMessage("A person is in it twice.")
+    rotations = quaternions.from_vector(columns["turns"].reshape(-1, len(BONES), 3) / _RADIAN)
+    return tuple(map(posture, people, hips, rotations))
+
+
+def encode_guests(types: Types, guests: Sequence[Guest], header: Message) -> Message:
+    """Postures, with a name each."""
+    points = [(*_point(guest.pose), list(guest.name.encode().ljust(_NAME_BYTES, b"\0"))) for guest in guests]
+    return encode_cloud(types, np.array(points, _GUEST), header)
+
+
+def decode_guests(message: Message) -> tuple[Guest, ...]:
+    postures, rows = decode_postures(message), decode_cloud(message, (), name=_NAME_BYTES)["name"]
+    names = (row.tobytes().rstrip(b"\0").decode(errors="replace") for row in rows.astype(np.uint8))
+    return tuple(map(Guest, names, postures))
+
+
+def encode_things(types: Types, things: Sequence[Thing], header: Message) -> Message:
+    points = [(*t.state[:3], t.state[3:], t.claim, t.number, t.author) for t in things]
+    return encode_cloud(types, np.array(points, _THING), header)
+
+
+def decode_things(message: Message) -> tuple[Thing, ...]:
+    _check_size(message, MAX_OBJECTS)
+    columns = decode_cloud(message, ("x", "y", "z", "claim", "object", "author"), motion=10)
+    states = np.column_stack([columns[name] for name in ("x", "y", "z", "motion")])
+    numbers, claims = map(int, columns["object"]), map(int, columns["claim"])
+    things = tuple(map(Thing, numbers, claims, states, map(bool, columns["author"])))
+    if not all(thing.sound for thing in things):
+        raise BadMessage("An object is too far away or too fast, or its rotation is no unit quaternion.")
+    return things
+
+
+def _point(pose: Pose) -> tuple[object, ...]:
+    turns = np.rint(quaternions.to_vector(pose.rotations) * _RADIAN)
+    return *pose.translations[0], pose.person % 2**32, turns.ravel()
+
+
+def _check_size(message: Message, most: int) -> None:
+    if message.height * message.width > most:
+        raise BadMessage(f"It has more than {most} points.")

@@ -1,0 +1,80 @@
+"""The three things that hosts tell each other. Any of them may be lost, late, out of order or doubled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.pose import Pose
+
+MAX_HOSTS = 16
+MAX_PEOPLE = 16
+MAX_PEOPLE_OF_HOST = 8
+MAX_OBJECTS = 32
+MAX_LINES = 4
+"""Of chat, in one packet."""
+
+REACH = 100.0
+"""Metres from the middle, and metres a second, beyond which a state is malformed."""
+MAX_SPIN = 1000.0
+MAX_CLAIM = 2**31
+
+SETTLED_AFTER = 8.0
+"""Seconds. When two hosts want the same seat, name or object, a newcomer gives way to a settled one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Packet:
+    host: int
+    """A random number, which is new each time that a host joins."""
+    stamp: float
+    """Seconds since that host joined, so that no two clocks have to agree."""
+
+    @property
+    def precedence(self) -> tuple[bool, int]:
+        return self.stamp > SETTLED_AFTER, self.host
+
+
+@dataclass(frozen=True, eq=False)
+class Hello(Packet):
+    """Who is there, and what they have said and heard. Each host numbers its lines of chat from 0."""
+
+    name: str
+    seat: int
+    leaving: bool = False
+    heard: Mapping[int, int] = field(default_factory=dict)
+    """For each host that has spoken, the number of the line that this one waits for."""
+    oldest: int = 0
+    """The number of the oldest line that it still offers."""
+    lines: Mapping[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class People(Packet):
+    postures: tuple[Pose, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """One object's state."""
+
+    number: int
+    """Its row in `Props`."""
+    claim: int
+    state: Floats
+    """(13,) position, rotation, velocity and spin, as in `Props`."""
+    author: bool = False
+    """Whether the sender made the claim itself."""
+
+    @property
+    def sound(self) -> bool:
+        sizes = np.abs(self.state)
+        within = sizes[:10].max() <= REACH and sizes[10:].max() <= MAX_SPIN
+        turns = abs(self.state[3:7] @ self.state[3:7] - 1) < 0.01
+        return bool(within and turns) and 0 <= self.number < MAX_OBJECTS and 0 <= self.claim < MAX_CLAIM
+
+
+@dataclass(frozen=True, eq=False)
+class Things(Packet):
+    things: tuple[Thing, ...]

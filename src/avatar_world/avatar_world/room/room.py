@@ -1,0 +1,154 @@
+"""One host's part in a room. No host leads, and all that one says is its present state, again and again."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+from avatar_world.room import wire
+from avatar_world.room.bucket import Bucket
+from avatar_world.room.chat import Speaker
+from avatar_world.room.members import FROZEN, Member, Members
+from avatar_world.room.objects import Objects
+from avatar_world.room.packets import (
+    MAX_HOSTS,
+    MAX_PEOPLE,
+    MAX_PEOPLE_OF_HOST,
+    Hello,
+    Packet,
+    People,
+    Things,
+)
+from avatar_world.room.text import plain
+from avatar_world.room.visit import Guest
+from pose_core.pose import Pose
+
+BUDGET = 75_000
+"""Bytes a second on the wire. DDS sends each host a copy, so in a larger room poses go less often."""
+WRAPPING = 120
+"""Bytes that DDS, UDP, IP and Ethernet add to each copy."""
+FIRST_GUEST = 1000
+_HELLO, _URGENT_HELLO, _POSES, _IDLE_POSES = 1.0, 0.2, 1 / 40, 0.5
+"""The least seconds from one to the next."""
+
+
+class Room:
+    """Every `now` is in seconds since this host joined. `host` is a random number that no other has."""
+
+    def __init__(self, name: str, host: int) -> None:
+        self.name = self._wanted = plain(name)
+        self.seat: int | None = 0
+        """None while the room is full."""
+        self.objects = Objects(host)
+        self._host, self._members, self._speaker = host, Members(), Speaker()
+        self._budget, self._refusals = Bucket(BUDGET, BUDGET / 20), Bucket(1.0, 2)
+        self._ids = itertools.count(FIRST_GUEST)
+        self._chat: list[str] = []
+        self._postures: tuple[Pose, ...] = ()
+        self._shown_at = self._posed_at = self._greeted_at = -math.inf
+        self._moved = self._urgent = False
+
+    @property
+    def names(self) -> list[str]:
+        """Of every host, this one too, by seat."""
+        seated = [(m.hello.seat, m.hello.name) for m in self._members.present.values()]
+        return [name for _, name in sorted(seated + ([] if self.seat is None else [(self.seat, self.name)]))]
+
+    def show(self, postures: Sequence[Pose], now: float) -> None:
+        """Our people. Call it for every frame of the world, which is how the room knows that it runs."""
+        self._postures, self._shown_at = tuple(postures[:MAX_PEOPLE_OF_HOST]), now
+        self._moved = self._moved or bool(postures)
+
+    def say(self, text: str, now: float) -> None:
+        if not (line := plain(text)):
+            return
+        if not (refusal := "the room is full" if self.seat is None else self._speaker.say(line, now)):
+            self._chat.append(f"{self.name}: {line}")
+        elif self._refusals.take(now):
+            self._chat.append(f"* Not sent: {refusal}")
+
+    def guests(self, now: float) -> tuple[Guest, ...]:
+        """Their postures. If there are too many, each host's first person comes before anybody's second."""
+        members = sorted(self._members.present.values(), key=lambda member: member.hello.seat)
+        ranks = itertools.zip_longest(*(member.guests(now) for member in members))
+        return tuple(guest for rank in ranks for guest in rank if guest)[: MAX_PEOPLE - len(self._postures)]
+
+    def chat(self) -> tuple[str, ...]:
+        """The lines to show since the last call. The room's own notices begin with `* `."""
+        lines, self._chat = self._chat, []
+        return tuple(lines)
+
+    def hear(self, topic: str, data: bytes, now: float) -> None:
+        """Raises `BadMessage` for a malformed one, which changes nothing."""
+        packet = wire.decode(topic, data)
+        member = self._members.present.get(packet.host)
+        newcomer = member is None and isinstance(packet, Hello) and packet.host != self._host
+        if newcomer and isinstance(packet, Hello) and (member := self._members.admit(packet, now)):
+            self._urgent = True
+            self.objects.greet()
+        if member is None or not (gap := member.gap(packet)):
+            return
+        member.heard_at = now
+        if isinstance(packet, Hello):
+            self._on_hello(member, packet, now)
+        elif isinstance(packet, People):
+            member.move(packet, gap, now, self._ids)
+        elif isinstance(packet, Things):
+            self.objects.hear(packet, now)
+
+    def send(self, now: float) -> list[wire.Datagram]:
+        """What is due, for every other host. Call it at least ten times a second."""
+        self._keep_order(now)
+        if self.seat is None:
+            return []
+        spare = bool(self._members.present) and self._budget.allows(now)
+        packets = [*self._hellos(self.seat, spare, now), *(self._states(now) if spare else ())]
+        datagrams = [wire.encode(packet) for packet in packets]
+        self._budget.spend(now, len(self._members.present) * sum(len(d) + WRAPPING for _, d in datagrams))
+        return datagrams
+
+    def leave(self, now: float) -> wire.Datagram:
+        """If it is lost, the others notice the silence."""
+        return wire.encode(Hello(self._host, now + _HELLO, self.name, self.seat or 0, leaving=True))
+
+    def _on_hello(self, member: Member, hello: Hello, now: float) -> None:
+        member.hello = hello
+        # A newcomer whose name is taken is about to change it, and nobody should speak as somebody else.
+        if not member.announced and [name.casefold() for name in self.names].count(hello.name.casefold()) < 2:
+            member.announced = True
+            self._chat.append(f"* {hello.name} joined")
+        if member.announced:
+            self._chat += [f"{hello.name}: {line}" for line in member.listener.hear(hello, now)]
+            self._urgent = self._urgent or bool(hello.lines)
+
+    def _keep_order(self, now: float) -> None:
+        for member in self._members.departures(now):
+            self.objects.forget(member.hello.host)
+            self._chat += [f"* {member.hello.name} left"] * member.announced
+        seat, name = self._members.place(Packet(self._host, now), self.seat, self.name, self._wanted)
+        if name != self.name:
+            self._chat.append(f"* {self.name} is taken, so you are {name}")
+        if seat is None and self.seat is not None:
+            self._chat.append(f"* The room has its {MAX_HOSTS} hosts. You watch until one leaves")
+        self._urgent = self._urgent or (seat, name) != (self.seat, self.name)
+        self.seat, self.name = seat, name
+
+    def _hellos(self, seat: int, spare: bool, now: float) -> list[Hello]:
+        members = self._members.present
+        owed = self._speaker.owed((m.hello.heard.get(self._host, 0) for m in members.values()), now)
+        if now - self._greeted_at < (_URGENT_HELLO if spare and (self._urgent or owed) else _HELLO):
+            return []
+        self._greeted_at, self._urgent = now, False
+        heard = {host: member.listener.awaited for host, member in members.items() if member.listener.awaited}
+        lines = self._speaker.repeat(owed) if owed and spare else {}
+        return [Hello(self._host, now, self.name, seat, False, heard, self._speaker.oldest(now), lines)]
+
+    def _states(self, now: float) -> list[People | Things]:
+        """None once our world has stopped, so that another host takes over the objects."""
+        if now - self._shown_at > FROZEN or now - self._posed_at < _POSES:
+            return []
+        things = self.objects.to_send(now)
+        if not (things or self._moved or now - self._posed_at >= _IDLE_POSES):
+            return []
+        self._posed_at, self._moved = now, False
+        people = People(self._host, now, self._postures)
+        return [people, Things(self._host, now, things)] if things else [people]
