@@ -1,0 +1,102 @@
+"""The game's stage: the player's body and controls in, what to show out."""
+
+from dataclasses import replace
+
+from avatar_world.companion.acts import idle
+from avatar_world.controls.controls import PersonControls
+from avatar_world.fitness.courses import WAIST_UP, WHOLE_BODY, hands_overhead
+from avatar_world.fitness.framing import NOBODY, seen_bones
+from avatar_world.fitness.screen import Choice, Screen
+from avatar_world.fitness.settings import FitnessSettings
+from avatar_world.fitness.workout import Workout
+from pose_core.pose import Pose
+
+OPENING, LEAVING = 1.0, 2.0
+"""Seconds for which both hands are held overhead. No exercise keeps them there as long as leaving takes."""
+DESERTED = 120.0
+"""Seconds with nobody in view after which the game closes."""
+LONGEST_FRAME = 0.5
+"""Seconds that a gap in the stamps counts for. A rewind counts for none."""
+
+_COURSES = {"left": WHOLE_BODY, "right": WAIST_UP}
+
+
+class Game:
+    def __init__(self, settings: FitnessSettings) -> None:
+        self._settings = settings
+        self._open = False
+        self._workout: Workout | None = None
+        self._summary: Screen | None = None
+        self._stamp: float | None = None
+        self._deserted = self._held = 0.0
+        self._lowered = True
+        """Whether the hands have come down since they last opened or left something."""
+
+    def __call__(self, stamp: float, body: Pose | None, controls: PersonControls | None) -> Screen:
+        """`body` is the player as tracked, not their avatar; None while nobody is there."""
+        seconds = 0.0 if self._stamp is None else min(max(stamp - self._stamp, 0), LONGEST_FRAME)
+        self._stamp, controls = stamp, controls or PersonControls(-1)
+        seen = seen_bones(body if controls.body else None)
+        self._deserted = 0.0 if seen else self._deserted + seconds
+        if self._deserted > DESERTED:
+            self._open, self._workout, self._summary = False, None, None
+
+        hold = self._hold(bool(controls.body and hands_overhead(controls.body)), seconds)
+        if hold >= 1:
+            self._open_or_leave()
+        offered = {choice.side for choice in self._screen(seen).choices}
+        for gesture in controls.gestures:
+            if gesture.name == "raise_hand" and gesture.side in offered:
+                self._choose(gesture.side)
+        if self._workout:
+            self._workout.advance(controls.body, seen, seconds)
+            if self._workout.finished:
+                self._workout, self._summary = None, self._workout.summary()
+
+        screen = self._screen(seen)
+        choices = tuple(replace(c, progress=_raising(controls, c.side)) for c in screen.choices)
+        return replace(screen, choices=choices, both_hands=min(hold, 1))
+
+    def _hold(self, overhead: bool, seconds: float) -> float:
+        """From 0 to 1, and 1 only once. It drains, so that a frame in which a hand is lost costs little."""
+        self._lowered |= not overhead and not self._held
+        self._held = (
+            max(self._held + seconds * (1 if overhead else -4), 0) if self._lowered else 0.3 * overhead
+        )
+        progress = self._lowered * self._held / (LEAVING if self._open else OPENING)
+        self._lowered &= progress < 1
+        return progress
+
+    def _open_or_leave(self) -> None:
+        if self._workout and self._workout.score:
+            self._workout, self._summary = None, self._workout.summary()
+        else:
+            self._open, self._workout, self._summary = not self._open, None, None
+
+    def _choose(self, side: str) -> None:
+        if self._summary:
+            self._open, self._summary = side == "left", None
+        else:
+            self._workout = Workout(_COURSES[side], self._settings.repetitions)
+
+    def _screen(self, seen: frozenset[str]) -> Screen:
+        if not self._open:
+            return Screen(message="Both hands up: fitness game" if seen else "")
+        if self._summary:
+            return replace(self._summary, choices=(Choice("left", "Again"), Choice("right", "Finish")))
+        if workout := self._workout:
+            screen = workout.screen(seen)
+            if seen and workout.course.needs_legs and not workout.begun and screen.tone == "hint":
+                return replace(screen, choices=(Choice("right", WAIST_UP.title, ("if you have no room",)),))
+            return screen
+        choices = tuple(
+            Choice(side, course.title, tuple(exercise.title for exercise in course.exercises))
+            for side, course in _COURSES.items()
+        )
+        return Screen(
+            "menu", "Fitness", "Hold a hand up to choose" if seen else NOBODY, choices=choices, lead=idle
+        )
+
+
+def _raising(controls: PersonControls, side: str) -> float:
+    return min(controls.amounts.get(f"raise_hand_{side}", 0.0), 1)
