@@ -19,6 +19,13 @@ def gaps(baseline: Floats, rays: Floats, others: Floats) -> Floats:
     return normals @ baseline / np.sqrt((normals * normals).sum(-1) + 1e-12)
 
 
+def meeting_points(origin: Floats, rays: Floats, other_origin: Floats, others: Floats) -> Floats:
+    """(n, 3) where each of the `rays` (n, 3) passes nearest to its fellow among the `others`."""
+    normals = quaternions.cross(rays, others)
+    along = (quaternions.cross(other_origin - origin, others) * normals).sum(1)
+    return origin + rays * (along / ((normals * normals).sum(1) + 1e-12))[:, None]
+
+
 def disagreement(views: Sequence[View], others: Sequence[View], either_side: bool = True) -> float:
     """The typical distance in metres between two cameras' rays, over pairs of views of the same moments."""
     baseline = others[0].origin - views[0].origin

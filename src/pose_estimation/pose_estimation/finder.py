@@ -26,11 +26,12 @@ class Finder:
         self._decoys: list[tuple[float, Region]] = []
         """When and where the detector lately saw something that proved to be no person."""
 
-    def anywhere(self, frame: Frame) -> list[Reading]:
+    def anywhere(self, frame: Frame, thoroughly: bool = True) -> list[Reading]:
         """Far people show only in a part of a wide picture, so every other vain search also tries one."""
         size = np.array(frame.picture.size)
         found = self._within(frame, size / 2, size.max())
-        if found or size.max() < 1.2 * size.min() or (along := next(self._close_ups)) is None:
+        is_wide = size.max() >= 1.2 * size.min()
+        if found or not (thoroughly and is_wide) or (along := next(self._close_ups)) is None:
             return found
         return self._within(frame, size.min() / 2 + (size - size.min()) * along, size.min())
 

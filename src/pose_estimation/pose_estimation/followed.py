@@ -1,12 +1,16 @@
-"""What one view remembers of the person it follows, and whether a reading still shows them."""
+"""What one view remembers of each person it follows, and whom a reading shows."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from pose_core.arrays import Floats
+from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
 from pose_estimation.appearance import likeness
 from pose_estimation.reading import CLEAR, Reading
+from pose_estimation.region import Region
 
 ALIKE = 0.77
 """Likeness from which colours are one person's: mostly above 0.9 for the same, and below 0.7 for another."""
@@ -16,7 +20,11 @@ _STILL = 0.1  # radii
 _SPEED = 4.0  # radii a second: a run
 _MAX_REACH = 2.5  # radii
 _MAX_GROWTH = 1.7
-_TRUNK = [[JOINTS.index(f"{side}_{part}") for side in ("left", "right")] for part in ("shoulder", "hip")]
+_PACE_TIME = 0.3  # seconds over which the velocity is averaged
+_COASTING = 1.0  # seconds for which a hidden person is taken to keep their velocity
+_ONE_BODY = 0.12  # radii between two readings
+_SPINE = [[JOINTS.index(f"{side}_{part}") for side in SIDES] for part in ("shoulder", "hip", "ear", "knee")]
+_TRUNK = _SPINE[:2]
 
 
 class Followed:
@@ -30,13 +38,40 @@ class Followed:
         """Its recent mean."""
         self.proven = reading.clarity >= CLEAR
         """Whether it has ever been clear that this is a person."""
-        self._appearance = reading.appearance
-        self._first_stamp = self._stamp = stamp
+        self.previous: Reading | None = None
+        """A reading of the last frame that optical flow may carry on."""
+        self.stamp = self._first_stamp = stamp
+        """Of the latest reading."""
+        self._appearance, self._latest = reading.appearance, reading
+        self._velocity: Floats = np.zeros(2)
+        self._lost_at: float | None = None
 
     @property
     def age(self) -> float:
         """Seconds from the first reading to the last."""
-        return self._stamp - self._first_stamp
+        return self.stamp - self._first_stamp
+
+    def lost_for(self, stamp: float) -> float:
+        """Seconds since the first frame that did not show them."""
+        return 0.0 if self._lost_at is None else stamp - self._lost_at
+
+    def lose(self, stamp: float) -> None:
+        self._lost_at = stamp if self._lost_at is None else self._lost_at
+
+    def expected(self, stamp: float) -> Region:
+        """Where they are, if they have gone on as they were going."""
+        return Region(self.region.centre + self._drift(stamp), self.region.up)
+
+    def is_near(self, other: "Followed") -> bool:
+        return math.dist(self.region.centre, other.region.centre) < self.region.radius + other.region.radius
+
+    def coincides(self, reading: Reading) -> bool:
+        """Whether a reading lies on their latest."""
+        return self._apart(reading.pixels) < _ONE_BODY
+
+    def unlikeness(self, reading: Reading, stamp: float) -> float:
+        """How far a reading is from what is expected of them, in place and colours. Zero is perfect."""
+        return self._apart(reading.pixels - self._drift(stamp)) + 1 - self.likeness(reading)
 
     def likeness(self, reading: Reading) -> float:
         return likeness(self._appearance, reading.appearance)
@@ -52,13 +87,13 @@ class Followed:
         )
         if alike < ALIKE:  # the light changed, or they hold something up; a passer-by would move on
             return bool(trunk_moved < _STILL)
-        reach = min(0.5 + _SPEED * abs(stamp - self._stamp), _MAX_REACH)
+        reach = min(0.5 + _SPEED * abs(stamp - self.stamp), _MAX_REACH)
         return bool(trunk_moved < reach) and 1 / _MAX_GROWTH < reading.region.radius / radius < _MAX_GROWTH
 
     def update(self, reading: Reading, stamp: float) -> None:
         """Take a reading that `is_in` accepted."""
         # What follows a gap counts for no more than any other frame.
-        weight = 1 - math.exp(-min(abs(stamp - self._stamp), 0.2) / _LEARNING_TIME)
+        weight = 1 - math.exp(-min(abs(stamp - self.stamp), 0.2) / _LEARNING_TIME)
         self.clarity += (reading.clarity - self.clarity) * weight
         self.proven |= self.clarity >= CLEAR
         if self.likeness(reading) >= ALIKE:
@@ -67,4 +102,23 @@ class Followed:
             weight /= 2
         self._appearance = self._appearance + (reading.appearance - self._appearance) * weight
         self.region = self.region.towards(reading.region)
-        self._stamp = stamp
+        if (seconds := stamp - self.stamp) > 0:
+            velocity = (reading.region.centre - self._latest.region.centre) / seconds
+            self._velocity = velocity + math.exp(-seconds / _PACE_TIME) * (self._velocity - velocity)
+        self.stamp, self._latest, self._lost_at = stamp, reading, None
+
+    def _drift(self, stamp: float) -> Floats:
+        return self._velocity * min(stamp - self.stamp, _COASTING)
+
+    def _apart(self, pixels: Floats) -> float:
+        """Radii from the latest head, trunk and knees, whichever way round left and right are."""
+        gaps = (pixels - self._latest.pixels)[_SPINE].mean(1)
+        return float(np.linalg.norm(gaps, axis=1).mean() / self._latest.region.radius)
+
+
+def owner(people: Sequence[Followed], reading: Reading, stamp: float) -> Followed | None:
+    """The likeliest of those whom the reading may show."""
+    possible = [person for person in people if person.is_in(reading, stamp)]
+    if len(possible) > 1:
+        possible.sort(key=lambda person: person.unlikeness(reading, stamp))
+    return possible[0] if possible else None

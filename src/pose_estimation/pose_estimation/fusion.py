@@ -1,4 +1,4 @@
-"""The fusion stage: every view's landmarks in, one fitted skeleton out."""
+"""The fusion stage: every view's landmarks in, a fitted skeleton for each person out."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,15 +12,15 @@ from pose_core.person import HEIGHT
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_core.solver import Solver
+from pose_estimation.crowd import Crowd
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
-from pose_estimation.fit.person import Room
+from pose_estimation.fit.person import PersonFit, Room
 from pose_estimation.fit.view import View
-from pose_estimation.hands.fusion import HandFusion
+from pose_estimation.hands.everybody import EverybodysHands
 from pose_estimation.hands.view import HandView
 from pose_estimation.health import Inspector, ViewHealth
 from pose_estimation.holdback import Shot, ShotQueue
-from pose_estimation.identity import Follower
 from pose_estimation.scale import ScaleCheck
 from pose_estimation.settings import FusionSettings
 
@@ -38,14 +38,14 @@ class Fusion:
     def __init__(self, settings: FusionSettings, rig: Rig | None = None, hands: bool = False) -> None:
         """Poses have fingers from the first hand that is seen or, with `hands`, from the start."""
         self._settings = settings
-        self._hands = HandFusion(settings.first_person) if hands else None
+        self._hands = EverybodysHands(settings) if hands else None
         self._solver = Solver(SKELETON)
         self._lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
-        self._follower = Follower(self._furnish(rig), settings.first_person)
+        self._crowd = Crowd(self._furnish(rig), settings.people, settings.first_person)
         self.set_rig(rig)
 
     def configure(self, settings: FusionSettings) -> None:
-        """Go on with another height or other mirrored cameras. The person is measured anew."""
+        """Go on with another height or other mirrored cameras. Everybody is measured anew."""
         self._settings = settings
         self.set_rig(self._rig)
 
@@ -60,13 +60,14 @@ class Fusion:
         mirrored = {*self._settings.mirror, *(rig.mirrored if rig else ())}
         cameras = rig.cameras if rig else ()
         self._rig, self._room = rig, self._furnish(rig)
-        self._inspector = Inspector({c.name: ViewHealth(c.delay, c.name in mirrored) for c in cameras})
+        health = {c.name: ViewHealth(c.delay, c.name in mirrored) for c in cameras}
+        self._inspector = Inspector(health, self._room.has_floor)
         self._scale = ScaleCheck(self._settings.height)
         self.reset()
 
     def reset(self) -> None:
-        """Forget the motion and the body's measurements."""
-        self._follower.restart(self._room)
+        """Forget the motion and the bodies' measurements."""
+        self._crowd.restart(self._room)
         self._inspector.forget()
         self._queue = ShotQueue()
         self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
@@ -82,16 +83,27 @@ class Fusion:
 
     @property
     def misses(self) -> dict[str, float]:
-        """For each camera, how far its last sighting lay from the fit, in metres."""
-        return self._follower.misses
+        """For each camera, how far its last sighting lay from the nearest fit, in metres."""
+        each = [follower.misses for follower in self._crowd.tracked or self._crowd.followers]
+        return {name: min(own.get(name, np.inf) for own in each) for misses in each for name in misses}
+
+    @property
+    def fits(self) -> dict[int, PersonFit]:
+        """By id, those of the people in the last poses. A fit that starts again is another object."""
+        return {follower.person: follower.fit for follower in self._crowd.tracked if follower.fit}
+
+    @property
+    def chosen(self) -> dict[int, list[View]]:
+        """By id, the views that the last call fitted. There are none where only other cameras had news."""
+        return {follower.person: follower.chosen for follower in self._crowd.tracked}
 
     @property
     def camera(self) -> Camera | None:
-        """With no rig: the lone camera, where the person shows it to be."""
-        if not (self._room.lone_camera and self._follower.fit and self._cameras):
+        """With no rig: the lone camera, where the first person shows it to be."""
+        fit = next(iter(self.fits.values()), self._crowd.followers[0].fit)
+        if not (self._room.lone_camera and fit and self._cameras):
             return None
-        world_from_camera = self._room.lone_camera.world_from_camera(self._follower.fit.coordinates)
-        return replace(next(reversed(self._cameras.values())), world_from_camera=world_from_camera)
+        return replace(next(reversed(self._cameras.values())), world_from_camera=self._world_from_views(fit))
 
     def __call__(self, views: Sequence[Landmarks]) -> Poses:
         """Take the new views of any cameras, each with its own stamp."""
@@ -112,20 +124,20 @@ class Fusion:
         return shots
 
     def fit(self, shots: Sequence[Shot], stamp: float) -> Poses:
-        """The second half of a call: fit the skeleton at `stamp` to shots from about then."""
+        """The second half of a call: fit the skeletons at `stamp` to shots from about then."""
         stamp = max(stamp, self._poses.stamp) if self._poses else stamp
         if self._inspection is None or stamp > self._inspection:
             if self._inspection is not None:
-                self._inspector.inspect(self._follower.misses)
+                self._inspector.inspect(self.misses)
                 self.check_scale()
             self._inspection = stamp + INSPECTION
         left_out = {name for name, health in self.health.items() if health.bumped}
         views = [view for shot in shots if shot.camera not in left_out for view in shot.views]
-        pose = self._follower(views, [shot.camera for shot in shots], stamp)
-        self._poses = Poses(stamp, (pose,) if pose else ())
+        self._crowd(views, [shot.camera for shot in shots], stamp)
+        self._poses = Poses(stamp, tuple(fit.pose(person) for person, fit in self.fits.items()))
         if self._hands:
             shots = [shot for shot in shots if shot.camera not in left_out]
-            self._poses = self._hands(shots, self._poses, self._world_from_views())
+            self._poses = self._hands(shots, self._poses, self._crowd.followers, self._world_from_views)
         return self._poses
 
     def survey(self, views: Sequence[Landmarks]) -> None:
@@ -138,11 +150,11 @@ class Fusion:
             self._hands.measure(shots)
 
     def check_scale(self) -> None:
-        if self._follower.fit and not self._room.height:
-            self._scale.check(self._follower.fit)
+        if not self._room.height:
+            self._scale.check([follower.fit for follower in self._crowd.followers if follower.fit])
 
-    def _world_from_views(self) -> Floats:
-        lone_camera, fit = self._room.lone_camera, self._follower.fit
+    def _world_from_views(self, fit: PersonFit | None) -> Floats:
+        lone_camera = self._room.lone_camera
         return (
             lone_camera.world_from_camera(fit.coordinates if fit else _AT_A_DESK)
             if lone_camera
@@ -163,10 +175,10 @@ class Fusion:
         views = [View.of(s, self._cameras[key], landmarks.stamp, health.mirrored) for s in landmarks.people]
         views = [view for view in views if view.usable]
         if views and len(self.health) > 1:
-            self._inspector.add(views[0])
+            self._inspector.add(views)
         stamp = landmarks.stamp - health.delay
         views = [replace(view, stamp=stamp) for view in views] if health.delay else views
         hands = [HandView.of(hand, self._cameras[key], stamp, health.mirrored) for hand in landmarks.hands]
         if hands and not self._hands:
-            self._hands = HandFusion(self._settings.first_person)
+            self._hands = EverybodysHands(self._settings)
         return Shot(name, stamp, tuple(views), tuple(hand for hand in hands if hand.usable))

@@ -1,28 +1,27 @@
-"""What the person reveals about the cameras: which is late, which mirrored, and which has been moved."""
+"""What people reveal about the cameras: which is late, which mirrored, and which has been moved."""
 
 import logging
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import pairwise
 
 import numpy as np
 
 from pose_estimation.delay import find_delay
 from pose_estimation.epipolar import disagreement
 from pose_estimation.fit.view import View
+from pose_estimation.moments import RECENT, same_moments
+from pose_estimation.same_person import same_person
 
 WINDOW = 10.0
 """Seconds of motion that are kept."""
-RECENT = 1.5
-"""Seconds over which a camera's place is judged."""
 EAGER = 3
 """How many inspections at the start all search for delays."""
-TOGETHER = 0.06
-"""Views farther apart than so many seconds, as on an overloaded computer, say nothing of the cameras."""
 PARTNERS = 4
 """Each camera is compared with at most so many others, so that the work grows in step with the views."""
+ENOUGH = 8
+"""The fewest views by which a camera is judged."""
 ASTRAY, BACK = 0.12, 0.09
 """Metres between rays from which a camera is left out, and under which it is taken back."""
 CLEARLY = 0.6
@@ -41,7 +40,8 @@ class ViewHealth:
 
 
 class Inspector:
-    def __init__(self, health: Mapping[str, ViewHealth]) -> None:
+    def __init__(self, health: Mapping[str, ViewHealth], has_floor: bool) -> None:
+        self._has_floor = has_floor
         self.health = dict(health)
         """In the rig's order."""
         self._views: dict[str, deque[View]] = {name: deque() for name in health}
@@ -52,12 +52,12 @@ class Inspector:
         for views in self._views.values():
             views.clear()
 
-    def add(self, view: View) -> None:
-        """Take a view with its camera's own stamp, mirrored back if its health says so."""
-        views = self._views[view.camera]
-        if not views or view.stamp > views[-1].stamp:
-            views.append(view)
-        while views[0].stamp < view.stamp - WINDOW:
+    def add(self, people: Sequence[View]) -> None:
+        """Take one picture's views, with its camera's own stamp, and mirrored back if its health says so."""
+        views, stamp = self._views[people[0].camera], people[0].stamp
+        if not views or stamp > views[-1].stamp:
+            views += people
+        while views[0].stamp < stamp - WINDOW:
             views.popleft()
 
     def inspect(self, misses: Mapping[str, float], opening: bool = False) -> None:
@@ -66,8 +66,7 @@ class Inspector:
         Of two cameras that disagree, the one that `misses` the fit by more is blamed.
         """
         latest = max((views[-1].stamp for views in self._views.values() if views), default=0)
-        since = latest - (WINDOW if opening else RECENT)
-        clips = {name: list(v) for name, v in self._views.items() if len(v) >= 8 and v[-1].stamp > since}
+        clips = self._clips(latest, opening)
         if len(clips) < 2:
             return
         # Delays are constant and costly to find: after the start, each window is searched only once.
@@ -77,8 +76,21 @@ class Inspector:
             if timing:
                 self._find_delays(clips, opening)
             if self._find_mirror(self._moments(clips, opening)):
-                clips = {name: list(self._views[name]) for name in clips}
+                clips = self._clips(latest, opening)
             self._find_bumped(self._moments(clips, opening), clips, misses)
+
+    def _clips(self, latest: float, opening: bool) -> dict[str, list[View]]:
+        """The views of each camera that can be judged, all of one person."""
+        since = latest - (WINDOW if opening else RECENT)
+        clips = {name: list(v) for name, v in self._views.items() if len(v) >= ENOUGH and v[-1].stamp > since}
+        if len(clips) < 2 or all(a.stamp < b.stamp for views in clips.values() for a, b in pairwise(views)):
+            return clips
+        first = max(views[0].stamp for views in clips.values())
+        start = first if opening else max(first, since)
+        times = np.linspace(start, min(start + RECENT, latest), 7)[1:-1].tolist()
+        tracks = {name: found for name, views in clips.items() if (found := _tracks(views, times))}
+        delays = {name: health.delay for name, health in self.health.items()}
+        return same_person(tracks, delays, times, self._has_floor) if len(tracks) > 1 else {}
 
     def _change(self, name: str, message: str, *values: object, **changes: float | bool) -> None:
         self.health[name] = replace(self.health[name], **changes)  # type: ignore[arg-type]
@@ -90,7 +102,7 @@ class Inspector:
         for name in others:
             present = self.health[name].delay - base
             found = find_delay(clips[reference], clips[name], present)
-            pair = found != present and _same_moments([(clips[reference], 0), (clips[name], found)], opening)
+            pair = found != present and same_moments([(clips[reference], 0), (clips[name], found)], opening)
             if pair and disagreement(pair[0], pair[1]) < ASTRAY:
                 message = "Camera %s runs %.0f ms %s camera %s; its times are corrected."
                 side = "behind" if found > 0 else "ahead of"
@@ -98,7 +110,7 @@ class Inspector:
 
     def _moments(self, clips: dict[str, list[View]], opening: bool) -> dict[str, list[View]]:
         delayed = [(views, self.health[name].delay) for name, views in clips.items()]
-        return dict(zip(clips, _same_moments(delayed, opening), strict=False))
+        return dict(zip(clips, same_moments(delayed, opening), strict=False))
 
     def _find_mirror(self, moments: dict[str, list[View]]) -> bool:
         def cost(name: str, views: list[View]) -> float:
@@ -153,28 +165,17 @@ class Inspector:
             self._change(name, "Camera %s agrees with the others again.", bumped=False)
 
 
+def _tracks(views: Sequence[View], times: Sequence[float]) -> list[list[View]]:
+    """The views of each track that lasts through these times."""
+    tracks = [[view for view in views if view.track == track] for track in {view.track for view in views}]
+    return [
+        own for own in tracks if len(own) >= ENOUGH and own[0].stamp <= times[0] <= times[-1] <= own[-1].stamp
+    ]
+
+
 def _partners(name: str, names: Mapping[str, object]) -> list[str]:
     ring = list(names)
     return [ring[(ring.index(name) + step) % len(ring)] for step in range(1, min(PARTNERS + 1, len(ring)))]
-
-
-def _same_moments(clips: Sequence[tuple[Sequence[View], float]], opening: bool) -> list[list[View]]:
-    """From clips with their delays, each one's views of the same few moments; none if they share too few."""
-    start = max(views[0].stamp - delay for views, delay in clips)
-    end = min(views[-1].stamp - delay for views, delay in clips)
-    if end - start < RECENT / 3:
-        return []
-    times = np.linspace(0, min(RECENT, end - start), 15)
-    times = start + times if opening else end - times
-    chosen = [[_nearest(views, time + delay) for time in times] for views, delay in clips]
-    stamps = np.array([[view.stamp for view in views] for views in chosen]) - [[delay] for _, delay in clips]
-    together = np.ptp(stamps, axis=0) < TOGETHER
-    return [list(compress(views, together)) for views in chosen] if together.mean() > 1 / 3 else []
-
-
-def _nearest(views: Sequence[View], stamp: float) -> View:
-    after = bisect_left(views, stamp, key=lambda view: view.stamp)
-    return min(views[max(after - 1, 0) : after + 1], key=lambda view: abs(view.stamp - stamp))
 
 
 def _handed_disagreement(views: Sequence[View], others: Sequence[View]) -> float:

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from pose_estimation.epipolar import disagreement
+import numpy as np
+
+from pose_estimation.epipolar import disagreement, meeting_points
+from pose_estimation.fit.model import OTHER_SIDE, points
 from pose_estimation.fit.person import PersonFit, Room
 from pose_estimation.fit.view import View
 
@@ -12,12 +15,18 @@ FITS = 0.1
 """They do if one skeleton then comes within so many metres of each."""
 SEEDS = LEADERS = 3
 """How many views are tried as the heart of a group, and for their own 3D estimate as the start of its fit."""
+CLEARLY = 0.06
+"""Metres of `mismatch` by which one pairing must beat another to undo it."""
+
+_ANKLES = points("ankle")
+_ANKLE_HEIGHT = 0.08
+_HINT, _MOST = 0.3, 0.5  # what a wrong size, shape or footing counts for beside the rays, and its cap
 
 
-def best_group(seeds: Sequence[View], views: Sequence[View]) -> list[View]:
+def best_group(room: Room, seeds: Sequence[View], views: Sequence[View]) -> list[View]:
     """A seed, then the views that agree with it: whoever most views see, then whoever is largest."""
-    groups = [_company(seed, views) for seed in sorted(seeds, key=lambda view: -view.prominence)[:SEEDS]]
-    return max(groups, key=len)
+    seeds = sorted(seeds, key=lambda view: -view.prominence)[:SEEDS]
+    return max((_company(room, seed, views) for seed in seeds), key=len)
 
 
 def fit_group(room: Room, group: list[View]) -> tuple[PersonFit, list[View]]:
@@ -34,7 +43,46 @@ def fit_group(room: Room, group: list[View]) -> tuple[PersonFit, list[View]]:
         group = [group[0], *(view for view, miss in zip(group[1:], misses[1:], strict=True) if miss < limit)]
 
 
-def _company(seed: View, views: Sequence[View]) -> list[View]:
+def mismatch(view: View, other: View, has_floor: bool) -> float:
+    """How unlikely it is that two cameras' views show one person, as a distance in metres.
+
+    The rays of people who stand side by side meet whichever way they are paired. But a wrong pair makes a
+    giant who is sunk in the floor, or a dwarf who floats above it.
+    """
+    trust = view.confidence * other.confidence
+    trust = trust * trust[OTHER_SIDE] + 1e-6
+    # Midway between left and right, since a view may have those exchanged.
+    rays, other_rays, shape = (each + each[OTHER_SIDE] for each in (view.rays, other.rays, view.shape))
+    body = meeting_points(view.origin, rays, other.origin, other_rays)
+    hints = []
+    if view.shape.any():
+        found, expected = (np.cov(each.T, aweights=trust, ddof=0).trace() for each in (body, shape / 2))
+        unlike = np.linalg.norm(view.shape - other.shape, axis=1)
+        hints += [abs(np.log((found + 1e-9) / (expected + 1e-9))) / 2, np.average(unlike, weights=trust)]
+    if has_floor:
+        hints.append(abs(body[_ANKLES[0], 2] - _ANKLE_HEIGHT) * trust[_ANKLES[0]])
+    return disagreement([view], [other]) + _HINT * float(np.minimum(hints, _MOST).sum())
+
+
+def better_partner(room: Room, view: View, partner: View, views: Sequence[View]) -> View | None:
+    """Another of the partner's camera's `views` that goes far better with `view`, if there is one."""
+    rivals = [other for other in views if other.camera == partner.camera and other.track != partner.track]
+    bar = mismatch(view, partner, room.has_floor) - CLEARLY if rivals else 0
+    return next((other for other in rivals if mismatch(view, other, room.has_floor) < bar), None)
+
+
+def _company(room: Room, seed: View, views: Sequence[View]) -> list[View]:
+    """The seed, and from each other camera the view that is its best match, if that is mutual."""
+
+    def best(view: View, others: list[View]) -> View:
+        return (
+            min(others, key=lambda other: mismatch(view, other, room.has_floor)) if others[1:] else others[0]
+        )
+
     gaps = {view: disagreement([seed], [view]) for view in views if view.camera != seed.camera}
-    near = sorted((view for view in gaps if gaps[view] < NEAR), key=gaps.__getitem__, reverse=True)
-    return [seed, *{view.camera: view for view in near}.values()]
+    near: dict[str, list[View]] = {}
+    for view in sorted((view for view in gaps if gaps[view] < NEAR), key=gaps.__getitem__, reverse=True):
+        near.setdefault(view.camera, []).append(view)
+    beside = [seed, *(view for view in views if view.camera == seed.camera and view is not seed)]
+    partners = [best(seed, others) for others in near.values()]
+    return [seed, *(partner for partner in partners if best(partner, beside) is seed)]

@@ -1,7 +1,9 @@
 """A rig made with the wrong tag size has the wrong scale. The person's height gives it away."""
 
 import logging
+from collections.abc import Sequence
 
+from pose_core.person import HEIGHT
 from pose_estimation.fit.person import PersonFit
 
 PLAUSIBLE = (1.4, 2.05)
@@ -19,9 +21,10 @@ class ScaleCheck:
         self._height = height
         self._done = False
 
-    def check(self, fit: PersonFit) -> None:
-        """Warn, once, if the fitted person is not as tall as they should be."""
-        if self._done or fit.seen_whole < SETTLED:
+    def check(self, fits: Sequence[PersonFit]) -> None:
+        """Warn, once, if none of the fitted people is as tall as they should be."""
+        fit = min(fits, key=lambda fit: abs(fit.height - (self._height or HEIGHT)), default=None)
+        if self._done or not fit or fit.seen_whole < SETTLED:
             return
         self._done = True
         advice = (

@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
 
+MAX_PEOPLE = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class PeopleSettings(Settings):
+    """What the views and the fit must agree on."""
+
+    people: int = setting(1, f"The most people to track at once, up to {MAX_PEOPLE}.", within=(1, MAX_PEOPLE))
+
 
 @dataclass(frozen=True)
-class LandmarkSettings(Settings):
+class LandmarkSettings(PeopleSettings):
     model: str = setting("full", "The pose network: lite (fastest), full, heavy (slowest) or a .tflite file.")
     backend: str = setting(
         "litert",
@@ -18,6 +27,11 @@ class LandmarkSettings(Settings):
     every_frame: bool = setting(False, "Run the network on every frame, even where optical flow would do.")
     hands: bool = setting(False, "Track the fingers too, and hands that are seen with no body.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.backend == "mediapipe" and self.people > 1:
+            raise PoseError("The mediapipe backend follows one person. For more, use the backend litert.")
+
 
 @dataclass(frozen=True)
 class ClipSettings(Settings):
@@ -25,7 +39,7 @@ class ClipSettings(Settings):
 
 
 @dataclass(frozen=True)
-class FusionSettings(Settings):
+class FusionSettings(PeopleSettings):
     height: float = setting(
         0.0,
         "The person's height in metres. It sets the scale for one camera, and checks a rig's. 0 if unknown.",

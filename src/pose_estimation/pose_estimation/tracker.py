@@ -1,112 +1,181 @@
-"""Follows the main person through one camera's frames."""
+"""Follows people through one camera's frames."""
 
 import itertools
 import math
+from dataclasses import replace
 
 from pose_core.frame import Frame
-from pose_core.landmarks import Landmarks
+from pose_core.landmarks import Landmarks, Sighting
 from pose_estimation.finder import Detect, Finder, Read, prominence
-from pose_estimation.followed import Followed
+from pose_estimation.followed import Followed, owner
 from pose_estimation.glide import glide
 from pose_estimation.reading import CLEAR, FAINT, HAZY, Reading
-from pose_estimation.spotlight import Spotlight
+from pose_estimation.spotlight import spotlight, without
 
 SEARCH_INTERVAL = 0.2
-"""Seconds between searches while nobody is followed."""
+"""Seconds between searches while nobody is followed, or somebody is waited for."""
+IDLE_INTERVAL = 1.0
+"""Seconds between searches beside those who are followed: for one more, or for a likelier one."""
 PATIENCE = 1.5
-"""The most seconds for which a lost person is waited for, before somebody else may be followed."""
+"""The most seconds for which a lost person is waited for, before somebody else may take their place."""
 MEMORY = 5.0
 """Seconds for which a lost person keeps their track number."""
-_SECOND_THOUGHTS = 1.0  # seconds between searches while what is followed may be no person
+RIVAL = 0.6
+"""Somebody with this share of another's prominence may well be the more prominent in another view."""
+_BACKGROUND = 0.4  # of the greatest prominence: such a person is followed, but does not end the search
 _MUDDLED = 0.75  # of the person's mean clarity
 _SETTLED = 0.1  # seconds in which a new crop finds its place
 _SEEK = 0.5  # seconds: a larger step back in time starts afresh
 
 
 class Tracker:
-    """Each frame is read where the last one showed the person; the detector runs only when that fails."""
+    """Each frame is read where the last one showed each person; the detector runs only for the missing."""
 
-    def __init__(self, detect: Detect, read: Read, glides: bool = False) -> None:
-        """With `glides`, every other frame of calm motion is bridged by optical flow."""
+    def __init__(
+        self, detect: Detect, read: Read, glides: bool = False, people: int = 1, rivals: bool = False
+    ) -> None:
+        """With `glides`, every other frame of calm motion is bridged by optical flow.
+
+        With `rivals`, one more than `people` is followed where the choice is close, and left to fusion.
+        """
         self._finder, self._read = Finder(detect, read), read
-        self._glides = glides
-        self._previous: Reading | None = None
+        self._glides, self._wanted, self._most = glides, people, people + rivals
         self._tracks = itertools.count()
-        self._person: Followed | None = None
-        self._lost_at: float | None = None
-        self._searched_at = self._stamp = -math.inf
+        self._people: list[Followed] = []
+        self._searched_at = self._adopted_at = self._stamp = -math.inf
         self._size = (0, 0)
+        self._seen: dict[Followed, Sighting] = {}
+        """Those who have been found in the present frame."""
 
     def __call__(self, frame: Frame) -> Landmarks:
         stamp, size = frame.stamp, frame.picture.size
-        previous, self._previous = self._previous, None
-        if previous and self._person and size == self._size:
-            sighting = glide(previous, self._person.track, stamp - self._stamp, frame)
-            if sighting:
-                return Landmarks(frame.camera, stamp, size, (sighting,))
-
-        lost_for = 0.0 if self._lost_at is None else stamp - self._lost_at
         if stamp < self._stamp - _SEEK or size != self._size:
-            self._person, self._searched_at = None, -math.inf
-        if lost_for > MEMORY or (self._person and self._person.clarity < FAINT):
-            self._person = None
-        self._stamp, self._size = stamp, size
+            self._people, self._searched_at = [], -math.inf
+        self._stamp, self._size, self._seen = stamp, size, {}
+        for person in self._people:
+            self._glide(person, frame)
+        self._people = [
+            p for p in self._people if p in self._seen or (p.lost_for(stamp) <= MEMORY and p.clarity >= FAINT)
+        ]
 
-        person = self._person
-        waiting = person is not None and lost_for <= min(PATIENCE, person.age)
-        due = not 0 < stamp - self._searched_at < SEARCH_INTERVAL - 1e-3
-        reading = self._follow(person, frame) if person and (waiting or due) else None
-        if reading is None and due:
-            self._searched_at = stamp
-            reading = self._search(frame, waiting)
-        elif reading and person and not person.proven and stamp - self._searched_at >= _SECOND_THOUGHTS:
-            self._searched_at = stamp
-            reading = self._reconsider(person, frame) or reading
+        due = self._is_due(SEARCH_INTERVAL)
+        for person in sorted(self._people, key=lambda person: person.lost_for(stamp)):
+            if person not in self._seen and (due or self._is_awaited(person)):
+                self._follow(person, frame)
+        if due:
+            self._search(frame)
+        for person in self._people:
+            if person not in self._seen:
+                person.lose(stamp)
+        return Landmarks(frame.camera, stamp, size, tuple(sorted(self._seen.values(), key=lambda s: s.track)))
 
-        if reading is None or self._person is None:
-            self._lost_at = stamp if self._lost_at is None else self._lost_at
-            return Landmarks(frame.camera, stamp, size, ())
-        self._lost_at = None
-        self._person.update(reading, stamp)
-        if self._glides and self._person.age > _SETTLED:
-            self._previous = reading
-        return Landmarks(frame.camera, stamp, size, (reading.sighting(self._person.track),))
+    def _glide(self, person: Followed, frame: Frame) -> None:
+        previous, person.previous = person.previous, None
+        if previous and (sighting := glide(previous, person.track, frame.stamp - person.stamp, frame)):
+            self._seen[person] = sighting
 
-    def _follow(self, person: Followed, frame: Frame) -> Reading | None:
-        """The person, if they are where they were."""
-        plain = self._read(frame.picture, person.region)
-        found = person.is_in(plain, frame.stamp)
-        if found and plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity:
-            return plain
-        if not found and plain.presence < 0.5:
-            return None
-        # Somebody is there, but unclear or in other colours: the network may be mixing up two people.
-        spotlit = self._read(Spotlight(frame.picture, person.last), person.region)
-        readings = [reading for reading in (plain, spotlit) if person.is_in(reading, frame.stamp)]
-        return max(readings, key=lambda reading: reading.clarity * person.likeness(reading), default=None)
+    def _follow(self, person: Followed, frame: Frame) -> None:
+        """Find the person where they were."""
+        stamp, others = frame.stamp, [other for other in self._people if other is not person]
+        neighbours = [o.last for o in others if not o.lost_for(stamp) and o.is_near(person)]
+        if neighbours and person.lost_for(stamp):  # probably behind one of them
+            readings = [self._read(without(frame.picture, neighbours), person.expected(stamp))]
+        else:
+            readings = [plain := self._read(frame.picture, person.region)]
+            found = self._owner(plain) is person
+            clear = plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity
+            if not (found and clear) and (found or plain.presence >= 0.5):
+                # Somebody is there, but unclear or in other colours: the network may be mixing up two people.
+                readings.append(self._read(spotlight(frame.picture, person.last), person.region))
+            elif found:
+                return self._take(person, plain)
+        if own := [reading for reading in readings if self._owner(reading) is person]:
+            self._take(person, max(own, key=lambda reading: reading.clarity * person.likeness(reading)))
 
-    def _search(self, frame: Frame, waiting: bool) -> Reading | None:
-        """The lost person or else, unless they are still waited for, a newcomer."""
-        person = self._person
-        found = (
-            self._finder.near(frame, person.region) if person and waiting else self._finder.anywhere(frame)
-        )
-        for reading in found:
-            if person and person.is_in(reading, frame.stamp):
-                person.region = reading.region
-                return reading
-        likely = [r for r in found if r.clarity >= CLEAR or (r.clarity >= HAZY and r.presence > 0.99)]
-        return None if waiting else self._adopt(likely, frame)
+    def _search(self, frame: Frame) -> None:
+        """Look for the lost, and for newcomers while there is room."""
+        awaited = [p for p in self._people if p not in self._seen and self._is_awaited(p)]
+        present = [*self._seen, *awaited]
+        for person in awaited:
+            self._searched_at = frame.stamp
+            if person not in self._seen:
+                self._return(self._finder.near(self._unexplained(frame), person.region))
+        # Those who came together are soon found, so the search slows down after the last arrival.
+        interval = min((frame.stamp - self._adopted_at) / 4, IDLE_INTERVAL) if self._seen else 0
+        if self._has_room(present):
+            if awaited or self._is_due(interval):
+                self._searched_at = frame.stamp
+                self._admit(frame, present)
+        elif self._is_due(IDLE_INTERVAL):
+            for person in [p for p in self._seen if not p.proven and p.stamp == frame.stamp][:1]:
+                self._searched_at = frame.stamp
+                self._reconsider(person, frame)
 
-    def _reconsider(self, doubtful: Followed, frame: Frame) -> Reading | None:
+    def _admit(self, frame: Frame, present: list[Followed]) -> None:
+        """Take in one person after another, since each may keep the detector from seeing the next."""
+        while len(present) < self._most:
+            has_room, known = self._has_room(present), len(self._seen)
+            found = self._return(self._finder.anywhere(self._unexplained(frame), thoroughly=has_room))
+            likely = [r for r in found if r.clarity >= CLEAR or (r.clarity >= HAZY and r.presence > 0.99)]
+            if not has_room:
+                least = RIVAL * min(prominence(person.region, self._size) for person in present)
+                likely = [
+                    r for r in likely if r.clarity >= CLEAR and prominence(r.region, self._size) > least
+                ]
+            if likely and len(self._seen) == known:
+                self._adopt(likely)
+            if len(self._seen) == known:
+                break
+            present = list(dict.fromkeys([*present, *self._seen]))
+        absent = sorted((p for p in self._people if p not in present), key=lambda p: -p.stamp)
+        self._people = [*present, *absent][: max(self._most, len(present))]
+
+    def _reconsider(self, doubtful: Followed, frame: Frame) -> None:
         """A clear person takes over from something that never was, so that a coat stand keeps nobody out."""
-        others = [r for r in self._finder.anywhere(frame) if doubtful.region.distance(r.region) > 0.5]
-        return self._adopt([reading for reading in others if reading.clarity >= CLEAR], frame)
+        found = self._return(self._finder.anywhere(self._unexplained(frame, but=doubtful)))
+        if clear := [r for r in found if doubtful.region.distance(r.region) > 0.5 and r.clarity >= CLEAR]:
+            self._people.remove(doubtful)
+            del self._seen[doubtful]
+            self._adopt(clear)
 
-    def _adopt(self, readings: list[Reading], frame: Frame) -> Reading | None:
+    def _return(self, readings: list[Reading]) -> list[Reading]:
+        """Give the lost their readings. What is left shows nobody who is known."""
+        strangers = []
+        for reading in readings:
+            if any(person.coincides(reading) for person in self._seen):
+                continue
+            if person := owner([p for p in self._people if p not in self._seen], reading, self._stamp):
+                person.region = reading.region
+                self._take(person, reading)
+            else:
+                strangers.append(reading)
+        return strangers
+
+    def _adopt(self, readings: list[Reading]) -> None:
         """Follow the most prominent of these, under a new number."""
-        if not readings:
-            return None
-        reading = max(readings, key=lambda r: r.clarity * prominence(r.region, frame.picture.size))
-        self._person = Followed(next(self._tracks), reading, frame.stamp)
-        return reading
+        reading = max(readings, key=lambda r: r.clarity * prominence(r.region, self._size))
+        self._people.append(Followed(next(self._tracks), reading, self._stamp))
+        self._adopted_at = self._stamp
+        self._take(self._people[-1], reading)
+
+    def _take(self, person: Followed, reading: Reading) -> None:
+        person.update(reading, self._stamp)
+        person.previous = reading if self._glides and person.age > _SETTLED else None
+        self._seen[person] = reading.sighting(person.track)
+
+    def _owner(self, reading: Reading) -> Followed | None:
+        taken = any(person.coincides(reading) for person in self._seen)
+        return None if taken else owner(self._people, reading, self._stamp)
+
+    def _unexplained(self, frame: Frame, but: Followed | None = None) -> Frame:
+        return replace(frame, picture=without(frame.picture, [p.last for p in self._seen if p is not but]))
+
+    def _has_room(self, present: list[Followed]) -> bool:
+        sizes = [prominence(person.region, self._size) for person in present]
+        return len(present) < self._most and sum(s >= _BACKGROUND * max(sizes) for s in sizes) < self._wanted
+
+    def _is_awaited(self, person: Followed) -> bool:
+        return person.lost_for(self._stamp) <= min(PATIENCE, person.age)
+
+    def _is_due(self, interval: float) -> bool:
+        return not 0 < self._stamp - self._searched_at < interval - 1e-3

@@ -20,7 +20,10 @@ def with_settings(stages: Stages) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
-        parameters = own + [_option(*setting) for stage in stages for setting in stage.describe()]
+        settings = {
+            setting[0]: setting for stage in stages for setting in stage.describe()
+        }  # some are shared
+        parameters = own + [_option(*setting) for setting in settings.values()]
 
         @wraps(command)
         def run(**values: Any) -> None:

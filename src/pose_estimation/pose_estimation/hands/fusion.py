@@ -1,4 +1,4 @@
-"""Both hands of the tracked person: every view's hands in, and the body's pose with its fingers out."""
+"""Both hands of one person: every view's hands in, and the body's pose with its fingers out."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ class HandFusion:
         for shot in sorted(shots, key=lambda shot: shot.stamp):
             if shot.camera in moment:
                 views = [view for each in moment.values() for view in each.hands]
-                for side, own in by_side([replace(v, alone=True) for v in views], {}, self._hands).items():
+                for side, own in by_side([replace(v, track=None) for v in views], {}, self._hands).items():
                     if not self._hands[side].bones.held.all():
                         self._hands[side](own, list(moment), None, max(s.stamp for s in moment.values()))
                 moment = {}

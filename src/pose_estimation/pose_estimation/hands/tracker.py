@@ -1,4 +1,4 @@
-"""Follows up to two hands through one camera's frames."""
+"""Follows everybody's hands through one camera's frames."""
 
 import itertools
 import math
@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pose_core.arrays import Floats
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting, Landmarks
+from pose_estimation.finder import Detect
 from pose_estimation.hands.belief import Belief
 from pose_estimation.hands.wrists import Wrists
 from pose_estimation.networks.hand import HandReading
@@ -44,18 +44,42 @@ class _Hand:
 
 
 class HandTracker:
-    """A hand is read where it was in the last frame. New ones come from a wrist or the palm detector."""
+    """Adds the hands to a view's bodies."""
 
     def __init__(
-        self,
-        find_body: Callable[[Frame], Landmarks],
-        detect: Callable[[Picture, Floats, float], list[Region]],
-        read: Read,
-        read_quickly: Read,
+        self, find_bodies: Callable[[Frame], Landmarks], detect: Detect, read: Read, read_quickly: Read
     ) -> None:
         """A body's hands share each frame's time with the pose network, so those are `read_quickly`."""
-        self._find_body, self._detect = find_body, detect
-        self._read, self._read_quickly = read, read_quickly
+        self._find_bodies, self._reads = find_bodies, (read, read_quickly)
+        self._first = _Pair(detect, *self._reads)
+        """The hands of the first body, or those that are seen with none."""
+        self._others: dict[int, _Pair] = {}
+        """By track. These come from the wrists alone."""
+
+    def __call__(self, frame: Frame) -> Landmarks:
+        view = Landmarks(frame.camera, frame.stamp, frame.picture.size, ())
+        if self._first.wants_body(frame.stamp):
+            view = self._find_bodies(frame)
+        self._others = {
+            body.track: self._others.get(body.track) or _Pair(lambda *_: [], *self._reads)
+            for body in view.people[1:]
+        }
+        pairs = [self._first, *self._others.values()]
+        parts = [pair(frame, replace(view, people=view.people[i : i + 1])) for i, pair in enumerate(pairs)]
+        return replace(
+            view,
+            people=tuple(body for part in parts for body in part.people),
+            hands=tuple(
+                hand for part in parts for hand in part.hands if hand.track is not None or part is parts[0]
+            ),
+        )
+
+
+class _Pair:
+    """A hand is read where it was in the last frame. New ones come from a wrist or the palm detector."""
+
+    def __init__(self, detect: Detect, read: Read, read_quickly: Read) -> None:
+        self._detect, self._read, self._read_quickly = detect, read, read_quickly
         self._close_ups = itertools.cycle((0.5, 0.0, 0.5, 1.0))
         self._stamp = -math.inf
         self._forget()
@@ -67,13 +91,14 @@ class HandTracker:
         self._missed: dict[str, tuple[float, float, int]] = {}
         """For each side, when its wrist was first and last read in vain, and how often."""
 
-    def __call__(self, frame: Frame) -> Landmarks:
+    def wants_body(self, stamp: float) -> bool:
+        return stamp < self._stamp or self._belief.worth_seeking(stamp, has_hands=bool(self._hands))
+
+    def __call__(self, frame: Frame, view: Landmarks) -> Landmarks:
+        """`view` shows one body or none. It comes back with the hands, and without a body that they belie."""
         seconds, self._stamp = frame.stamp - self._stamp, frame.stamp
         if seconds < 0:
             self._forget()
-        view = Landmarks(frame.camera, frame.stamp, frame.picture.size, ())
-        if self._belief.worth_seeking(frame.stamp, has_hands=bool(self._hands)):
-            view = self._find_body(frame)
         had, self._hands = self._hands, []
         for hand in had:
             self._follow(hand, frame.picture, seconds)

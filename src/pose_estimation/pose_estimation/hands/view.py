@@ -26,17 +26,19 @@ class HandView(Sightlines):
     """From 0 to 1: how much it looks like a hand of that side. Where it does not, its landmarks are poor."""
     sharpness: float
     """From 0 to 1: what its landmarks count for beside those of a close-up."""
-    alone: bool
-    """Whether this camera saw it with no body."""
+    track: int | None
+    """That of its body in this camera; None if it was seen with no body."""
 
     @classmethod
     def of(cls, hand: HandSighting, camera: Camera, stamp: float, mirrored: bool = False) -> "HandView":
         arrays = cast(camera, hand.pixels, np.ones(len(hand.pixels)), hand.metric, PALM, mirrored)
         side = SIDES[SIDES.index(hand.side) ^ mirrored]
         area = hand_pixels(hand.pixels, hand.metric) ** 2
-        return cls(
-            camera, stamp, *arrays, side, hand.confidence, area / (area + BLURRED**2), hand.track is None
-        )
+        return cls(camera, stamp, *arrays, side, hand.confidence, area / (area + BLURRED**2), hand.track)
+
+    @property
+    def alone(self) -> bool:
+        return self.track is None
 
     @property
     def usable(self) -> bool:
