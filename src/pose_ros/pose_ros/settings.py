@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pose_core.errors import PoseError
@@ -66,12 +67,17 @@ def coerce(name: str, value: object, default: Any) -> Any:
     """`value` in the type of `default`. People type `height:=2`, `source:=0` and `mirror:=left,right`."""
     if isinstance(default, tuple):
         items = value if isinstance(value, list | tuple) else str(value).strip("[]").split(",")
-        return tuple(text for item in items if (text := str(item).strip(" '\"")))
+        return tuple(_from_home(text) for item in items if (text := str(item).strip(" '\"")))
     if isinstance(default, bool):
         if str(value).lower() in ("true", "false", "1", "0"):
             return str(value).lower() in ("true", "1")
     elif not isinstance(value, list):
         with suppress(ValueError):
-            return type(default)(str(value))
+            return type(default)(_from_home(str(value)))
     wanted = {bool: "true or false", int: "a whole number", float: "a number", str: "one text"}[type(default)]
     raise PoseError(f"{name} is {'a list' if isinstance(value, list) else repr(value)}; give {wanted}.")
+
+
+def _from_home(text: str) -> str:
+    """Neither a shell nor ROS expands the ~ in `rig:=~/rig.toml`, or in a parameter file."""
+    return str(Path(text).expanduser()) if text.startswith("~/") else text

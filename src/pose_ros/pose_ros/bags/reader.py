@@ -15,7 +15,7 @@ import zstandard
 from pose_core.errors import PoseError
 from pose_ros.bags.cdr import deserialize
 from pose_ros.bags.paths import METADATA, PACKED, parts
-from pose_ros.bags.storage import McapFile, Record, SqliteFile, Topic
+from pose_ros.bags.storage import McapFile, Record, SqliteFile, Topic, check_record
 from pose_ros.codecs.messages import BadMessage, Message
 
 T = TypeVar("T")
@@ -34,10 +34,8 @@ class Bag:
         for _, storage in self._files:
             for name, topic in storage.topics.items():
                 self.topics[name] = Topic(topic.kind, topic.count + self._count(name))
-        spans = [s.span for _, s in self._files if any(topic.count for topic in s.topics.values())] or [
-            (0, 0)
-        ]
-        self.start, self.end = min(first for first, _ in spans), max(last for _, last in spans)
+        spans = [s.span for _, s in self._files if any(topic.count for topic in s.topics.values())]
+        self.start, self.end = min(spans, default=(0, 0))[0], max((last for _, last in spans), default=0)
         """When the first and last message were recorded, in nanoseconds."""
 
     def named(self, *kinds: str) -> list[str]:
@@ -50,6 +48,7 @@ class Bag:
             with _reading(file):
                 for record in storage.records(topics, start) if topics else ():
                     if record.data.startswith(zstandard.FRAME_HEADER):  # rosbag2 can pack each message
+                        check_record(zstandard.frame_content_size(record.data))
                         record = record._replace(data=zstandard.decompress(record.data))
                     yield record
 
@@ -84,12 +83,23 @@ class Bag:
         if file.suffix.lower() == ".bag":
             raise PoseError(f"{file} is a ROS 1 bag. Convert it: rosbags-convert --src {file} --dst FOLDER")
         with _reading(file):
-            if file.suffix == PACKED:
-                folder = Path(mkdtemp())
-                weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-                with file.open("rb") as packed, (file := folder / file.stem).open("wb") as plain:
+            plain = self._unpacked(file) if file.suffix == PACKED else file
+            return SqliteFile(plain) if plain.suffix.lower() == ".db3" else McapFile(plain)
+
+    def _unpacked(self, file: Path) -> Path:
+        """A plain copy, which lasts as long as this bag."""
+        copy = Path(mkdtemp(), file.stem)
+        weakref.finalize(self, shutil.rmtree, copy.parent, ignore_errors=True)
+        with file.open("rb") as packed:
+            try:
+                with copy.open("wb") as plain:
                     zstandard.ZstdDecompressor().copy_stream(packed, plain)
-            return SqliteFile(file) if file.suffix.lower() == ".db3" else McapFile(file)
+            except OSError as error:
+                raise PoseError(
+                    f"it cannot be unpacked into {copy.parent.parent} ({error.strerror}). "
+                    "Free some space, or set TMPDIR to a larger disk"
+                ) from None
+        return copy
 
 
 def _files_of(path: Path) -> list[Path]:
@@ -107,6 +117,8 @@ def _reading(file: Path) -> Iterator[None]:
         yield
     except PermissionError:
         raise PoseError(f"Cannot read {file}. Check its permissions.") from None
+    except PoseError as error:
+        raise PoseError(f"Cannot read {file}: {error}.") from None
     except Exception as error:  # damage surfaces as anything, from any of four libraries
         cause = str(error)[:100] or type(error).__name__
         raise PoseError(f"{file} is no bag, or is damaged ({cause}). Copy or record it again.") from None

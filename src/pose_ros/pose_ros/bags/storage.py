@@ -13,10 +13,23 @@ from typing import NamedTuple
 from mcap import records
 from mcap.exceptions import EndOfFile
 from mcap.reader import SeekingReader
-from mcap.stream_reader import StreamReader
+from mcap.stream_reader import StreamReader, breakup_chunk
 from mcap.writer import MCAP0_MAGIC
 
+from pose_core.errors import PoseError
+
+MAX_RECORD = 256_000_000
+"""Bytes of a message, or of a chunk of them, once unpacked. The largest raw picture has 144 MB."""
+
 log = logging.getLogger(__name__)
+
+
+def check_record(size: int) -> None:
+    if size > MAX_RECORD:
+        raise PoseError(
+            f"a message or chunk in it is over {MAX_RECORD // 10**6} MB, or it is damaged. "
+            "Record it again, without topics that large"
+        )
 
 
 class Record(NamedTuple):
@@ -45,6 +58,7 @@ class McapFile:
         self._indexed = False
         if summary and summary.chunk_indexes and summary.channels and (totals := summary.statistics):
             self._indexed = True
+            check_record(max(chunk.uncompressed_size for chunk in summary.chunk_indexes))
             for number, channel in summary.channels.items():
                 kind = _kind(channel, summary.schemas)
                 self._count(channel.topic, kind, totals.channel_message_counts.get(number, 0))
@@ -82,7 +96,7 @@ class McapFile:
         schemas, channels = {}, {}
         self._is_cut_off = True
         with _WholeReads(io.FileIO(self._path)) as file, suppress(EndOfFile):
-            for item in StreamReader(file, validate_crcs=True).records:
+            for item in _unpacked(StreamReader(file, emit_chunks=True, validate_crcs=True)):
                 if isinstance(item, records.Schema):
                     schemas[item.id] = item
                 elif isinstance(item, records.Channel):
@@ -91,6 +105,15 @@ class McapFile:
                     channel = channels[item.channel_id]
                     yield _kind(channel, schemas), Record(item.log_time, channel.topic, item.data)
             self._is_cut_off = False
+
+
+def _unpacked(reader: StreamReader) -> Iterator[records.McapRecord]:
+    for item in reader.records:
+        if isinstance(item, records.Chunk):
+            check_record(item.uncompressed_size)
+            yield from breakup_chunk(item, validate_crc=True)
+        else:
+            yield item
 
 
 def _kind(channel: records.Channel, schemas: dict[int, records.Schema]) -> str:
@@ -102,6 +125,7 @@ class _WholeReads(io.BufferedReader):
     """Half a record counts as none."""
 
     def read(self, size: int | None = -1) -> bytes:
+        check_record(size or 0)
         if len(data := super().read(size)) < (size or 0):
             raise EndOfFile
         return data
@@ -116,7 +140,9 @@ class SqliteFile:
         with closing(sqlite3.connect(self._uri, uri=True)) as database:
             rows = database.execute(f"{counts} GROUP BY name")
             self.topics = {name: Topic(kind, count) for name, kind, count in rows}
-            first, last = database.execute("SELECT min(timestamp), max(timestamp) FROM messages").fetchone()
+            totals = "SELECT min(timestamp), max(timestamp), max(length(data)) FROM messages"
+            first, last, largest = database.execute(totals).fetchone()
+        check_record(largest or 0)
         self.span = first or 0, last or 0
 
     def records(self, topics: Collection[str], start: int) -> Iterator[Record]:

@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 from mcap.writer import MCAP0_MAGIC, Writer
 
 from pose_core.errors import PoseError
-from pose_core.files import replacing
+from pose_core.files import no_room, replacing
 from pose_ros.bags.cdr import definition
 from pose_ros.bags.paths import METADATA, check_new, is_one_file, parts
 from pose_ros.bags.reader import Bag
@@ -143,7 +143,7 @@ class BagWriter:
             with self._turn:
                 yield
         except OSError as error:
-            raise PoseError(f"Cannot write {self.path}: {error.strerror}. Choose another place.") from None
+            raise no_room(self.path, error.strerror) from None
 
 
 def _qos(topic: str) -> str:
