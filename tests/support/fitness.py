@@ -11,12 +11,39 @@ from avatar_viz.score import AT_EASE, HANGING, Score, arm, both
 from avatar_world.controls.controller import Controller
 from avatar_world.controls.routines import add
 from avatar_world.controls.settings import ControllerSettings
+from avatar_world.fitness import courses
 from avatar_world.fitness.game import Game
 from avatar_world.fitness.settings import FitnessSettings
 from pose_core.pose import Poses
 
 RATE = 15
 LEGS = ("Leg", "Foot", "Toes")
+
+
+FAULTS = {
+    "Go lower": (courses.SQUATS, {"size": 0.45}),
+    "Keep your chest up": (courses.SQUATS, {"spine_flexion": 75}),
+    "Hands over your head": (courses.JUMPING_JACKS, {"size": 0.65}),
+    "Jump your feet apart": (courses.JUMPING_JACKS, {"left_foot_y": 0.125, "right_foot_y": -0.125}),
+    "Lift your knee higher": (courses.KNEE_LIFTS, {"size": 0.65}),
+    "Stand tall": (courses.KNEE_LIFTS, {"spine_flexion": 55}),
+    "Straighten your arm": (courses.PUNCHES, {"size": 0.2}),
+    "Keep your other fist up": (
+        courses.PUNCHES,
+        {
+            "side": "left",
+            "right_shoulder_elevation": -78,
+            "right_shoulder_flexion": 0,
+            "right_elbow_flexion": 15,
+        },
+    ),
+    "Up to your shoulders": (courses.ARM_RAISES, {"size": 0.6}),
+    "Keep your arms straight": (courses.ARM_RAISES, both(elbow_flexion=72)),
+    "Bend further": (courses.SIDE_BENDS, {"size": 0.5}),
+    "Sideways, not forwards": (courses.SIDE_BENDS, {"size": 1.4, "spine_flexion": 42}),
+    "Push all the way up": (courses.PRESSES, {"size": 0.7}),
+}
+"""For each hint, its exercise and the options of `doing` that earn it."""
 
 
 @cache

@@ -18,7 +18,7 @@ AHEAD, BACK, OUTWARDS, INWARDS = 0.52, 0.3, 0.28, 0.05
 TURN_OUT, TURN_IN = math.radians(60), math.radians(18)
 FAR = 0.9
 """Metres from which it turns and walks, where it would otherwise sidle."""
-ELBOW_ROOM = 0.5
+ELBOW_ROOM = 0.6
 """Metres that it keeps from the player."""
 
 
@@ -131,7 +131,11 @@ class Footing:
         ahead = min(max(stride.real, -BACK if abs(way) < FAR else 0), AHEAD)
         aside = sign * min(max(sign * stride.imag, -INWARDS), OUTWARDS if abs(way) < FAR else 0.12)
         turn = sign * min(max(sign * turn, -TURN_IN), TURN_OUT)
-        self._landing = Spot(last.outside(complex(ahead, aside)), last.heading + turn)
+        at = last.outside(complex(ahead, aside))
+        if player is not None:
+            room = min(ELBOW_ROOM, abs(goal.spot.at - player), abs(last.at - player) + BACK)
+            at = player + cmath.rect(max(abs(at - player), room), cmath.phase(at - player))
+        self._landing = Spot(at, last.heading + turn)
 
 
 def _round(start: complex, way: complex, player: complex) -> complex:
@@ -139,5 +143,5 @@ def _round(start: complex, way: complex, player: complex) -> complex:
     to_player = player - start
     if not 0 < abs(to_player) < abs(way):
         return way
-    clear, off = math.asin(min(1.5 * ELBOW_ROOM / abs(to_player), 1)), cmath.phase(way / to_player)
+    clear, off = math.asin(min(1.25 * ELBOW_ROOM / abs(to_player), 1)), cmath.phase(way / to_player)
     return way if abs(off) > clear else way * cmath.rect(1, math.copysign(clear, off) - off)

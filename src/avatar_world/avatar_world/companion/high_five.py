@@ -13,7 +13,7 @@ from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
-NEAR = 3.0
+NEAR = 4.5
 """Metres within which a raised hand is an offer."""
 STILL, STILL_FOR = 0.07, 0.35
 """An offered hand keeps within so many metres for so many seconds, which a waving one does not."""
@@ -21,7 +21,8 @@ STRIKE, LINGER, RETREAT = 0.22, 0.8, 0.5
 """Seconds in which the companion's hand strikes, stays and comes down."""
 PALM, THICKNESS = 0.07, 0.035
 """Metres from a wrist to the middle of its palm, and between two hands that touch."""
-TIPTOE = 0.06
+TIPTOE, CROUCH = 0.06, 0.4
+"""The most metres by which it rises to a high hand, or sinks to a low one."""
 
 _SIGNS = {"left": 1, "right": -1}
 _RAISED = arm(5, 40, 75, 75, forearm_pronation=45, grip=0.02)
@@ -78,7 +79,7 @@ class HighFive:
 
     def goal(self) -> Goal:
         """Where the palm is within easy reach: straight ahead of the shoulder, and the higher the nearer."""
-        rise = self._palm[2] - self._shoulder[2] - self._tiptoe()
+        rise = self._palm[2] - self._shoulder[2] - self._rise()
         gap = math.sqrt(max((0.85 * self._arm) ** 2 - rise**2, 0.2**2))
         aside = _SIGNS[self._side] * (self._shoulder[1] + 0.06)
         at = Spot(complex(*self._palm[:2]), self._heading).outside(complex(-gap - THICKNESS, -aside))
@@ -90,26 +91,29 @@ class HighFive:
         mix(channels, sided(side, **_RAISED, on_waist=0, reach=0), share)
         channels[f"{side}_elbow_flexion"] += 55 * math.sin(math.pi * share)  # the forearm comes up first
         channels[f"{side}_reach"] = share**3
-        rise = self._tiptoe() * gently(self._struck)
+        rise = self._rise() * share
         channels["z"] += rise
+        channels["x"] += 0.3 * min(rise, 0)
+        channels["hips_pitch"] -= 50 * min(rise, 0)
         for foot in SIDES:
-            channels[f"{foot}_foot_pitch"] += 600 * rise
+            channels[f"{foot}_foot_pitch"] += 600 * max(rise, 0)
         target = here.inside(complex(*self._palm[:2]))
         touching = np.array([target.real - THICKNESS, target.imag, self._palm[2] - PALM])
-        shoulder = self._shoulder * (1, sign, 1)
+        shoulder = self._shoulder * (1, sign, 1) + (0, 0, rise)
         wound_up = shoulder + np.array([0.1, 0.12 * sign, np.clip(touching[2] - shoulder[2], 0.1, 0.35)])
         frame = np.array([[0, 0, -1, 0], [-sign, 0, 0, 0], [0, sign, 0, 0], [0, 0, 0, 1.0]])  # palm forward
         frame[:3, 3] = wound_up + self._struck**2 * (touching - wound_up)
         return frame
 
-    def _tiptoe(self) -> float:
-        return float(np.clip(self._palm[2] - self._shoulder[2] - 0.8 * self._arm, 0, TIPTOE))
+    def _rise(self) -> float:
+        above = self._palm[2] - self._shoulder[2]
+        return float(np.clip(above - np.clip(above, 0, 0.8 * self._arm), -CROUCH, TIPTOE))
 
     def _await_offer(self, player: Pose | None, here: Spot, seconds: float) -> None:
-        sides = [side for side in SIDES if player and _is_raised(player, side, 0)]
-        if not player or len(sides) != 1:
+        sides = [side for side in SIDES if player and _is_raised(player, side, 0.4)]
+        if not player or len(sides) != 1 or not _is_raised(player, sides[0], 0):
             self._still = 0.0
-            self._touched *= bool(player and any(_is_raised(player, side, 0.4) for side in SIDES))
+            self._touched *= bool(sides)
             return
         hand, there = palm(player, sides[0]), Spot.of(player)
         self._still += seconds

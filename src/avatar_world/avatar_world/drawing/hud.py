@@ -3,8 +3,9 @@
 from avatar_viz.overlay import Colour, Overlay
 from avatar_world.drawing.hud_pen import WHITE, Pen, Point
 from avatar_world.fitness.screen import Choice, Screen
+from pose_core.humanoid import SIDES
 
-SMALL, MEDIUM, LARGE = 6.5, 8.5, 11.0
+TINY, SMALL, MEDIUM, LARGE = 5.5, 6.5, 8.5, 10.0
 """Sizes of text, where the picture is 90 high."""
 PLATE: Colour = (0.05, 0.07, 0.13, 0.84)
 INK: Colour = (0.05, 0.07, 0.13, 1.0)
@@ -53,11 +54,11 @@ class Hud:
 
 def _invitation(pen: Pen, screen: Screen) -> None:
     if screen.message:
-        width, y = pen.measure(screen.message, 5) + 13, pen.height - 9.5
-        left = (pen.width - width) / 2
-        pen.box((pen.width / 2, y), (width, 7.5), PLATE, corner=4)
-        _gesture(pen, (left + 5, y), 2.9, ("left", "right"), screen.both_hands)
-        pen.text(screen.message, (left + 9.5, y), 5, anchor=0)
+        width, y = pen.measure(screen.message, TINY) + 14, pen.height - 10.5
+        left = pen.width - 3 - width
+        pen.box((left + width / 2, y), (width, 8.5), PLATE, corner=5)
+        _gesture(pen, (left + 4.5, y), 3.4, SIDES, screen.both_hands)
+        pen.text(screen.message, (left + 10, y), TINY, anchor=0)
 
 
 def _gesture(pen: Pen, middle: Point, radius: float, sides: tuple[str, ...], progress: float) -> None:
@@ -80,7 +81,7 @@ def _heading(pen: Pen, screen: Screen) -> None:
     index, count = screen.place
     width = min(max(pen.measure(screen.title, LARGE), 40), 76)
     pen.box((8 + width / 2, 10.5), (width + 10, 15), PLATE)
-    pen.text(screen.title, (8, 11.4 if count else 10.5), LARGE, anchor=0, room=width)
+    pen.text(screen.title, (8, 11.2 if count else 10.5), LARGE, anchor=0, room=width)
     for step in range(count):
         colour = GREEN if step < index else WHITE if step == index else FAINT
         pen.box((8 + (step + 0.5) * width / count, 5.4), (width / count - 1.5, 1.2), colour)
@@ -93,15 +94,17 @@ def _heading(pen: Pen, screen: Screen) -> None:
     if scored:
         pen.star((right - width + 4.5, 10.9), 5, AMBER)
     else:
-        _gesture(pen, (right - width + 4.5, 10.5), 6, ("left", "right"), screen.both_hands)
+        _gesture(pen, (right - width + 4.5, 10.5), 6, SIDES, screen.both_hands)
 
 
 def _message(pen: Pen, screen: Screen) -> None:
+    """At the right, clear of the player's feet."""
     if screen.message:
-        at = pen.width / 2, pen.height - 9
+        width = min(pen.measure(screen.message, MEDIUM), 142)
+        at = pen.width - 9 - width / 2, pen.height - 9
         plate, ink = {"plain": (PLATE, WHITE), "praise": (GREEN, INK), "hint": (AMBER, INK)}[screen.tone]
-        pen.box(at, (min(pen.measure(screen.message, MEDIUM), 142) + 12, 12.5), plate, corner=7)
-        pen.text(screen.message, at, MEDIUM, ink, room=142)
+        pen.box(at, (width + 12, 12.5), plate, corner=7)
+        pen.text(screen.message, at, MEDIUM, ink, room=width)
 
 
 def _dial(pen: Pen, screen: Screen) -> None:
@@ -123,14 +126,14 @@ def _dial(pen: Pen, screen: Screen) -> None:
 
 def _figure(pen: Pen, screen: Screen) -> None:
     """How to stand: a figure in the camera's picture, green where it is seen and red where it must be."""
-    x, y = 23, pen.height / 2 + 2.5
+    x, y = 23, pen.height / 2 + 2
 
     def draw(bone: str, start: Point, end: Point, thickness: float, needed: bool, sign: int = 1) -> None:
         colour = GREEN if bone in screen.seen else RED if needed else (0.3, 0.33, 0.4, 1)
         ends = [(x + 0.85 * sign * across, y + 0.85 * down) for across, down in (start, end)]
         pen.line(ends[0], ends[1], thickness, colour)
 
-    pen.box((x, y), (40, 53), PLATE)
+    pen.box((x, y), (40, 54), PLATE)
     top, bottom = y - 24, y + (24 if screen.needs_legs else 4.5)
     for corner_x, corner_y in ((across, down) for across in (x - 17, x + 17) for down in (top, bottom)):
         for end in (
@@ -148,30 +151,30 @@ def _figure(pen: Pen, screen: Screen) -> None:
 
 def _results(pen: Pen, screen: Screen) -> None:
     """Stars, and a bar for each exercise: green for clean repetitions, and amber for those with a hint."""
-    top = pen.height / 2 - 24
-    pen.box((49, top + 26.5), (92, 53), PLATE)
+    top = pen.height / 2 - 25
+    pen.box((37, top + 27), (68, 54), PLATE)
     for star in range(3):
-        pen.star((49 + 15 * (star - 1), top + 9), 7, AMBER if star < screen.stars else FAINT)
-    pitch = 34 / max(len(screen.results), 4)
-    size = min(SMALL, pitch)
+        pen.star((37 + 14 * (star - 1), top + 8), 6.5, AMBER if star < screen.stars else FAINT)
+    pitch = 38 / max(len(screen.results), 4)
+    size = SMALL * pitch / 9.5
     for row, result in enumerate(screen.results):
-        y = top + 17 + (row + 0.5) * pitch
-        pen.text(result.title, (7, y), size, anchor=0, room=42)
+        y = top + 13.5 + (row + 0.4) * pitch
+        pen.text(result.title, (8, y), size, anchor=0, room=41)
+        pen.text(f"{result.count}/{result.target}", (66, y), size, PALE, anchor=1, room=15)
         for count, colour in ((result.target, FAINT), (result.count, AMBER), (result.clean, GREEN)):
-            width = 20 * count / result.target
-            pen.box((51 + width / 2, y), (width, 3.2), colour)
-        pen.text(f"{result.count}/{result.target}", (91, y), size, PALE, anchor=1, room=18)
+            width = 58 * count / result.target
+            pen.box((8 + width / 2, y + 0.47 * pitch), (width, 0.14 * pitch), colour)
 
 
 def _card(pen: Pen, choice: Choice, screen: Screen) -> None:
     """At the side of its hand; beside the results, one above the other."""
-    lines = choice.lines[:5]
-    height = 17 + 7 * len(lines) + 2 * bool(lines)
-    left, top = 3 if choice.side == "left" else pen.width - 59, pen.height / 2 - 24
+    lines = choice.lines if len(choice.lines) <= 5 else (*choice.lines[:4], "and more")
+    width, height = (58, 19 + 7 * len(lines)) if lines else (42, 17)
+    left, top = 3 if choice.side == "left" else pen.width - 3 - width, pen.height / 2 - 25
     if screen.phase == "summary":
-        left, top = pen.width - 59, top + 36 * (choice.side == "right")
-    pen.box((left + 28, top + height / 2), (56, height), PLATE)
+        left, top = pen.width - 3 - width, top + 19 * (choice.side == "right")
+    pen.box((left + width / 2, top + height / 2), (width, height), PLATE)
     _gesture(pen, (left + 8.5, top + 8.5), 6.5, (choice.side,), choice.progress)
-    pen.text(choice.title, (left + 17, top + 8.5), 7.5, AMBER, anchor=0, room=37)
+    pen.text(choice.title, (left + 17, top + 8.5), 7.5, AMBER, anchor=0, room=width - 21)
     for row, line in enumerate(lines):
-        pen.text(line, (left + 5, top + 20.5 + 7 * row), SMALL, anchor=0, room=48)
+        pen.text(line, (left + 5, top + 20.5 + 7 * row), SMALL, anchor=0, room=width - 9)

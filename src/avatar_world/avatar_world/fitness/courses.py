@@ -21,7 +21,7 @@ SQUATS = Exercise(
     "Sit back, as if on a chair",
     _MOVEMENTS["squat"],
     [
-        Hint("Go lower", unless=lambda body: body.hips_height < 0.7),
+        Hint("Go lower", unless=lambda body: body.hips_height < 0.76),
         Hint("Keep your chest up", when=lambda body: body.pitch > 1.0),
     ],
     attempt=0.55,
@@ -53,6 +53,7 @@ PUNCHES = Exercise(
         Hint("Straighten your arm", unless=lambda body: body.left.elbow < 0.8 or not body.left.hand_seen),
         Hint("Keep your other fist up", when=lambda body: body.right.hand_seen and body.right.hand[2] < -0.7),
     ],
+    overlooked=1,
 )
 ARM_RAISES = Exercise(
     "Arm raises",
@@ -68,9 +69,10 @@ SIDE_BENDS = Exercise(
     "Bend to each side in turn",
     _MOVEMENTS["lean"],
     [
-        Hint("Bend further", unless=lambda body: body.lean > 0.26),
+        Hint("Bend further", unless=lambda body: body.lean > 0.2),
         Hint("Sideways, not forwards", when=lambda body: body.pitch > 0.45),
     ],
+    attempt=0.7,
 )
 PRESSES = Exercise(
     "Presses",

@@ -41,6 +41,8 @@ class Exercise:
     """The first that is due is shown."""
     attempt: float = 0.8
     """The movement's amount from which one that does not count still earns a hint."""
+    overlooked: int = 0
+    """How many such attempts in a row on one side earn none, where getting ready looks like one."""
 
     @property
     def sides(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The game's stage: the player's body and controls in, what to show out."""
 
+import math
 from dataclasses import replace
 
 from avatar_world.companion.acts import idle
@@ -13,6 +14,8 @@ from pose_core.pose import Pose
 
 OPENING, LEAVING = 1.0, 2.0
 """Seconds for which both hands are held overhead. No exercise keeps them there as long as leaving takes."""
+SLIP = 0.2
+"""Seconds for which the tracking may lose those hands."""
 DESERTED = 120.0
 """Seconds with nobody in view after which the game closes."""
 LONGEST_FRAME = 0.5
@@ -28,9 +31,9 @@ class Game:
         self._workout: Workout | None = None
         self._summary: Screen | None = None
         self._stamp: float | None = None
-        self._deserted = self._held = 0.0
-        self._lowered = True
-        """Whether the hands have come down since they last opened or left something."""
+        self._deserted = self._held = self._lowered = 0.0
+        """Seconds with nobody there, with both hands overhead, and since they last were."""
+        self._raised = dict.fromkeys(_COURSES, 0.0)
 
     def __call__(self, stamp: float, body: Pose | None, controls: PersonControls | None) -> Screen:
         """`body` is the player as tracked, not their avatar; None while nobody is there."""
@@ -44,27 +47,27 @@ class Game:
         hold = self._hold(bool(controls.body and hands_overhead(controls.body)), seconds)
         if hold >= 1:
             self._open_or_leave()
-        offered = {choice.side for choice in self._screen(seen).choices}
         for gesture in controls.gestures:
-            if gesture.name == "raise_hand" and gesture.side in offered:
+            if gesture.name == "raise_hand" and any(
+                c.side == gesture.side for c in self._screen(seen).choices
+            ):
                 self._choose(gesture.side)
         if self._workout:
             self._workout.advance(controls.body, seen, seconds)
             if self._workout.finished:
                 self._workout, self._summary = None, self._workout.summary()
 
-        screen = self._screen(seen)
-        choices = tuple(replace(c, progress=_raising(controls, c.side)) for c in screen.choices)
-        return replace(screen, choices=choices, both_hands=min(hold, 1))
+        for side, before in self._raised.items():  # the rings fill evenly, however fast a hand goes up
+            self._raised[side] = min(controls.amounts.get(f"raise_hand_{side}", 0), before + 1.5 * seconds, 1)
+        return replace(self._screen(seen), both_hands=min(hold, 1))
 
     def _hold(self, overhead: bool, seconds: float) -> float:
-        """From 0 to 1, and 1 only once. It drains, so that a frame in which a hand is lost costs little."""
-        self._lowered |= not overhead and not self._held
-        self._held = (
-            max(self._held + seconds * (1 if overhead else -4), 0) if self._lowered else 0.3 * overhead
-        )
-        progress = self._lowered * self._held / (LEAVING if self._open else OPENING)
-        self._lowered &= progress < 1
+        """From 0 to 1. Once it is 1, the hands must come down before they count again."""
+        self._lowered = 0.0 if overhead else self._lowered + seconds
+        self._held = 0.0 if self._lowered > SLIP else self._held + seconds * overhead
+        progress = max(self._held, 0) / (LEAVING if self._open else OPENING)
+        if progress >= 1:
+            self._held = -math.inf
         return progress
 
     def _open_or_leave(self) -> None:
@@ -83,20 +86,21 @@ class Game:
         if not self._open:
             return Screen(message="Both hands up: fitness game" if seen else "")
         if self._summary:
-            return replace(self._summary, choices=(Choice("left", "Again"), Choice("right", "Finish")))
+            choices = self._choice("left", "Again"), self._choice("right", "Finish")
+            return replace(self._summary, choices=choices)
         if workout := self._workout:
             screen = workout.screen(seen)
             if seen and workout.course.needs_legs and not workout.begun and screen.tone == "hint":
-                return replace(screen, choices=(Choice("right", WAIST_UP.title, ("if you have no room",)),))
+                return replace(
+                    screen, choices=(self._choice("right", WAIST_UP.title, "if there is no room"),)
+                )
             return screen
-        choices = tuple(
-            Choice(side, course.title, tuple(exercise.title for exercise in course.exercises))
+        menu = tuple(
+            self._choice(side, course.title, *(exercise.title for exercise in course.exercises))
             for side, course in _COURSES.items()
         )
-        return Screen(
-            "menu", "Fitness", "Hold a hand up to choose" if seen else NOBODY, choices=choices, lead=idle
-        )
+        message = "Hold a hand up to choose" if seen else NOBODY
+        return Screen("menu", "Fitness", message, choices=menu, lead=idle)
 
-
-def _raising(controls: PersonControls, side: str) -> float:
-    return min(controls.amounts.get(f"raise_hand_{side}", 0.0), 1)
+    def _choice(self, side: str, title: str, *lines: str) -> Choice:
+        return Choice(side, title, lines, self._raised[side])

@@ -25,6 +25,9 @@ class _Side:
     peak: float = -math.inf
     """The most that it reached since then; minus infinity if it was not seen at rest, or has been judged."""
     counted: float | None = None
+    """When the repetition under way was counted."""
+    misses: int = 0
+    """Attempts since the last repetition."""
 
 
 class Tally:
@@ -92,7 +95,9 @@ class Tally:
             side.moments, side.peak = [], 0.0
 
     def _judge(self, side: _Side) -> None:
-        hint = next((hint.text for hint in self.exercise.hints if hint.is_due(side.moments)), "")
+        side.misses = side.misses + 1 if side.counted is None else 0
+        hints = () if 0 < side.misses <= self.exercise.overlooked else self.exercise.hints
+        hint = next((hint.text for hint in hints if hint.is_due(side.moments)), "")
         if hint:
             self._hints[hint] += 1
             self.streak = 0
