@@ -4,17 +4,15 @@ import logging
 import time
 from pathlib import Path
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from std_srvs.srv import SetBool
-
+from avatar_retarget.nodes.enabling import EVERY, Enabling
 from avatar_retarget.robot.command import Command
 from avatar_retarget.robot.deadman import DeadMan
 from avatar_retarget.robot.maps import read_map
-from avatar_retarget.robot.names import find
 from avatar_retarget.robot.settings import ControlSettings, RobotFiles, RobotSettings, WatchdogSettings
-from avatar_retarget.robot.stage import TICK, Robot
+from avatar_retarget.robot.stage import Robot
 from avatar_retarget.robot.urdf import Urdf, parse_urdf, read_urdf
-from pose_core.errors import PoseError
+from avatar_retarget.robot.watchdog import TICK
+from pose_core.names import find
 from pose_ros.codecs.hands import JOINT_STATE
 from pose_ros.codecs.messages import Message, header
 from pose_ros.codecs.poses import decode_poses
@@ -23,10 +21,6 @@ from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import LATCHED, StageNode
 from pose_ros.nodes.types import POSES, TYPES
-
-BOOL = "std_msgs/msg/Bool"
-EVERY = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""For topics on which one message does not stand in for another: a release, or a second driver's joints."""
 
 log = logging.getLogger(__name__)
 
@@ -63,18 +57,12 @@ class RobotNode(StageNode):
         self._columns = [find(name, model.joints, "moving joint", "The URDF") for name in self._names]
         self._targets = self.offer(JOINT_STATE, "robot/target_states")
         self._trajectories = self.offer(TRAJECTORY, "robot/joint_trajectory")
-        self._enabled, self._said = self.offer(BOOL, "robot/enabled", LATCHED), False
-        self._enabled.publish(TYPES[BOOL](data=False))
-        self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._said}))
+        self._enabling = Enabling(self, self._deadman, "robot", "joy", self._tick)
+        self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._enabling.said}))
         self.follow(POSES, "pose/body", self._on_body)
         self.listen(JOINT_STATE, "joint_states", self._on_state, EVERY)
-        self.listen("sensor_msgs/msg/Joy", "joy", self._on_joy, EVERY)
-        self.create_service(SetBool, "robot/enable", self._on_request)
         self.every(TICK, self._tick)
         self.resources.callback(self._on_exit)
-        button = f"hold Joy button {self._control.button}, or " * (self._control.button >= 0)
-        service = self.resolve_service_name("robot/enable")
-        log.info("To start the robot, %scall %s (std_srvs/SetBool).", button, service)
 
     def _on_body(self, message: Message) -> None:
         poses, now = decode_poses(message), time.monotonic()
@@ -84,19 +72,6 @@ class RobotNode(StageNode):
 
     def _on_state(self, message: Message) -> None:
         self._robot.measure(decode_joints(message), time.monotonic())
-
-    def _on_joy(self, message: Message) -> None:
-        self._deadman.hear(message.buttons, time.monotonic())
-        self._tick()
-
-    def _on_request(self, request: Message, response: Message) -> Message:
-        try:
-            self._deadman.request(request.data, time.monotonic())
-            response.success = True
-        except PoseError as error:
-            response.message = str(error)
-        self._tick()
-        return response
 
     def _on_exit(self) -> None:
         self._robot.stop("the node is ending")
@@ -112,6 +87,4 @@ class RobotNode(StageNode):
             self._trajectories.publish(encode_trajectory(TYPES, self._names, command.times, *path))
             stamp, joints = capture or header(TYPES, self.now(), ""), self._robot.model.joints
             self._targets.publish(encode_joints(TYPES, joints, command.position, command.velocity, stamp))
-        if self._said != (self._robot.operator is not None):
-            self._said = not self._said
-            self._enabled.publish(TYPES[BOOL](data=self._said))
+        self._enabling.tell(self._robot.operator is not None)

@@ -2,30 +2,36 @@
 
 import logging
 from collections.abc import Sequence
+from typing import Protocol
 
-from avatar_retarget.robot.stage import Robot
 from pose_core.errors import PoseError
 
 log = logging.getLogger(__name__)
 
 
+class Stoppable(Protocol):
+    def enable(self, now: float) -> None: ...
+
+    def stop(self, reason: str) -> None: ...
+
+
 class DeadMan:
     """Each press enables the robot afresh, which makes the button a clutch too."""
 
-    def __init__(self, robot: Robot, button: int, patience: float) -> None:
+    def __init__(self, robot: Stoppable, button: int, patience: float) -> None:
         """A `button` below zero is none. `patience` is the seconds for which the joystick may be silent."""
-        self._robot, self._button, self._patience = robot, button, patience
+        self._robot, self.button, self._patience = robot, button, patience
         self._was_up = False  # a button that is down from the start, or taped down, enables nothing
         self._heard: float | None = None
 
     def hear(self, buttons: Sequence[int], now: float) -> None:
-        if self._button < 0:
+        if self.button < 0:
             return
         self.check(now)
-        exists = self._button < len(buttons)
-        down = exists and bool(buttons[self._button])
+        exists = self.button < len(buttons)
+        down = exists and bool(buttons[self.button])
         if not down:
-            self._robot.stop("the dead-man button is up" if exists else f"Joy has no button {self._button}")
+            self._robot.stop("the dead-man button is up" if exists else f"Joy has no button {self.button}")
         elif self._was_up:
             try:
                 self._robot.enable(now)
@@ -44,4 +50,4 @@ class DeadMan:
         elif self._heard is None:
             self._robot.enable(now)
         else:
-            raise PoseError(f"Not enabled: there is a joystick. Hold its button {self._button}.")
+            raise PoseError(f"Not enabled: there is a joystick. Hold its button {self.button}.")

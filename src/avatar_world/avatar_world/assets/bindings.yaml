@@ -8,7 +8,7 @@ right: lean_right
 # In the order of Joy's buttons. Number 4 is left free, since the robot node takes it as its dead-man.
 buttons:
   jump: [jump, press]
-  crouch: [squat, duck]
+  crouch: [squat, flap]
   punch: punch
   choose: raise_hand
 

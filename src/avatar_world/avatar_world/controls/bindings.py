@@ -3,18 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from avatar_retarget.robot.names import find
-from avatar_retarget.yaml_file import read_yaml
 from avatar_world.controls.movements import MOVEMENTS
 from pose_core.errors import PoseError
-from pose_core.humanoid import SIDES
+from pose_core.names import find
+from pose_core.tables import Table
+from pose_core.yaml_file import read_yaml
 
 DEFAULT = Path(__file__).parents[1] / "assets" / "bindings.yaml"
 MOST_BUTTONS = 32
-_DIRECTIONS = ("forward", "backward", "left", "right")
-_TOP_SPEEDS = {"speed": (5, "metres"), "turn_speed": (6, "radians")}
 
 Labels = frozenset[str]
 """Of gestures, such as `squat` and `punch_left`."""
@@ -37,49 +34,34 @@ class Bindings:
 def read_bindings(name: str = "") -> Bindings:
     """From a file's path. A key that the file leaves out is as in POSE's own bindings."""
     own, path = read_yaml(DEFAULT, "bindings file"), Path(name or DEFAULT).expanduser()
-    document = read_yaml(path, "bindings file")
-    try:
-        given = own | {find_key(key, own): value for key, value in _table(document, "The file").items()}
-        buttons = _table(given["buttons"] or {}, "buttons")
-        if len(buttons) > MOST_BUTTONS:
-            raise PoseError(f"There are {len(buttons)} buttons. Give at most {MOST_BUTTONS}.")
-        forward, backward, left, right = (_labels(given[key], key) for key in _DIRECTIONS)
-        speed, turn_speed = (_speed(given[key], key) for key in _TOP_SPEEDS)
-        pressers = {button: _labels(names, f"The button {button!r:.40}") for button, names in buttons.items()}
-    except PoseError as error:
-        raise PoseError(f"In the bindings file {path}: {error}") from None
-    return Bindings(forward, backward, left, right, pressers, speed, turn_speed)
+    given = read_yaml(path, "bindings file")
+    if not isinstance(given, dict):
+        raise PoseError(f"The bindings file {path} must hold lines such as `forward: jog`.")
+    table = Table(str(path), own | given)
+    table.check_keys(own)
+    buttons = table.table("buttons")
+    if len(buttons.values) > MOST_BUTTONS:
+        raise PoseError(f"{path} has {len(buttons.values)} buttons. Give at most {MOST_BUTTONS}.")
+    return Bindings(
+        forward=_labels(table, "forward"),
+        backward=_labels(table, "backward"),
+        left=_labels(table, "left"),
+        right=_labels(table, "right"),
+        buttons={button: _labels(buttons, button) for button in buttons.values},
+        speed=table.within("speed", 0, 5, "metres a second"),
+        turn_speed=table.within("turn_speed", 0, 6, "radians a second"),
+    )
 
 
-def find_key(key: str, keys: dict[str, Any]) -> str:
-    find(key, keys, "key", "The file")
-    return key
-
-
-def _table(value: Any, what: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise PoseError(f"{what} must hold lines of the form `name: value`.")
-    return value
-
-
-def _labels(value: Any, what: str) -> Labels:
-    names = value if isinstance(value, list) else [value] if value else []
+def _labels(table: Table, key: str) -> Labels:
+    value = table.values[key] or []
+    names = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) for name in names):
-        raise PoseError(f"{what} takes a movement, or a list such as [jog, pump].")
-    meanings = {}
+        raise table.error(key, "a movement, or a list such as [jog, pump]")
+    meanings: dict[str, list[str]] = {}
     for movement in MOVEMENTS:
-        sides = [f"{movement.name}_{side}" for side in SIDES if movement.sided]
-        meanings |= {movement.name: sides or [movement.name]} | {label: [label] for label in sides}
+        labels = [movement.counter(side).label for side in movement.sides]
+        meanings |= {movement.name: labels} | {label: [label] for label in labels}
     for name in names:
-        find(name, meanings, "movement", "POSE")
+        find(name, meanings, "movement", f"{table.where}: POSE")
     return frozenset(label for name in names for label in meanings[name])
-
-
-def _speed(value: Any, what: str) -> float:
-    most, unit = _TOP_SPEEDS[what]
-    try:
-        if 0 <= float(value) <= most:
-            return float(value)
-    except (TypeError, ValueError):
-        pass
-    raise PoseError(f"{what} is {value!r:.40}. Give a number from 0 to {most}, in {unit} a second.")

@@ -2,14 +2,14 @@
 
 import math
 
+from avatar_retarget.robot.watchdog import has_leapt
 from avatar_world.controls.bindings import Bindings, Labels, read_bindings
 from avatar_world.controls.controls import Controls, PersonControls
 from avatar_world.controls.measures import Measures
 from avatar_world.controls.movements import MOVEMENTS
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.controls.trail import Trail
-from pose_core.humanoid import SIDES
-from pose_core.pose import Poses
+from pose_core.pose import Pose, Poses
 
 FORGOTTEN = 0.5
 """After so many seconds without a person, or when time runs backwards, their movements begin anew."""
@@ -34,22 +34,23 @@ class Controller:
         people = []
         for pose in bodies.people:
             if pose.seen[0]:
-                if pose.person not in self._players:
-                    self._players[pose.person] = _Player(pose.person, self._stance, self.bindings)
-                people.append(self._players[pose.person](now, Measures.of(pose)))
+                player = self._players.get(pose.person)
+                if not player or has_leapt(player.pose, pose, now - player.stamp):
+                    player = self._players[pose.person] = _Player(pose, self._stance, self.bindings)
+                people.append(player(now, pose))
         return Controls(now, tuple(people))
 
 
 class _Player:
-    def __init__(self, person: int, stance: str, bindings: Bindings) -> None:
-        self.stamp = -math.inf
-        self._person, self._wanted, self._bindings = person, stance, bindings
+    def __init__(self, pose: Pose, stance: str, bindings: Bindings) -> None:
+        self.stamp, self.pose = -math.inf, pose
+        self._wanted, self._bindings = stance, bindings
         self._stance, self._agreed = "", -math.inf
         self._trail, self._mirror = Trail(), Trail()
         self._last_on: dict[str, float] = {}
 
-    def __call__(self, stamp: float, body: Measures) -> PersonControls:
-        self.stamp = stamp
+    def __call__(self, stamp: float, pose: Pose) -> PersonControls:
+        self.stamp, self.pose, body = stamp, pose, Measures.of(pose)
         self._trail.add(stamp, body)
         self._mirror.add(stamp, body.mirrored())
         self._take_stance(body)
@@ -58,7 +59,8 @@ class _Player:
         outcomes = []
         for counter in self._counters:
             trail = self._mirror if counter.side == "right" else self._trail
-            if outcome := counter(stamp, trail, not busy.isdisjoint(counter.movement.unless)):
+            guessed = counter.movement.stance == "whole_body" and not body.legs_seen
+            if outcome := counter(stamp, trail, guessed or not busy.isdisjoint(counter.movement.unless)):
                 outcomes.append(outcome)
             if counter.level:
                 self._last_on[counter.movement.name] = stamp
@@ -69,7 +71,7 @@ class _Player:
 
         bindings, begun = self._bindings, levels.keys() - before
         return PersonControls(
-            self._person,
+            pose.person,
             walk=level(bindings.forward) - level(bindings.backward),
             turn=level(bindings.left) - level(bindings.right),
             pressed=tuple(button for button, labels in bindings.buttons.items() if labels & begun),
@@ -90,7 +92,7 @@ class _Player:
                 movement.counter(side)
                 for movement in MOVEMENTS
                 if movement.stance in ("", stance)
-                for side in (SIDES if movement.sided else ("",))
+                for side in movement.sides
             ]
         if stance == self._stance:
             self._agreed = self.stamp

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from avatar_world.controls.controls import Gesture
 from avatar_world.controls.trail import Trail
+from pose_core.humanoid import SIDES
 
 PULSE = 0.15
 """The least seconds for which a counted movement is on, so that a game that polls its buttons sees it."""
@@ -34,6 +35,10 @@ class Movement:
     """If given, it counts only once it is back at rest, after the least to the most seconds."""
     full: float = 0.0
     """If given, the amount that pushes an axis all the way. Otherwise any repetition does."""
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return SIDES if self.sided else ("",)
 
     def counter(self, side: str) -> "Counter":
         return Counter(self, side)

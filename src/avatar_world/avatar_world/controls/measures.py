@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.humanoid import SIDES
+from pose_core.humanoid import LIMBS, SIDES
 from pose_core.pose import Pose
 
-_PARTS = ("UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot")
-BONES = tuple(side + part for side in SIDES for part in _PARTS)
+BONES = tuple(side + part for side in SIDES for part in (*LIMBS["arm"], *LIMBS["leg"]))
 """The bones that a body must have."""
 
 

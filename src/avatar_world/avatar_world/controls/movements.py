@@ -4,7 +4,7 @@ import math
 from statistics import fmean
 
 from avatar_world.controls.counters import Movement, Rhythm
-from avatar_world.controls.measures import Measures
+from avatar_world.controls.measures import Measures, Side
 from avatar_world.controls.trail import Trail
 
 
@@ -29,9 +29,14 @@ def _travels(trail: Trail) -> bool:
     return way > 0.55
 
 
+def _travels_or_turns(trail: Trail) -> bool:
+    turn = trail.most(lambda body: abs(math.remainder(body.heading - trail.now.heading, math.tau)), 1)
+    return turn > 0.7 or _travels(trail)
+
+
 def _jump(trail: Trail) -> float:
     feet = trail.rise(lambda body: body.hips[2] - body.hips_height, 0.4)
-    return min(feet, trail.rise(lambda body: body.hips[2], 0.4)) / 0.11
+    return min(feet / 0.11, trail.rise(lambda body: body.hips[2], 0.4) / 0.17)
 
 
 def _jumping_jack(trail: Trail) -> float:
@@ -39,9 +44,23 @@ def _jumping_jack(trail: Trail) -> float:
     return min(arms, 0.5 + trail.rise(_straddle, 1) / 0.2)
 
 
+def _reach(side: Side) -> float:
+    return math.hypot(*side.hand)
+
+
 def _punch(trail: Trail) -> float:
-    hand = trail.now.left.hand
-    return min(trail.rise(lambda body: body.left.hand[0], 0.4) / 0.25, hand[0] / 0.75, (hand[2] + 0.8) / 0.45)
+    """One camera misjudges how far forward a hand is, so it goes by how fast the arm straightens."""
+    fist = trail.now.left
+    thrust = trail.rise(lambda body: _reach(body.left), 0.35) / 0.2
+    level = min(fist.upper_arm[2] + 0.95, 0.9 - abs(fist.hand[2])) / 0.45
+    return min(thrust, level, (_reach(fist) - 0.55) / 0.3, fist.hand[0] / 0.7)
+
+
+def _is_no_punch(trail: Trail) -> bool:
+    body = trail.now
+    both_arms = trail.rise(lambda body: _reach(body.right), 0.35) > 0.2 and _reach(body.right) > 0.85
+    swung = trail.range(lambda body: body.left.hand[2], 0.35) > 0.6
+    return both_arms or swung or (body.legs_seen and (abs(body.left.lift) > 0.3 or body.hips_height < 0.75))
 
 
 def _raised_hand(trail: Trail) -> float:
@@ -50,12 +69,17 @@ def _raised_hand(trail: Trail) -> float:
 
 
 def _wave(trail: Trail) -> float:
-    sways = trail.values(lambda body: body.left.forearm[1], 0.5)
-    return (sways[0] - fmean(sways)) / 0.1
+    sways = trail.values(lambda body: body.left.forearm[1], 0.35)
+    return (sways[0] - fmean(sways)) / 0.06
+
+
+def _is_no_wave(trail: Trail) -> bool:
+    arm, other = trail.now.left, trail.now.right
+    return arm.forearm[2] < 0 or arm.hand[2] < max(other.hand[2] + 0.2, -0.3)
 
 
 MOVEMENTS = (
-    Rhythm("jog", lambda t: t.now.left.lift / 0.06, _travels, stance="whole_body"),
+    Rhythm("jog", lambda t: t.now.left.lift / 0.06, _travels_or_turns, stance="whole_body"),
     Movement(
         "jump",
         _jump,
@@ -95,13 +119,13 @@ MOVEMENTS = (
         stance="waist_up",
         rest=0.7,
     ),
-    Movement("duck", lambda t: t.now.pitch / 0.45, stance="waist_up", rest=0.6, returns_within=(0.3, 3)),
     Movement(
         "flap", lambda t: min((_lower_hand(t.now) + 1) / 0.7, _wingspan(t.now) / 0.75), stance="waist_up"
     ),
     Movement(
         "lean",
         lambda t: (t.now.lean - max(t.now.pitch - 0.2, 0) / 2) / 0.2,
+        _travels_or_turns,
         unless=("knee_lift",),
         sided=True,
         rest=0.6,
@@ -111,12 +135,12 @@ MOVEMENTS = (
     Movement(
         "punch",
         _punch,
-        lambda t: t.now.right.hand[0] > 0.75 or abs(t.now.left.lift) > 0.3,
+        _is_no_punch,
         sided=True,
         rest=0.6,
     ),
     Movement(
         "raise_hand", _raised_hand, lambda t: t.now.right.hand[2] > 0.3, ("wave",), sided=True, hold=0.5
     ),
-    Rhythm("wave", _wave, lambda t: t.now.left.forearm[2] < 0.4, sided=True, strokes=4, once=True),
+    Rhythm("wave", _wave, _is_no_wave, sided=True, strokes=4, once=True),
 )

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from avatar_viz.motion import Motion
-from avatar_viz.moves import GRAVITY
 from avatar_viz.score import AT_EASE, HANGING, Channels, Score, arm, both, sided, trunk
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
@@ -35,6 +34,17 @@ def _jog(move: Move, size: float, side: str) -> None:
 def _pump(move: Move, size: float, side: str) -> None:
     up, down = arm(-48, 30 + 12 * size, 15, 110 + 12 * size), arm(-72, 16 - 14 * size, -5, 100 - 12 * size)
     move(0, 1, sided(side, **up) | sided(_other(side), **down) | both(grip=1))
+
+
+def _jump(move: Move, size: float, _: str) -> None:
+    height = 0.16 * size
+    crouch = trunk(x=-0.05, z=-0.13 * size, hips_pitch=16, spine_flexion=6, neck_flexion=-12)
+    move(0, 0.25, crouch)
+    move(0.25, 0.46, trunk(x=0, z=height + 0.05))
+    move(0.33, 0.46, both(foot_z=height, foot_pitch=40))
+    move(0.46, 0.59, both(foot_z=0, foot_pitch=0))
+    move(0.46, 0.67, crouch)
+    move(0.67, 0.93, _STANDING)
 
 
 def _squat(move: Move, size: float, _: str) -> None:
@@ -70,11 +80,6 @@ def _flap(move: Move, size: float, _: str) -> None:
 def _press(move: Move, size: float, _: str) -> None:
     move(0, 0.4, both(**arm(-42 + 105 * size, 16, 85, 130 - 105 * size, grip=0.8)))
     move(0.5, 0.9, both(**_RACKED))
-
-
-def _duck(move: Move, size: float, _: str) -> None:
-    move(0, 0.4, trunk(hips_pitch=16 * size, spine_flexion=36 * size, neck_flexion=-25 * size))
-    move(0.5, 0.9, trunk())
 
 
 def _lean(move: Move, size: float, side: str) -> None:
@@ -114,12 +119,12 @@ class Routine:
 
 ROUTINES = {
     "jog": Routine(_jog, 0.36, both(**_RUNNING) | {"z": -0.035}),
+    "jump": Routine(_jump, 1.7),
     "squat": Routine(_squat, 2.4),
     "knee_lift": Routine(_knee_lift, 1.2, both(**arm(-66, 6, -10, 60))),
     "jumping_jack": Routine(_jumping_jack, 1.1, {"z": -0.06}),
     "pump": Routine(_pump, 0.38, both(**_GUARD)),
     "press": Routine(_press, 1.6, both(**_RACKED)),
-    "duck": Routine(_duck, 1.8),
     "flap": Routine(_flap, 1.5),
     "lean": Routine(_lean, 2.2),
     "punch": Routine(_punch, 0.9, both(**_GUARD)),
@@ -132,19 +137,21 @@ def add(
     score: Score, name: str, start: float, count: int = 1, pace: float = 1, size: float = 1, side: str = ""
 ) -> float:
     """Write repetitions, from standing at ease about the origin and back. Gives the time when that ends."""
-    ready = ROUTINES[name].ready if name in ROUTINES else {}
-    score.move(start, start + READYING, ready)
-    end = repeat(score, name, start + READYING, count, pace, size, side)
-    score.move(end, end + READYING, _STANDING | both(**HANGING))
-    return end + READYING
+    return stand_easy(score, repeat(score, name, get_ready(score, name, start), count, pace, size, side))
+
+
+def get_ready(score: Score, name: str, start: float) -> float:
+    score.move(start, start + READYING, ROUTINES[name].ready)
+    return start + READYING
+
+
+def stand_easy(score: Score, start: float) -> float:
+    score.move(start, start + READYING, _STANDING | both(**HANGING))
+    return start + READYING
 
 
 def repeat(score: Score, name: str, start: float, count: int, pace: float, size: float, side: str) -> float:
     """Write only the repetitions. With no `side`, the left begins and the two take turns."""
-    if name == "jump":
-        for _ in range(count):
-            start = _jump(score, start, pace, size)
-        return start
     seconds = ROUTINES[name].seconds / pace
 
     def move(first: float, last: float, to: Channels) -> None:
@@ -167,7 +174,7 @@ def perform(
 ) -> Motion:
     """Unless it loops, it stands for a second before and after. Marks: start, end."""
     if loops:
-        score = Score(AT_EASE | (ROUTINES[name].ready if name in ROUTINES else {}))
+        score = Score(AT_EASE | ROUTINES[name].ready)
         period = repeat(score, name, 0, count, pace, size, side)
         score = Score(dict(score.at(math.inf)))  # so that it opens as it ends
         repeat(score, name, 0, count, pace, size, side)
@@ -175,20 +182,6 @@ def perform(
     score = Score(AT_EASE)
     end = add(score, name, 1, count, pace, size, side)
     return Motion(rest, score, end + 1, {"start": 1 + READYING, "end": end - READYING})
-
-
-def _jump(score: Score, start: float, pace: float, size: float) -> float:
-    height = 0.16 * size
-    flight, take_off = 2 * math.sqrt(2 * height / GRAVITY), start + 0.6 / pace
-    landing = take_off + flight
-    crouch = trunk(x=-0.05, z=-0.13 * size, hips_pitch=16, spine_flexion=6, neck_flexion=-12)
-    score.move(start, take_off - 0.18, crouch)
-    score.move(take_off - 0.18, take_off + flight / 2, trunk(x=0, z=height + 0.05))
-    score.move(take_off - 0.05, take_off + flight / 2, both(foot_z=height, foot_pitch=40))
-    score.move(take_off + flight / 2, landing + 0.05, both(foot_z=0, foot_pitch=0))
-    score.move(take_off + flight / 2, landing + 0.18, crouch)
-    score.move(landing + 0.18, landing + 0.18 + 0.5 / pace, _STANDING)
-    return landing + 0.18 + 0.7 / pace
 
 
 def _swing(degrees: float, ahead: str, about: Channels) -> Channels:

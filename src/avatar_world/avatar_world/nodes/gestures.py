@@ -1,0 +1,74 @@
+"""The gestures node: people's poses in; a joystick, a velocity and the gestures' names out."""
+
+import time
+
+from rclpy.duration import Duration
+from rclpy.qos import QoSProfile
+
+from avatar_retarget.nodes.enabling import Enabling
+from avatar_retarget.robot.deadman import DeadMan
+from avatar_retarget.robot.settings import WatchdogSettings
+from avatar_retarget.robot.watchdog import TICK
+from avatar_world.controls.controller import Controller
+from avatar_world.controls.joystick import Joystick, Signal
+from avatar_world.controls.measures import BONES
+from avatar_world.controls.settings import ControllerSettings, DriveSettings
+from pose_ros.codecs.controls import JOY, TWIST, TWIST_STAMPED, encode_joy, encode_twist
+from pose_ros.codecs.messages import BadMessage, Message, header
+from pose_ros.codecs.poses import decode_poses
+from pose_ros.nodes.diagnostics import Diagnostics, Status
+from pose_ros.nodes.parameters import declare
+from pose_ros.nodes.stage_node import StageNode
+from pose_ros.nodes.types import POSES, TYPES
+
+STRING = "std_msgs/msg/String"
+EVENTS = QoSProfile(depth=10)
+
+
+class GesturesNode(StageNode):
+    """Its watchdog runs on real time, so that a paused simulation or bag stops the robot too."""
+
+    def __init__(self) -> None:
+        super().__init__("gestures")
+        controller = Controller(declare(self, ControllerSettings))
+        self._drive, self._watchdog = declare(self, DriveSettings), declare(self, WatchdogSettings)
+        self._joystick = Joystick(controller, self._watchdog, self._drive.person)
+        self._deadman = DeadMan(self._joystick, self._drive.button, self._watchdog.stale_after)
+        self._joy, self._gesture = self.offer(JOY, "joy", EVENTS), self.offer(STRING, "gesture", EVENTS)
+        self._cmd_vel = self.offer(TWIST_STAMPED if self._drive.stamped else TWIST, "cmd_vel")
+        self._enabling = Enabling(self, self._deadman, "cmd_vel", "deadman", self._tick)
+        self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._joystick.is_enabled}))
+        self.follow(POSES, "pose/body", self._on_body)
+        self.every(TICK, self._tick)
+        self.resources.callback(self._on_exit)
+
+    def _on_body(self, message: Message) -> None:
+        poses, now = decode_poses(message, ("hips", *BONES)), time.monotonic()
+        delay = self.now() - poses.stamp
+        self._deadman.check(now)
+        self._send(self._joystick.see(poses, now, delay), message.header)
+        self._diagnostics.count(poses.stamp)
+        if abs(delay) > self._watchdog.max_delay:
+            raise BadMessage(f"It came {delay:.3g} s after its stamp, which max_delay does not allow.")
+
+    def _on_exit(self) -> None:
+        self._joystick.release("the node is ending")
+        self._tick()
+        for publisher in (self._cmd_vel, self._joy):
+            publisher.wait_for_all_acked(Duration(seconds=0.2))
+
+    def _tick(self) -> None:
+        self._deadman.check(now := time.monotonic())
+        self._send(self._joystick.tick(now))
+
+    def _send(self, signal: Signal | None, capture: Message = None) -> None:
+        if signal:
+            stamp = (capture or header(TYPES, self.now(), "")).stamp
+            head = TYPES["std_msgs/msg/Header"](stamp=stamp, frame_id=self._drive.base_frame)
+            if signal.velocity:
+                twist = encode_twist(TYPES, *signal.velocity, head if self._drive.stamped else None)
+                self._cmd_vel.publish(twist)
+            self._joy.publish(encode_joy(TYPES, signal.axes, signal.buttons, head))
+            for label in signal.gestures:
+                self._gesture.publish(TYPES[STRING](data=label))
+        self._enabling.tell(self._joystick.is_enabled)
