@@ -23,7 +23,7 @@ class GraphSettings(Settings):
     namespace: str = setting("", "Holds every node and topic, so that two rigs can share a graph.")
     params: str = setting("", "A ROS parameter file for the nodes.")
     open: tuple[str, ...] = setting((), "Nodes to put on the network, or all, but for cameras and robot.")
-    peers: tuple[str, ...] = setting((), "Hosts for the open nodes to call, where multicast does not reach.")
+    peers: tuple[str, ...] = setting((), "Hosts for the room or open nodes to call, where multicast fails.")
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", self.namespace, re.ASCII):
@@ -65,7 +65,7 @@ class Arguments:
         found: dict[str, Any] = {}
         for kind in kinds:
             values = {
-                name: _home_expanded(coerce(name, self._given[name], default))
+                name: coerce(name, self._given[name], default)
                 for name, default, _ in kind.describe()
                 if name in self._given
             }
@@ -120,10 +120,3 @@ def as_text(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _home_expanded(value: Any) -> Any:
-    """A shell leaves the ~ in `rig:=~/rig.toml` as it is."""
-    if isinstance(value, tuple):
-        return tuple(map(_home_expanded, value))
-    return str(Path(value).expanduser()) if isinstance(value, str) and value.startswith("~/") else value

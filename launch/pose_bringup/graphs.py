@@ -28,15 +28,15 @@ class WithViewer(Settings):
 HUMANS = Node("pose_ros", "humans")
 
 
-def _landmarks(arguments: Arguments, camera: str) -> Node:
-    given = arguments.parameters(LandmarkSettings, TransportSettings)
+def _landmarks(arguments: Arguments, camera: str, among_several: bool) -> Node:
+    given = arguments.parameters(LandmarkSettings, TransportSettings) | {"rivals": among_several}
     return Node("pose_estimation", "landmarks", namespace(camera), given)
 
 
 def tracking(arguments: Arguments, cameras: tuple[str, ...], remote: Collection[str] = ()) -> Iterator[Node]:
     """Everything from the pictures on; for `remote` cameras, from their landmarks on."""
     given, listed = arguments.parameters, {"cameras": cameras}
-    yield from (_landmarks(arguments, camera) for camera in cameras if camera not in remote)
+    yield from (_landmarks(arguments, camera, len(cameras) > 1) for camera in cameras if camera not in remote)
     fusion = given(FusionSettings, SilenceSettings, RigSettings, FrameSettings)
     yield Node("pose_estimation", "fusion", parameters=listed | fusion)
     yield from showing(arguments, cameras)
@@ -78,7 +78,7 @@ def _one(arguments: Arguments) -> dict[str, str]:
 def _camera_host(arguments: Arguments) -> Iterator[Node]:
     sources = _one(arguments)
     yield from camera_nodes(arguments, sources, calibrated=True)
-    yield _landmarks(arguments, *sources)
+    yield _landmarks(arguments, next(iter(sources)), among_several=True)
 
 
 def _single_camera(arguments: Arguments) -> Iterator[Node]:

@@ -11,6 +11,7 @@ from launch import Action, LaunchContext, LaunchDescription
 from pose_bringup.exits import RESPAWN_DELAY, Exits
 from pose_bringup.graph import Graph, Launch
 from pose_bringup.node import Node
+from pose_bringup.parameter_file import overlooked
 
 
 def describe(launch: Launch) -> LaunchDescription:
@@ -22,6 +23,8 @@ def describe(launch: Launch) -> LaunchDescription:
         graph = launch.graph(
             {name: context.launch_configurations[name] for name in arguments}, context.environment
         )
+        for warning in overlooked(graph, arguments):
+            get_logger("launch.user").warning(warning)
         return [LogInfo(msg=graph.notice), *(_process(graph, node) for node in graph.nodes)]
 
     declarations = (

@@ -15,6 +15,8 @@ class Node:
     environment: Mapping[str, str] = field(default_factory=dict)
     sends_pictures: bool = False
     moves_robot: bool = False
+    joins: str = ""
+    """The room to which it opens a door, while it stays closed itself."""
     ends_launch: bool = False
     """Whether everything ends when this node does so of its own accord."""
 

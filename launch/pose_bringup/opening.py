@@ -17,21 +17,31 @@ def on_network(
         raise PoseError(
             f"open:= names {', '.join(unknown)}, which is not here. Choose from: {', '.join(choices)}."
         )
-    if peers and not names:
-        raise PoseError("peers:= is for open nodes, and none is. Add open:=NODE, such as open:=fusion.")
+    room = next((node.joins for node in nodes if node.joins), "")
+    if peers and not (names or room):
+        raise PoseError(
+            "peers:= is for a room or for open nodes, and there is neither. Add open:=NODE or room:=NAME."
+        )
 
     network = Network(environment)
+    if room and not network.can_close:
+        raise PoseError(
+            f"{network.rmw} cannot keep the cameras and the robot out of a room. "
+            "Set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp."
+        )
     if not network.carries_raw_pictures:
         nodes = [_compressing(node) if node.sends_pictures else node for node in nodes]
+    called = network.peers(peers)
+    nodes = [replace(n, parameters={**n.parameters, "peers": called}) if n.joins else n for n in nodes]
     opened = [node for node in nodes if _names(node) & set(names)]
     some_closed = len(opened) < len(nodes)
-    closed = network.closed() if some_closed else {}
+    closed = network.closed(beside_open=bool(opened), beside_door=bool(room)) if some_closed else {}
     open_ = network.opened(peers, some_closed) if opened else {}
     placed = [
         replace(node, environment={**node.environment, **(open_ if node in opened else closed)})
         for node in nodes
     ]
-    return placed, _notice(network, opened, closed, open_)
+    return placed, _notice(network, opened, room, called, closed)
 
 
 def _compressing(node: Node) -> Node:
@@ -44,14 +54,14 @@ def _names(node: Node) -> set[str]:
 
 
 def _notice(
-    network: Network, opened: Sequence[Node], closed: Mapping[str, str], open_: Mapping[str, str]
+    network: Network, opened: Sequence[Node], room: str, peers: Sequence[str], closed: Mapping[str, str]
 ) -> str:
     if not network.can_close:
         return f"Network: {network.rmw} cannot be bound to loopback; its own set-up says who sees the nodes."
-    if opened:
-        peers = open_["ROS_STATIC_PEERS"].replace(";", ", ")
-        notice = f"Network: open to other hosts: {', '.join(node.name for node in opened)}"
-        notice += f" (peers: {peers})." if peers else "."
+    if opened or room:
+        names = [node.name for node in opened] + [f"the poses, objects and chat of room {room}"] * bool(room)
+        notice = f"Network: open to other hosts: {', '.join(names)}"
+        notice += f" (peers: {', '.join(peers)})." if peers else "."
         notice += (
             " PICTURES LEAVE this host."
             if any(n.sends_pictures for n in opened)

@@ -10,11 +10,9 @@ from pose_core.frame import RgbPicture
 from pose_ros.codecs.images import encode_image
 from pose_ros.codecs.messages import header
 from pose_ros.network import Network
-from tests.support.ros_graph import IMAGE
+from tests.support.ros_graph import IMAGE, TEXT
 from tests.support.ros_hosts import until
 from tests.support.ros_probe import TYPES, Probe
-
-TEXT = "std_msgs/msg/String"
 
 
 def stand_ins(ros, names, **arguments):

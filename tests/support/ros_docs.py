@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
-import pose_bringup.replay  # noqa: F401  (loads every node's settings)
+import avatar_world.room.settings  # noqa: F401
+import pose_bringup.replay
+import pose_bringup.world  # noqa: F401  (these load every node's settings)
 from pose_bringup.graph import as_text
 from pose_core.settings import Settings
 from tests.support.ros_hosts import until

@@ -10,7 +10,7 @@ from tests.support.ros_probe import Probe
 IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CLOUD, POSES = "sensor_msgs/msg/PointCloud2", "sensor_msgs/msg/MultiDOFJointState"
 CAMERA_INFO, TF = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
-DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
+DIAGNOSTICS, TEXT = "diagnostic_msgs/msg/DiagnosticArray", "std_msgs/msg/String"
 
 
 @dataclass

@@ -9,6 +9,7 @@ import pytest
 
 _AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 _SET_UP = "ip link set lo up && mount -t tmpfs tmpfs /dev/shm && echo ready && exec cat"
+_ADDRESS = "ip address add {}/24 dev cable && ip link set cable up && ip route add default dev cable"
 _ENDS_WITH_US = ("setpriv", "--pdeathsig", "INT")  # even if the tests are killed
 _DDS_VARIABLES = ("ROS_DISCOVERY_SERVER", "ROS_STATIC_PEERS", "ROS_LOCALHOST_ONLY", "CYCLONEDDS_URI")
 
@@ -93,11 +94,15 @@ class Host:
     def neighbour(self):
         """A second host, 10.77.0.2, on a cable to this one, 10.77.0.1."""
         other = Host(self.folder / "neighbour", self.environment, beside=self)
-        self.run(f"ip link add cable type veth peer name cable netns {other._holder.pid}".split())
-        for number, host in enumerate((self, other), 1):
-            address = f"ip address add 10.77.0.{number}/24 dev cable"
-            host.run(["sh", "-c", f"{address} && ip link set cable up && ip route add default dev cable"])
+        self.connect(other, "cable", "10.77.0.2")
+        self.run(["sh", "-c", _ADDRESS.format("10.77.0.1")])
         return other
+
+    def connect(self, other, name, address):
+        """A cable of that name here, to another host, which gets that address."""
+        cable = f"ip link add {name} type veth peer name cable netns {other._holder.pid}"
+        self.run(["sh", "-c", f"{cable} && ip link set {name} up"])
+        other.run(["sh", "-c", _ADDRESS.format(address)])
 
     def __enter__(self):
         return self

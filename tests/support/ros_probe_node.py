@@ -13,7 +13,7 @@ import rclpy
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters, SetParametersAtomically
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from std_srvs.srv import Trigger
+from std_srvs.srv import SetBool, Trigger
 
 QOS = {
     "reliable": QoSProfile(depth=100),
@@ -80,6 +80,16 @@ def ask(name, service, suffix, **request):
 
 def trigger(name, service):
     return ask(name, Trigger, service).success
+
+
+def set_bool(service, data):
+    name, _, suffix = service.rpartition("/")
+    reply = ask(name, SetBool, suffix, data=data)
+    return reply.success, reply.message
+
+
+def services():
+    return {name for name, _ in node.get_service_names_and_types()}
 
 
 def set_parameters(name, values):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
+from pose_ros.dds_profiles import DOOR_PORTS
 from pose_ros.network import Network
 
 Finding: TypeAlias = tuple[bool | None, str]
@@ -51,7 +52,9 @@ def _why_peers_are_unseen(network: Network, environment: Mapping[str, str], doma
     notes = [
         "Another host sees only the nodes named in open:=, and only with the same RMW and ROS_DOMAIN_ID. "
         f"Firewalls must pass UDP ports {first_port} to {first_port + 249}. "
-        "Where multicast does not reach, as on a VPN and much Wi-Fi, name the host in peers:=."
+        "Where multicast does not reach, as on a VPN and much Wi-Fi, name the host in peers:=.",
+        "A room needs the same room:=, RMW and ROS_DOMAIN_ID on every host, and of those ports only "
+        f"{first_port + DOOR_PORTS[0]} to {first_port + DOOR_PORTS[-1]}, and {first_port} for multicast.",
     ]
     reach = environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
     if environment.get("ROS_LOCALHOST_ONLY") == "1":

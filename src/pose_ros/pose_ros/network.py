@@ -6,6 +6,7 @@ reads and writes every topic. So a closed node gets a DDS profile that binds it 
 
 import hashlib
 import re
+import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +14,10 @@ from pathlib import Path
 from pose_core.errors import PoseError
 from pose_core.files import replacing
 from pose_ros import dds_profiles
+from pose_ros.dds_profiles import Reach
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_SEALED = "cyclone-sealed"
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
 
 
@@ -46,7 +49,11 @@ class Network:
         """Cyclone has no shared memory, and Linux's usual socket buffer is far smaller than a picture."""
         return not (self.cyclone and SOCKET_LIMIT.exists() and int(SOCKET_LIMIT.read_text()) < 4 << 20)
 
-    def closed(self) -> dict[str, str]:
+    def peers(self, named: Sequence[str]) -> tuple[str, ...]:
+        """With the user's static ones."""
+        return tuple(dict.fromkeys([*named, *self.static_peers]))
+
+    def closed(self, beside_open: bool = False, beside_door: bool = False) -> dict[str, str]:
         """Variables for a node that only this host can reach."""
         # With any other range, and with ROS_LOCALHOST_ONLY, the RMW adds a transport on every interface.
         variables = {
@@ -56,7 +63,10 @@ class Network:
         }
         if self.server_is_remote:
             variables["ROS_DISCOVERY_SERVER"] = ""
-        return variables | self._profile(closed=True)
+        # Cyclone sends only on loopback, but listens everywhere. So in a room, the nodes share a secret.
+        # An open node cannot have it, and a launch from a shell with their profile exported needs it.
+        sealed = not beside_open and (beside_door or _SEALED in self._user.get("CYCLONEDDS_URI", ""))
+        return variables | self._profile(Reach.DEAF if beside_open or beside_door else Reach.CLOSED, sealed)
 
     def opened(self, peers: Sequence[str], beside_closed: bool = True) -> dict[str, str]:
         """Variables for a node on the network. With no closed one to reach, the user's profile stands."""
@@ -65,21 +75,20 @@ class Network:
                 "Nodes on loopback cannot reach the host in ROS_DISCOVERY_SERVER. "
                 "Unset it and name the other hosts with peers:=, or open every node with open:=all,camera."
             )
-        variables = {
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
-            "ROS_STATIC_PEERS": ";".join(dict.fromkeys([*peers, *self.static_peers])),
-            "ROS_LOCALHOST_ONLY": "",
-        }
-        return (
-            variables if self.own_profile and not beside_closed else variables | self._profile(closed=False)
-        )
+        untouched = self.own_profile and not beside_closed
+        return _calling(self.peers(peers)) | ({} if untouched else self._profile(Reach.OPEN))
 
-    def _profile(self, closed: bool) -> dict[str, str]:
+    def door(self, peers: Sequence[str]) -> dict[str, str]:
+        """Variables for a room's door, which is on the network and has nothing to do with the other nodes."""
+        return _calling(peers) | {"ROS_DISCOVERY_SERVER": ""} | self._profile(Reach.DOOR)
+
+    def _profile(self, reach: Reach, sealed: bool = False) -> dict[str, str]:
         if self.cyclone:
-            path = self._keep("cyclone", dds_profiles.cyclone(self.own_profile, closed))
+            profile = dds_profiles.cyclone(self.own_profile, reach, self._secret() if sealed else "")
+            path = self._keep(_SEALED if sealed else "cyclone", profile)
             return {"CYCLONEDDS_URI": f"file://{path}"}
         if self.fast_dds:
-            path = self._keep("fastdds", dds_profiles.fast_dds(self.own_profile, closed))
+            path = self._keep("fastdds", dds_profiles.fast_dds(self.own_profile, reach))
             return dict.fromkeys(_FAST_DDS_FILES, str(path)) | {"SKIP_DEFAULT_XML_FILE": "1"}
         return {}
 
@@ -98,16 +107,33 @@ class Network:
             return path.with_suffix(".from").read_text(encoding="utf-8")
         return profile
 
+    def _secret(self) -> str:
+        """Made once, so that the printed profile stays the same from one launch to the next."""
+        if not (file := self._folder / "secret").is_file():
+            self._write(file, secrets.token_hex(16))
+        return file.read_text(encoding="utf-8")
+
     def _keep(self, vendor: str, profile: str) -> Path:
         """Named by its content, so that launches share a file and never change each other's."""
         digest = hashlib.sha256((self.own_profile + profile).encode()).hexdigest()
         path = self._folder / f"{vendor}-{digest[:8]}.xml"
+        self._write(path, profile)
+        self._write(path.with_suffix(".from"), self.own_profile)
+        return path
+
+    def _write(self, file: Path, text: str) -> None:
         with suppress(OSError):  # `replacing` says what is wrong
             self._folder.mkdir(parents=True, exist_ok=True)
-        for file, text in ((path, profile), (path.with_suffix(".from"), self.own_profile)):
-            with replacing(file) as draft:
-                draft.write_text(text, encoding="utf-8")
-        return path
+        with replacing(file) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+
+def _calling(peers: Sequence[str]) -> dict[str, str]:
+    return {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
+        "ROS_STATIC_PEERS": ";".join(peers),
+        "ROS_LOCALHOST_ONLY": "",
+    }
 
 
 def _default_rmw(environment: Mapping[str, str]) -> str:

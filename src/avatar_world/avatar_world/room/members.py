@@ -65,7 +65,7 @@ class Members:
     def admit(self, hello: Hello, now: float) -> Member | None:
         """Somebody who is not present, if there is space. That is one more than fits, to see a full room."""
         member = next((gone for gone in self._gone if gone.hello.host == hello.host), None)
-        if hello.leaving or (member and member.hello.leaving):
+        if hello.leaving or (member and hello.stamp <= member.hello.stamp):
             return None
         if len(self.present) >= MAX_HOSTS or not self._arrivals.take(now):
             return None

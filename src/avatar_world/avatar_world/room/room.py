@@ -81,8 +81,9 @@ class Room:
         """Raises `BadMessage` for a malformed one, which changes nothing."""
         packet = wire.decode(topic, data)
         member = self._members.present.get(packet.host)
-        newcomer = member is None and isinstance(packet, Hello) and packet.host != self._host
-        if newcomer and isinstance(packet, Hello) and (member := self._members.admit(packet, now)):
+        if packet.host == self._host:  # DDS hands us our own too
+            return
+        if not member and isinstance(packet, Hello) and (member := self._members.admit(packet, now)):
             self._urgent = True
             self.objects.greet()
         if member is None or not (gap := member.gap(packet)):
@@ -98,8 +99,9 @@ class Room:
     def send(self, now: float) -> list[wire.Datagram]:
         """What is due, for every other host. Call it at least ten times a second."""
         self._keep_order(now)
-        if self.seat is None:
-            return []
+        if self.seat is None:  # the others took it for a member until it saw that the room was full
+            goodbye, self._urgent = [self.leave(now)] * self._urgent, False
+            return goodbye
         spare = bool(self._members.present) and self._budget.allows(now)
         packets = [*self._hellos(self.seat, spare, now), *(self._states(now) if spare else ())]
         datagrams = [wire.encode(packet) for packet in packets]
@@ -108,7 +110,7 @@ class Room:
 
     def leave(self, now: float) -> wire.Datagram:
         """If it is lost, the others notice the silence."""
-        return wire.encode(Hello(self._host, now + _HELLO, self.name, self.seat or 0, leaving=True))
+        return wire.encode(Hello(self._host, now + 0.01, self.name, self.seat or 0, leaving=True))
 
     def _on_hello(self, member: Member, hello: Hello, now: float) -> None:
         member.hello = hello

@@ -37,8 +37,8 @@ log = logging.getLogger(__name__)
 
 
 class StageNode(Node):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
         self.resources = ExitStack()
         """Closed when the node ends."""
         self.finished = False
@@ -98,7 +98,8 @@ class StageNode(Node):
         self, kind: str, topic: str, callback: Callable[[Message], None], qos: QoSProfile = NEWEST
     ) -> Subscription:
         """Subscribe. If `callback` raises `BadMessage`, the message is dropped with a throttled warning."""
-        return self._subscribe(kind, topic, self._guarded(topic, callback), qos, raw=False)
+        guarded = dropping_bad(callback, self.resolve_topic_name(topic))
+        return self._subscribe(kind, topic, guarded, qos, raw=False)
 
     def follow(
         self,
@@ -109,7 +110,8 @@ class StageNode(Node):
         wanted: Callable[[], bool] | None = None,
     ) -> Subscription:
         """Listen to the stage's input: count its drops, and unpack no message that is not `wanted`."""
-        guarded, message_type, expected = self._guarded(topic, callback), message_class(kind), math.inf
+        guarded = dropping_bad(callback, self.resolve_topic_name(topic))
+        message_type, expected = message_class(kind), math.inf
 
         def receive(data: bytes | Message, info: dict[str, Any]) -> None:
             nonlocal expected
@@ -126,20 +128,6 @@ class StageNode(Node):
         # Taking the bytes first costs two more copies, which would double the cost of a picture.
         return self._subscribe(kind, topic, receive, qos, raw=wanted is not None)
 
-    def _guarded(self, topic: str, callback: Callable[[Message], None]) -> Callable[[Message], None]:
-        quiet_until = 0.0
-
-        def guarded(message: Message) -> None:
-            nonlocal quiet_until
-            try:
-                callback(message)
-            except BadMessage as error:
-                if time.monotonic() >= quiet_until:
-                    quiet_until = time.monotonic() + WARNING_PERIOD
-                    log.warning("Dropped a message on %s. %s", self.resolve_topic_name(topic), error)
-
-        return guarded
-
     def _subscribe(
         self, kind: str, topic: str, callback: Callable[..., None], qos: QoSProfile, raw: bool
     ) -> Subscription:
@@ -147,6 +135,22 @@ class StageNode(Node):
         return self.create_subscription(
             message_class(kind), topic, callback, qos, event_callbacks=events, raw=raw
         )
+
+
+def dropping_bad(callback: Callable[[Message], None], topic: str) -> Callable[[Message], None]:
+    """`callback`, with a throttled warning in place of each `BadMessage`."""
+    quiet_until = 0.0
+
+    def guarded(message: Message) -> None:
+        nonlocal quiet_until
+        try:
+            callback(message)
+        except BadMessage as error:
+            if time.monotonic() >= quiet_until:
+                quiet_until = time.monotonic() + WARNING_PERIOD
+                log.warning("Dropped a message on %s. %s", topic, error)
+
+    return guarded
 
 
 def heard(*publishers: Publisher) -> bool:

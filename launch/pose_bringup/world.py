@@ -1,0 +1,62 @@
+"""The nodes of world.launch.py: those of another launch file, with the world in place of the viewer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from avatar_retarget.robot.settings import WatchdogSettings
+from avatar_world.controls.settings import ControllerSettings, DriveSettings
+from avatar_world.fitness.settings import FitnessSettings
+from avatar_world.room.settings import RoomSettings
+from avatar_world.settings import WorldSettings
+from pose_bringup.graph import Arguments, GraphSettings, Launch
+from pose_bringup.graphs import DEMO, DUAL_CAMERA, SINGLE_CAMERA
+from pose_bringup.node import Node
+from pose_core.errors import PoseError
+from pose_core.settings import Settings, setting
+
+VIRTUAL = "virtual"
+_WORLD = (WorldSettings, ControllerSettings, FitnessSettings)
+_GESTURES = (ControllerSettings, DriveSettings, WatchdogSettings)
+
+
+@dataclass(frozen=True)
+class Cameras(Settings):
+    """These take the place of the other launch files' arguments, whose defaults would hide a choice."""
+
+    source: str = setting("0", f"One camera, or {VIRTUAL} for the virtual performer.")
+    source1: str = setting("", "The first of several cameras.")
+    source2: str = setting("", "The second of them.")
+
+
+def _world(arguments: Arguments) -> Iterator[Node]:
+    cameras, room = arguments.settings(Cameras), arguments.settings(RoomSettings)
+    if cameras.source1 or cameras.source2:
+        nodes = list(DUAL_CAMERA.nodes(arguments))
+    elif cameras.source == VIRTUAL:
+        nodes = list(DEMO.nodes(arguments.with_defaults(performer="world")))
+    else:
+        nodes = list(SINGLE_CAMERA.nodes(arguments))
+    for node in nodes:
+        if node.executable == "viewer":
+            parameters = {**node.parameters, **arguments.parameters(*_WORLD)}
+            node = replace(node, package="avatar_world", executable="world", parameters=parameters)
+        yield node
+    yield Node("avatar_world", "gestures", parameters=arguments.parameters(*_GESTURES), moves_robot=True)
+    if room.room:
+        if f"/{arguments.settings(GraphSettings).namespace.strip('/')}" == room.namespace:
+            raise PoseError(f"{room.namespace} is where the room is on the network. Give another namespace.")
+        yield Node("avatar_world", "room", parameters=arguments.parameters(RoomSettings), joins=room.room)
+
+
+WORLD = Launch(
+    (
+        RoomSettings,
+        *_WORLD,
+        *_GESTURES,
+        *SINGLE_CAMERA.settings,
+        *DUAL_CAMERA.settings,
+        *DEMO.settings,
+        Cameras,
+    ),
+    _world,
+)

@@ -1,0 +1,80 @@
+"""The room node: between this host's world and the door to the other hosts."""
+
+import logging
+import secrets
+import time
+
+from avatar_world.nodes.door import Door
+from avatar_world.nodes.room_link import EVERY_ONE, SEAT
+from avatar_world.room import clouds
+from avatar_world.room.room import Room
+from avatar_world.room.settings import PeerSettings, RoomSettings
+from pose_core.errors import PoseError
+from pose_ros.codecs.messages import Message, seconds
+from pose_ros.nodes.diagnostics import Diagnostics, Status
+from pose_ros.nodes.parameters import declare
+from pose_ros.nodes.stage_node import LATCHED, StageNode, dropping_bad
+from pose_ros.nodes.types import CLOUD, TEXT, TYPES
+
+log = logging.getLogger(__name__)
+
+
+class RoomNode(StageNode):
+    """It runs on real time, as the other hosts do."""
+
+    def __init__(self) -> None:
+        super().__init__("room")
+        settings, peers = declare(self, RoomSettings), declare(self, PeerSettings).peers
+        if not settings.room:
+            raise PoseError("There is no room to join. Name one with room:=NAME.")
+        self._door = Door(settings.namespace, peers)
+        self.resources.callback(self._door.close)
+        self._room, self._joined = Room(settings.name, secrets.randbits(48)), time.monotonic()
+        self.resources.callback(lambda: self._door.send(self._room.leave(self._age())))
+        self._hear = dropping_bad(
+            lambda datagram: self._room.hear(*datagram, self._age()), f"{settings.namespace}/room"
+        )
+        self._guests, self._props = (
+            self.offer(CLOUD, "room/poses"),
+            self.offer(CLOUD, "room/props", EVERY_ONE),
+        )
+        self._chat = self.offer(TEXT, "room/chat", EVERY_ONE)
+        self._seat, self._people = (
+            self.offer(SEAT, "room/seat", LATCHED),
+            self.offer(TEXT, "room/people", LATCHED),
+        )
+        self._told: tuple[int | None, list[str]] = None, []
+        self._diagnostics = Diagnostics(self, own=lambda: Status({"hosts": len(self._room.names)}))
+        self.follow(CLOUD, "world/poses", self._on_poses)
+        self.listen(CLOUD, "world/props", self._on_props)
+        self.listen(TEXT, "room/say", lambda line: self._room.say(line.data, self._age()), EVERY_ONE)
+        self.every(0.1, self._exchange)
+
+    def _age(self) -> float:
+        return time.monotonic() - self._joined
+
+    def _on_poses(self, message: Message) -> None:
+        self._room.show(clouds.decode_postures(message), self._age())
+        self._exchange()
+        self._guests.publish(clouds.encode_guests(TYPES, self._room.guests(self._age()), message.header))
+        self._diagnostics.count(seconds(message.header))
+
+    def _on_props(self, message: Message) -> None:
+        self._room.objects.simulate(clouds.decode_things(message))
+        if things := self._room.objects.corrections():
+            self._props.publish(clouds.encode_things(TYPES, things, message.header))
+
+    def _exchange(self) -> None:
+        for datagram in self._door.arrivals():
+            self._hear(datagram)
+        for datagram in self._room.send(self._age()):
+            self._door.send(datagram)
+        for line in self._room.chat():
+            self._chat.publish(TYPES[TEXT](data=line))
+        seat, names = self._room.seat, self._room.names
+        if (seat, names) != self._told:
+            self._told = seat, names
+            self._seat.publish(TYPES[SEAT](data=seat or 0))
+            self._people.publish(TYPES[TEXT](data="\n".join(names)))
+            log.info("In the room: %s.", ", ".join(names))
+        self.finished = not self._door.is_open  # and launch starts both again
