@@ -17,7 +17,7 @@ from pose_core.camera import Camera, look_at
 from pose_core.errors import PoseError
 from pose_core.humanoid import PARENTS
 from pose_core.pose import Poses
-from tests.support.avatar_files import BONES, FOREARM, PATCHES, REST, edited, write_gltf
+from tests.support.avatar_files import BONES, FOREARM, PATCHES, REST, edited, textured, write_gltf
 from tests.support.command import pose, refusal
 
 DEFAULT = load_avatar()
@@ -123,6 +123,13 @@ def test_a_mistake_in_the_map_is_named(tmp_path, text, message):
 def test_a_map_counts_under_its_other_likely_names(tmp_path, name):
     (tmp_path / name).write_text("leftHand: twist\nneck: null")
     assert load_avatar(write_gltf(tmp_path / "a.gltf")).nodes["leftHand"] == len(BONES)
+
+
+def test_a_jpeg_texture_may_be_as_large_as_any_other(tmp_path):
+    data = cv2.imencode(".jpg", np.zeros((20, 30, 3), np.uint8))[1].tobytes()
+    largest = data.replace(bytes([0, 20, 0, 30]), bytes([32, 0, 32, 0]))  # says its header: 8192 a side
+    (mesh,) = load_avatar(write_gltf(tmp_path / "a.gltf", **textured(largest))).meshes
+    assert mesh.material.texture.data == largest != data
 
 
 def test_a_sparse_morph_target_with_a_default_weight_shapes_the_mesh(tmp_path):

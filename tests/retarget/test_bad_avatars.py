@@ -1,6 +1,5 @@
 """An avatar reads nothing outside its folder, keeps to the limits, and says what is wrong with it."""
 
-import base64
 import json
 import struct
 from contextlib import suppress
@@ -14,7 +13,7 @@ from hypothesis import strategies as st
 from avatar_retarget.avatar import DEFAULT_AVATAR, load_avatar
 from avatar_retarget.meshopt import unpack
 from pose_core.errors import PoseError
-from tests.support.avatar_files import edited, write_gltf
+from tests.support.avatar_files import edited, textured, write_gltf
 
 
 @pytest.mark.parametrize("kind", ["buffers", "images"])
@@ -56,15 +55,6 @@ def test_a_bone_map_may_not_lead_out_of_the_folder(tmp_path):
     (tmp_path / "folder" / "a.bones.yaml").symlink_to(tmp_path / "private.yaml")
     with pytest.raises(PoseError, match="no file in the avatar's folder"):
         load_avatar(write_gltf(tmp_path / "folder" / "a.gltf"))
-
-
-def textured(data):
-    return {
-        "images": [{"uri": "data:;base64," + base64.b64encode(data).decode()}],
-        "textures": [{"source": 0}],
-        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
-    }
 
 
 MATRICES = {"type": "MAT4", "componentType": 5126}

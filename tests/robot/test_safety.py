@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from avatar_retarget.robot.deadman import DeadMan
-from avatar_retarget.robot.stage import TICK
+from avatar_retarget.robot.watchdog import TICK
 from pose_core.errors import PoseError
 from pose_core.pose import Poses
 from tests.support.robots import RATE, Session, make_robot, place, t_pose, with_hand

@@ -68,3 +68,12 @@ def edited(path, change):
     change(document)
     path.write_text(json.dumps(document))
     return path
+
+
+def textured(data):
+    return {
+        "images": [{"uri": "data:;base64," + base64.b64encode(data).decode()}],
+        "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+    }

@@ -17,11 +17,6 @@ def length(vectors: Floats) -> Floats:
     return np.asarray(np.linalg.norm(vectors, axis=-1))
 
 
-def unit(vectors: Floats) -> Floats:
-    """Vectors scaled to length one; zero stays zero."""
-    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
-
-
 def ramp(values: ArrayLike, start: ArrayLike, end: ArrayLike) -> Floats:
     """A smooth step from 0 at `start` to 1 at `end`, which may be the smaller of the two."""
     share = np.clip(np.subtract(values, start) / np.subtract(end, start), 0.0, 1.0)

@@ -6,7 +6,9 @@ from functools import partial
 import numpy as np
 from scipy.spatial import KDTree
 
-from .arrays import Floats, X, bell, length, mirrored, mix, ramp, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, X, bell, length, mirrored, mix, ramp
 from .body import Body
 from .mesh import Mesh, bound_to, from_grid
 from .simplify import simplified

@@ -4,7 +4,9 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.spatial import KDTree
 
-from .arrays import Floats, bell, length, mix, ramp, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, bell, length, mix, ramp
 from .body import Body
 from .skeleton import FINGERS, finger_joints
 from .skin import FLUSH, NAIL, TONE, paint_hands

@@ -8,7 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import X, bell, ramp, unit
+from pose_core.vectors import unit
+
+from .arrays import X, bell, ramp
 from .mesh import Mesh
 from .skeleton import FINGERS, SIDES, SKINNED, Skeleton, finger_joints
 

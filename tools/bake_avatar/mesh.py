@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from .arrays import Floats, Ints, Mask, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, Ints, Mask
 from .skeleton import SKINNED
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .arrays import Floats, Ints, X, length, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, Ints, X, length
 from .mesh import Mesh
 
 DIRECTIONS = 128

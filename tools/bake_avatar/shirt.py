@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import KDTree
 
-from .arrays import Floats, X, bell, length, mirrored, mix, ramp, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, X, bell, length, mirrored, mix, ramp
 from .body import Body
 from .mesh import Mesh
 from .simplify import simplified

@@ -4,7 +4,9 @@ import heapq
 
 import numpy as np
 
-from .arrays import Floats, Mask, length, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, Mask, length
 from .mesh import Mesh
 
 WEIGHT_COST = 0.08

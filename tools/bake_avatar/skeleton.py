@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from .arrays import Floats, X, Y, Z, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, X, Y, Z
 
 SIDES = {"left": 1.0, "right": -1.0}
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")

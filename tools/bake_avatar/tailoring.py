@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from .arrays import Floats, length, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, length
 from .mesh import Mesh, joined
 
 

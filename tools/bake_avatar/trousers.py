@@ -4,7 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from .arrays import Floats, X, Y, bell, length, mirrored, mix, ramp, unit
+from pose_core.vectors import unit
+
+from .arrays import Floats, X, Y, bell, length, mirrored, mix, ramp
 from .body import Body
 from .shirt import ARM, HEM
 from .simplify import simplified

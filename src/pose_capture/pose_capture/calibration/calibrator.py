@@ -18,7 +18,7 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.calibration.survey import decoded_tags, survey
 from pose_capture.calibration.tag_watch import TagWatch
 from pose_capture.calibration.tags import SQUARE, TagFinder
-from pose_capture.calibration.verdict import assess, check_agreement, check_lenses, check_strength
+from pose_capture.calibration.verdict import assess, check_agreement, check_lenses, check_strength, doubts
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
 from pose_core.camera_names import pair_names
@@ -104,7 +104,9 @@ class Calibrator:
             bool(scene.floor),
             tuple(name for name in self._names if self._watches[name].mirrored),
         )
-        return Calibration(rig, quality, _notes(bundle, rig, delays))
+        return Calibration(
+            rig, quality, (*doubts(quality, self._settings.tolerance), *_notes(bundle, rig, delays))
+        )
 
     def _survey(self, square: Floats) -> tuple[Bundle, dict[str, float]]:
         """The adjusted bundle, and the seconds by which each camera was late."""

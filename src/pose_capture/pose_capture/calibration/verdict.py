@@ -105,7 +105,7 @@ def check_lenses(bundle: Bundle) -> None:
 def check_strength(bundle: Bundle, qualities: dict[str, Quality], tolerance: float) -> None:
     """Raise PoseError, with advice for each weak camera, unless all are within their limits."""
     loose = (tolerance, max(COARSE[1], tolerance / 3)) if tolerance else COARSE
-    exacting = not tolerance and all(q.tags and not q.focal and not q.board_views for q in qualities.values())
+    exacting = _is_exacting(qualities, tolerance)
     # The layout is judged as if paper, floor and lenses were perfect; what they add is held to `loose`.
     at_best = bundle.covariances({True: SLACKS[0], False: bundle.slack[False]})
     problems = []
@@ -123,6 +123,22 @@ def check_strength(bundle: Bundle, qualities: dict[str, Quality], tolerance: flo
             problems.append(f"{advice} Tape the tags flat." if quality.tags else advice)
     if problems:
         raise PoseError("\n".join([*problems, "To accept less accuracy, give a larger --tolerance."]))
+
+
+def doubts(qualities: dict[str, Quality], tolerance: float) -> list[str]:
+    """For each camera that passed `check_strength`, but of which twice the expected error would not."""
+    limit = tolerance or (FINE if _is_exacting(qualities, tolerance) else COARSE)[0]
+    return [
+        f"Camera {name} may be up to {2000 * quality.position:.1f} mm off, and the aim is {1000 * limit:g}. "
+        + ("Show it more tags, near and taped flat." if quality.tags else "Show it more of the board.")
+        for name, quality in qualities.items()
+        if 2 * quality.position > limit
+    ]
+
+
+def _is_exacting(qualities: dict[str, Quality], tolerance: float) -> bool:
+    """Whether `FINE` applies: to tags alone, seen through given lenses."""
+    return not tolerance and all(q.tags and not q.focal and not q.board_views for q in qualities.values())
 
 
 def _too_weak(bundle: Bundle, name: str, quality: Quality, position: float, angle: float) -> str:
