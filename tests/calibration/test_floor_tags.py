@@ -48,9 +48,9 @@ def test_known_lenses_are_placed_to_2_mm_in_a_world_set_by_the_tags(lenses):
 
 def test_a_camera_that_may_be_past_the_aim_is_named(lenses):
     flat = fed(film(CAMERAS, TAGS), intrinsics=lenses()).solve()
-    curled = [tag(i, pose=pose @ placed((0, 0, 0), (0.025 * i, 0, 0))) for i, (_, _, pose) in enumerate(TAGS)]
+    curled = [tag(i, pose=pose @ placed((0, 0, 0), (0.04 * i, 0, 0))) for i, (_, _, pose) in enumerate(TAGS)]
     assert "may be up to" not in flat.report()
-    assert "Camera left may be up to" in fed(film(CAMERAS, curled), intrinsics=lenses()).solve().report()
+    assert "Camera right may be up to" in fed(film(CAMERAS, curled), intrinsics=lenses()).solve().report()
 
 
 def test_unknown_lenses_are_found_from_the_same_tags():

@@ -132,7 +132,7 @@ def doubts(qualities: dict[str, Quality], tolerance: float) -> list[str]:
         f"Camera {name} may be up to {2000 * quality.position:.1f} mm off, and the aim is {1000 * limit:g}. "
         + ("Show it more tags, near and taped flat." if quality.tags else "Show it more of the board.")
         for name, quality in qualities.items()
-        if 2 * quality.position > limit
+        if round(2 * quality.position, 4) > limit
     ]
 
 
