@@ -2,21 +2,29 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 from avatar_retarget.avatar import Avatar
-from avatar_viz import performer
-from avatar_viz.motion import Motion
+from avatar_viz import moves, performer
 from avatar_viz.placard import Placard, tag_placard
 from avatar_viz.reenactment import Reenactment
 from avatar_viz.settings import PerformerSettings
 from avatar_viz.virtual_camera import VirtualCamera
 from pose_core.camera import Camera, look_at
+from pose_core.pose import Pose
 from pose_core.rig import Rig
 
 SIZE = (1280, 720)
 TAG_SIZE = 0.16
 """Metres along the edge of a tag's black square."""
 _TAGS = ((0.72, -0.04, 0.3), (0.0, 0.95, -0.5), (-0.72, 0.0, 0.9), (0.0, -0.91, 2.2))  # x, y, yaw
+
+
+class Performer(Protocol):
+    duration: float
+    """Seconds of one performance."""
+
+    def pose_at(self, time: float) -> Pose: ...
 
 
 def demo_rig(size: tuple[int, int] = SIZE) -> Rig:
@@ -40,7 +48,9 @@ def demo_cameras(avatar: Avatar, size: tuple[int, int] = SIZE) -> list[VirtualCa
     return [VirtualCamera(avatar, camera, demo_tags()) for camera in demo_rig(size).cameras]
 
 
-def demo_performer(avatar: Avatar, settings: PerformerSettings) -> Motion | Reenactment:
+def demo_performer(avatar: Avatar, settings: PerformerSettings) -> Performer:
+    if settings.performer == "world":
+        return moves.kick(avatar.rest, loops=True)
     if settings.performer:
         return Reenactment(avatar, Path(settings.performer).expanduser())
     return performer.demo(avatar.rest)

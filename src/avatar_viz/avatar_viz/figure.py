@@ -12,21 +12,31 @@ from avatar_retarget.material import CLAMP, MIRROR, Texture
 from avatar_retarget.mesh import Mesh
 from avatar_viz import graphics
 from avatar_viz.capsules import RADII, capsule_ends
+from avatar_viz.coarse import coarsened
 from avatar_viz.shadow import Shadow
 from pose_core.errors import PoseError
 from pose_core.humanoid import PARENTS
 from pose_core.pose import Pose
 
+COARSE = 0.025
+"""The size of a coarse figure's details, as a share of the height of its hips."""
+
 _WRAPS = {CLAMP: p3d.SamplerState.WM_clamp, MIRROR: p3d.SamplerState.WM_mirror}
 
 
-@lru_cache(maxsize=4)
-def _model(avatar: Avatar) -> p3d.NodePath:
+@lru_cache(maxsize=8)
+def _model(avatar: Avatar, coarse: bool) -> p3d.NodePath:
     """The avatar's meshes and textures, which all its figures on all stages share."""
-    model, textures = p3d.NodePath("avatar"), cache(_make_texture)
+    model = p3d.NodePath("avatar")
     for mesh in avatar.meshes:
-        _make_part(mesh, textures).reparent_to(model)
+        part = coarsened(mesh, COARSE * avatar.rest.translations[0, 2]) if coarse else mesh
+        _make_part(part, _textures(avatar)).reparent_to(model)
     return model
+
+
+@lru_cache(maxsize=4)
+def _textures(_: Avatar) -> Callable[[Texture], p3d.Texture]:
+    return cache(_make_texture)
 
 
 def _make_part(mesh: Mesh, textures: Callable[[Texture], p3d.Texture]) -> p3d.NodePath:
@@ -72,10 +82,17 @@ class Figure:
         self.node = parent.attach_new_node("figure")
         shared = p3d.PTA_LMatrix4f.empty_array(len(PARENTS))
         self._transforms = np.asarray(memoryview(shared))[: len(avatar.rest.bones)].swapaxes(1, 2)
-        _model(avatar).copy_to(self.node).set_shader_input("world_from_mesh", shared)
+        self._skin = self.node.attach_new_node("skin")
+        self._skin.set_shader_input("world_from_mesh", shared)
+        self._coarse: bool | None = None
         self._scale = avatar.rest.translations[0, 2]
         self._shadow = Shadow(self.node, RADII * self._scale)
 
-    def set_pose(self, pose: Pose) -> None:
+    def set_pose(self, pose: Pose, coarse: bool = False) -> None:
+        """A `coarse` figure costs a software renderer a third as much."""
+        if coarse != self._coarse:
+            self._coarse = coarse
+            self._skin.node().remove_all_children()
+            _model(self._avatar, coarse).copy_to(self._skin)
         self._transforms[:] = self._avatar.world_from_mesh(pose)
         self._shadow.cast(capsule_ends(pose, self._scale))

@@ -112,6 +112,30 @@ def sit(rest: Pose, heading: float = 0.0) -> Motion:
     return Motion(rest, score, 6.0, {"start": 0.5, "seated": 3.4, "hand": 5.4}, heading)
 
 
+def kick(rest: Pose, pace: float = 1.0, heading: float = 0.0, loops: bool = False) -> Motion:
+    """Steps in, kicks a ball 0.6 m ahead with the right foot, and steps back. Marks: start, strike, end."""
+    score, strike = Score(AT_EASE), 2.3 + 0.14 / pace
+    score.move(0.9, 1.3, {"y": -0.05})
+    score.step(1.15, 1.65, "left", foot_x=0.34, foot_yaw=4)
+    score.move(1.3, 2.1, trunk(x=0.24, y=0.06, z=-0.04, hips_pitch=8, spine_flexion=6, neck_flexion=14))
+    score.move(1.7, 2.3, sided("right", foot_x=-0.2, foot_y=-0.11, foot_z=0.15, foot_yaw=0, foot_pitch=60))
+    score.move(1.6, 2.3, sided("left", **arm(-35, -5, 10, 25)) | sided("right", **arm(-66, 22, 0, 35)))
+    top = strike + 0.1 / pace
+    score.move(2.3, top, sided("right", foot_x=0.86) | {"x": 0.33, "hips_pitch": -8, "z": -0.03})
+    score.move(2.3, strike - 0.02, sided("right", foot_z=0.02, foot_pitch=4))
+    score.move(strike, top + 0.08, sided("right", foot_z=0.32, foot_pitch=-25))
+    score.move(
+        2.3, top + 0.1, sided("left", **arm(-50, 40, 10, 40)) | sided("right", **arm(-55, -25, -20, 20))
+    )
+    back = top + 0.15
+    score.move(back, back + 0.7, sided("right", foot_x=0, foot_y=-0.125, foot_z=0, foot_yaw=-9, foot_pitch=0))
+    score.move(back + 0.1, back + 1.1, trunk(x=0.03, y=-0.05, z=0) | both(**HANGING))
+    score.step(back + 0.85, back + 1.35, "left", foot_x=0, foot_yaw=9)
+    score.move(back + 1.2, back + 1.7, {"x": 0, "y": 0})
+    marks = {"start": 0.5, "strike": strike, "end": back + 1.7}
+    return Motion(rest, score, back + (4.5 if loops else 1.7), marks, heading, loops)
+
+
 def _speeding(progress: float) -> float:
     return progress**2
 

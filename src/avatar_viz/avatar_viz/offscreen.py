@@ -1,8 +1,4 @@
-"""Pictures of a stage with no window, cheap enough to make without a GPU.
-
-Filling a whole picture costs a software renderer more than the figure does. So what stands still is drawn
-once for each camera position, and only the figures are drawn afresh and laid over it.
-"""
+"""Pictures of a stage with no window, cheap enough to make without a GPU."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,10 +17,31 @@ from pose_core.camera import Camera
 _SUBPIXELS = (np.outer(np.arange(16), (1, 5)) % 16 - 7.5) / 16
 
 
-class Offscreen:
-    def __init__(self, stage: Stage, size: tuple[int, int], placards: Sequence[Placard] = ()) -> None:
+class Film:
+    """Draws each picture whole, as suits a camera that keeps moving."""
+
+    def __init__(self, stage: Stage, size: tuple[int, int], samples: int = 0) -> None:
         self.stage = stage
-        self.canvas = Canvas(stage.root, size)
+        self.canvas = Canvas(stage.root, size, samples=samples)
+
+    def look_through(self, camera: Camera, mirrored: bool = False) -> None:
+        self.canvas.look_through(camera, mirrored)
+
+    def render(self) -> Bytes:
+        """RGB (height, width, 3)."""
+        self.canvas.draw()
+        return cv2.flip(cv2.cvtColor(self.canvas.pixels(), cv2.COLOR_BGRA2RGB), 0)
+
+
+class Offscreen(Film):
+    """For a camera that mostly stands still.
+
+    Filling a whole picture costs a software renderer more than the figure does. So what stands still is
+    drawn once for each camera position, and only the figures are drawn afresh and laid over it.
+    """
+
+    def __init__(self, stage: Stage, size: tuple[int, int], placards: Sequence[Placard] = ()) -> None:
+        super().__init__(stage, size)
         self._placards = stage.root.attach_new_node("placards")
         for placard in placards:
             placard.node().reparent_to(self._placards)
@@ -43,7 +60,6 @@ class Offscreen:
         self.stage.cast.show()
 
     def render(self) -> Bytes:
-        """RGB (height, width, 3)."""
         self.canvas.draw()
         picture = self._still.copy()
         _lay_over(picture, self.canvas.pixels(), smooth=True)

@@ -11,8 +11,6 @@ from pose_core.camera import Camera, look_at
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
-VERTICAL_FOV = math.radians(32)
-ELEVATION = math.radians(9)
 SLACK = 0.18
 """The share of the picture's height by which people may stray before the camera goes after them."""
 RESPONSE = 0.3
@@ -22,6 +20,8 @@ DOUBT = 1.0
 
 
 class Orbit:
+    vertical_fov, elevation = math.radians(32), math.radians(9)
+
     def __init__(self, stature: float) -> None:
         """`stature` is the height of the avatar's head bone at rest in metres; more, for a big head."""
         self._stature = stature
@@ -35,7 +35,7 @@ class Orbit:
 
     def reset(self) -> None:
         """Face the people again, at the usual distance."""
-        self._swing, self._elevation, self._zoom, self._aimed = 0.0, ELEVATION, 1.0, False
+        self._swing, self._elevation, self._zoom, self._aimed = 0.0, self.elevation, 1.0, False
 
     def drag(self, right: float, down: float) -> None:
         """Turn the scene with the pointer, which has moved by these shares of the picture's height."""
@@ -70,9 +70,9 @@ class Orbit:
         target, span = self.shot[:3], self.shot[3] * max(1, size[1] / size[0])
         azimuth, level = self.front + self._swing, math.cos(self._elevation)
         away = np.array([level * math.cos(azimuth), level * math.sin(azimuth), math.sin(self._elevation)])
-        position = target + away * self._zoom * span / 2 / math.tan(VERTICAL_FOV / 2)
+        position = target + away * self._zoom * span / 2 / math.tan(self.vertical_fov / 2)
         position[2] = max(position[2], 0.1)
-        diagonal_fov = 2 * math.atan(math.tan(VERTICAL_FOV / 2) * math.hypot(*size) / size[1])
+        diagonal_fov = 2 * math.atan(math.tan(self.vertical_fov / 2) * math.hypot(*size) / size[1])
         return replace(
             Camera.ideal("viewer", size, diagonal_fov), world_from_camera=look_at(position, target)
         )

@@ -29,7 +29,7 @@ class Label:
     """A line of white text on a plate."""
 
     def __init__(self, overlay: Overlay, plate: Colour = SLATE) -> None:
-        self._text = p3d.TextNode("label")
+        self._text, self._shown = p3d.TextNode("label"), ""
         self._text.set_card_as_margin(0.5, 0.5, 0.25, 0.15)
         self._text.card_color = plate
         self.node = overlay.root.attach_new_node(self._text)
@@ -39,8 +39,9 @@ class Label:
         if not text:
             self.node.hide()
             return
-        if text != self._text.text:
-            self._text.text = text
+        if text != self._shown:
+            # Panda3D would take control characters for markup.
+            self._shown, self._text.text = text, "".join(c if c.isprintable() else " " for c in text)
         self.node.show()
         left = x + size * (0.5 - anchor * (self._text.get_width() + 1))
         self.node.set_pos_hpr_scale((round(left), 0, round(0.45 * size - y)), (0, 0, 0), (size, size, size))

@@ -30,7 +30,9 @@ class Playback:
         self._inbox: deque[Poses] = deque(maxlen=30)
         self._history: deque[Poses] = deque(maxlen=30)
         self._delays: deque[float] = deque(maxlen=30)
-        self._lag = self._playhead = self._drawn = self._heard = 0.0
+        self.playhead = 0.0
+        """The stamp that is being shown."""
+        self._lag = self._drawn = self._heard = 0.0
         self._shown: dict[int, Pose] = {}
         self._held: dict[int, float] = {}
         self._rejoining: dict[int, tuple[float, Pose]] = {}
@@ -81,23 +83,23 @@ class Playback:
             self._heard = now
             self._delays.append(now - poses.stamp)
             if age is None or abs(age - self._lag) > PATIENCE:
-                self._lag, self._playhead = now - poses.stamp, poses.stamp
+                self._lag, self.playhead = now - poses.stamp, poses.stamp
             else:
                 self._lag += (0.3 if age > self._lag else 0.05) * (age - self._lag)
         self._drawn = now
-        self._playhead = max(self._playhead, now - self._lag)
+        self.playhead = max(self.playhead, now - self._lag)
 
     def _between(self) -> dict[int, Pose]:
         """The people at the playhead."""
         before = after = self._history[0]
         for after in self._history:
-            if after.stamp >= self._playhead:
+            if after.stamp >= self.playhead:
                 break
             before = after
         people = {pose.person: pose for pose in after.people}
         for pose in before.people:
-            if pose.person in people and before.stamp < self._playhead < after.stamp:
-                fraction = (self._playhead - before.stamp) / (after.stamp - before.stamp)
+            if pose.person in people and before.stamp < self.playhead < after.stamp:
+                fraction = (self.playhead - before.stamp) / (after.stamp - before.stamp)
                 people[pose.person] = _towards(pose, people[pose.person], fraction)
         return people
 

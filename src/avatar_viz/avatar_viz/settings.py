@@ -21,4 +21,7 @@ class ViewerSettings(Settings):
 
 @dataclass(frozen=True)
 class PerformerSettings(Settings):
-    performer: str = setting("", "A BVH file for the virtual cameras to film, in place of the demo's poses.")
+    performer: str = setting(
+        "",
+        "A BVH file for the virtual cameras to film, in place of the demo's poses; world for kicks at goal.",
+    )

@@ -15,15 +15,15 @@ LIGHT_AZIMUTH, LIGHT_ELEVATION = np.radians(42), np.radians(48)
 
 
 class Stage:
-    def __init__(self, avatar: Avatar) -> None:
+    def __init__(self, avatar: Avatar, backdrop: p3d.NodePath | None = None) -> None:
+        """The `backdrop` lies behind everything, and is the studio's unless another is given."""
         self._avatar = avatar
         self._figures: list[Figure] = []
         self.root = p3d.NodePath("stage")
         self.cast = self.root.attach_new_node("cast")
         """The figures and their shadows."""
-        self.backdrop = graphics.square()
+        self.backdrop = backdrop or _studio()
         self.backdrop.reparent_to(self.root)
-        self.backdrop.set_shader(graphics.shader("backdrop"))
         self.backdrop.set_bin("background", 0)
         self.backdrop.set_depth_test(False)
         self.backdrop.set_depth_write(False)
@@ -31,10 +31,9 @@ class Stage:
 
     def light(self, centre: Floats, front: float) -> None:
         """Light the floor around `centre` (3,), for an audience at the azimuth `front`."""
-        azimuth = front + LIGHT_AZIMUTH
-        level = np.cos(LIGHT_ELEVATION)
-        to_light = p3d.LVector3f(level * np.cos(azimuth), level * np.sin(azimuth), np.sin(LIGHT_ELEVATION))
-        self.root.set_shader_inputs(to_light=to_light, spotlight=p3d.LVector2f(*centre[:2]))
+        self.root.set_shader_inputs(
+            to_light=p3d.LVector3f(*to_light(front)), spotlight=p3d.LVector2f(*centre[:2])
+        )
 
     def show(self, people: Sequence[Pose]) -> None:
         while len(self._figures) < len(people):
@@ -42,4 +41,19 @@ class Stage:
         while len(self._figures) > len(people):
             self._figures.pop().node.remove_node()
         for figure, pose in zip(self._figures, people, strict=True):
-            figure.set_pose(pose)
+            figure.set_pose(pose, self._is_distant(pose))
+
+    def _is_distant(self, pose: Pose) -> bool:
+        return False
+
+
+def to_light(front: float) -> Floats:
+    """(3,) for an audience at the azimuth `front`."""
+    azimuth, level = front + LIGHT_AZIMUTH, np.cos(LIGHT_ELEVATION)
+    return np.array([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(LIGHT_ELEVATION)])
+
+
+def _studio() -> p3d.NodePath:
+    backdrop = graphics.square()
+    backdrop.set_shader(graphics.shader("backdrop"))
+    return backdrop

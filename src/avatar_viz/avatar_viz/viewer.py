@@ -9,7 +9,7 @@ from typing import Self
 from avatar_retarget.avatar import Avatar
 from avatar_viz.camera_wall import CameraWall
 from avatar_viz.canvas import has_display
-from avatar_viz.offscreen import Offscreen
+from avatar_viz.offscreen import Film, Offscreen
 from avatar_viz.orbit import Orbit
 from avatar_viz.overlay import Label, Overlay
 from avatar_viz.playback import Playback
@@ -17,13 +17,13 @@ from avatar_viz.settings import ViewerSettings
 from avatar_viz.stage import Stage
 from avatar_viz.video import free_name, recording
 from avatar_viz.window import Window
+from pose_core.camera import Camera
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 
 logger = logging.getLogger(__name__)
 
-KEYS = "Drag: orbit     Wheel: zoom     R: reset     M: mirror     C: cameras     H: help     Q: quit"
 AMBER = (0.62, 0.33, 0.02, 0.9)
 
 
@@ -33,6 +33,8 @@ class Viewer:
     As a context manager, it discards its video if the block raises.
     """
 
+    keys = "Drag: orbit     Wheel: zoom     R: reset     M: mirror     C: cameras     H: help     Q: quit"
+
     def __init__(self, avatar: Avatar, settings: ViewerSettings, video: Path | None = None) -> None:
         if video is None and not has_display():
             video = free_name()
@@ -41,17 +43,15 @@ class Viewer:
         """The file being recorded; None for a window."""
         self.mirrored, self._cameras, self._help = settings.mirror_view, settings.show_cameras, video is None
         stature = max(avatar.rest.position("head")[2], 0.9 * avatar.surface(avatar.rest)[:, 2].max())
-        self.playback, self.orbit = Playback(), Orbit(stature)
-        self._stage, self._overlay = Stage(avatar), Overlay()
+        self.playback, self._overlay = Playback(), Overlay()
+        self._stage, self.orbit = self._set_up(avatar, stature)
         self._wall = CameraWall(self._overlay)
         self._figures, self._keys = Label(self._overlay), Label(self._overlay)
         self._notice = Label(self._overlay, AMBER)
         self._view: object = None
         self._open = True
         with ExitStack() as stack:
-            self._screen = (
-                Offscreen(self._stage, settings.size) if video else Window(self._stage.root, settings.size)
-            )
+            self._screen = self._film(settings.size) if video else Window(self._stage.root, settings.size)
             stack.callback(self._screen.canvas.close)
             self._screen.canvas.set_overlay(self._overlay.camera)
             if video:
@@ -75,15 +75,13 @@ class Viewer:
         if not self._open:
             return False
         size = screen.canvas.size
-        people = self.playback.people(now)
-        self.orbit.follow(people, now)
-        camera = self.orbit.camera(size)
+        camera = self._arrange(now, size)
         view = camera.world_from_camera.tobytes(), size, self.mirrored
         if view != self._view:
             self._view = view
             self._stage.light(self.orbit.shot[:3], self.orbit.front)
             (screen.canvas if isinstance(screen, Window) else screen).look_through(camera, self.mirrored)
-        self._stage.show(people)
+        self._overlay.resize(*size)
         self._annotate(now, size)
         if isinstance(screen, Window):
             screen.canvas.draw()
@@ -92,7 +90,9 @@ class Viewer:
         return True
 
     def close(self) -> None:
-        """Close the window, or finish the video."""
+        """Close the window, or finish the video, of which a full disk then costs only the end."""
+        if self.video:
+            self._recording.is_live = True
         self.__exit__(None, None, None)
 
     def __enter__(self) -> Self:
@@ -104,27 +104,44 @@ class Viewer:
         self._open = False
         self._resources.__exit__(kind, error, trace)
 
+    def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, Orbit]:
+        return Stage(avatar), Orbit(stature)
+
+    def _film(self, size: tuple[int, int]) -> Film:
+        return Offscreen(self._stage, size)
+
+    def _arrange(self, now: float, size: tuple[int, int]) -> Camera:
+        """Put everything in its place, and give the camera that looks at it."""
+        people = self.playback.people(now)
+        self.orbit.follow(people, now)
+        self._stage.show(people)
+        return self.orbit.camera(size)
+
+    def _press(self, key: str) -> None:
+        match key:
+            case "m":
+                self.mirrored = not self.mirrored
+            case "c":
+                self._cameras = not self._cameras
+            case "h":
+                self._help = not self._help
+            case "r":
+                self.orbit.reset()
+            case "wheel_up" | "wheel_down":
+                self.orbit.zoom(1 if key == "wheel_up" else -1)
+            case "q" | "escape":
+                self._open = False
+
     def _obey(self, window: Window) -> None:
         for key in window.presses():
-            match key:
-                case "m":
-                    self.mirrored = not self.mirrored
-                case "c":
-                    self._cameras = not self._cameras
-                case "h":
-                    self._help = not self._help
-                case "r":
-                    self.orbit.reset()
-                case "wheel_up" | "wheel_down":
-                    self.orbit.zoom(1 if key == "wheel_up" else -1)
-                case "q" | "escape":
-                    self._open = False
+            self._press(key)
         self._open &= window.is_open
         if self._open:
             right, down = window.drag()
             self.orbit.drag(-right if self.mirrored else right, down)
 
-    def _annotate(self, now: float, size: tuple[int, int]) -> None:
+    def _annotate(self, now: float, size: tuple[int, int], tidy: bool = False) -> None:
+        """`tidy` leaves the picture free for something else."""
         width, height = size
         margin, letters = height // 60, height / 40
         rate, delay = self.playback.rate, self.playback.delay
@@ -133,8 +150,8 @@ class Viewer:
             figures.append(f"{1000 * delay:.0f} ms delay")
         if self.mirrored:
             figures.append("mirror")
-        self._overlay.resize(width, height)
-        self._wall.update(now, size, self._cameras, self.mirrored)
-        self._figures.show("     ".join(figures), margin, margin + 1.5 * letters, letters)
-        self._keys.show(KEYS if self._help else "", width / 2, height - margin, 0.85 * letters, anchor=0.5)
-        self._notice.show(self.playback.notice, width / 2, 0.13 * height, 1.2 * letters, anchor=0.5)
+        self._wall.update(now, size, self._cameras and not tidy, self.mirrored)
+        keys, notice = self.keys if self._help and not tidy else "", "" if tidy else self.playback.notice
+        self._figures.show("" if tidy else "     ".join(figures), margin, margin + 1.5 * letters, letters)
+        self._keys.show(keys, width / 2, height - margin, 0.85 * letters, anchor=0.5)
+        self._notice.show(notice, width / 2, 0.13 * height, 1.2 * letters, anchor=0.5)

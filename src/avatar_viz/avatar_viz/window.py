@@ -6,6 +6,9 @@ from panda3d import core as p3d
 
 from avatar_viz.canvas import Canvas
 
+TYPED = "typed "
+"""Comes before each character that the keys give."""
+
 _SOFTWARE = ("llvmpipe", "softpipe", "software", "basic render")
 
 
@@ -17,7 +20,9 @@ class Window:
         self._window.window_event = ""
         self._inputs = p3d.NodePath("inputs")
         devices = self._inputs.attach_new_node(p3d.MouseAndKeyboard(self._window, 0, "devices"))
-        devices.attach_new_node(p3d.ButtonThrower("buttons"))
+        buttons = p3d.ButtonThrower("buttons")
+        buttons.keystroke_event = TYPED
+        devices.attach_new_node(buttons)
         self._pointer: tuple[float, float] | None = None
         self._dragging = False
 
@@ -26,14 +31,15 @@ class Window:
         return not self._window.is_closed()
 
     def presses(self) -> Iterator[str]:
-        """Keys and wheel clicks since the last call, by Panda3D's names."""
+        """Keys and wheel clicks since the last call, by Panda3D's names, and typed characters."""
         p3d.DataGraphTraverser().traverse(self._inputs.node())
         queue = p3d.EventQueue.get_global_event_queue()
         while not queue.is_queue_empty():
-            name = queue.dequeue_event().name
+            event = queue.dequeue_event()
+            name = event.name
             if name in ("mouse1", "mouse1-up"):
                 self._dragging = name == "mouse1"
-            yield name
+            yield name + event.get_parameter(0).get_wstring_value() if name == TYPED else name
 
     def drag(self) -> tuple[float, float]:
         """How far right and down the pointer was dragged since the last call, in window heights."""

@@ -1,7 +1,10 @@
 """The loose objects of the world, and their state at one moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from pose_core import quaternions
 from pose_core.arrays import Floats, Ints
 
 NAMES = ("ball", "bag", *(f"box_{n}" for n in range(6)), *(f"handball_{n}" for n in range(2)))
@@ -20,3 +23,10 @@ class Props:
     """(n, 3) radians a second about the world's axes."""
     claims: Ints
     """(n,) goes up whenever somebody moves it. In a room, the machine with the highest decides its state."""
+
+    def towards(self, other: "Props", fraction: float) -> "Props":
+        """`other`, with the places part of the way to its own. One that was put back home does not glide."""
+        way = other.positions - self.positions
+        shares = np.where(np.abs(way).max(1, keepdims=True) < 1.5, fraction, 1.0)
+        rotations = quaternions.slerp(self.rotations, other.rotations, shares)
+        return replace(other, positions=self.positions + shares * way, rotations=rotations)

@@ -1,32 +1,46 @@
 """Which stages' settings each run takes: as keyword arguments in Python, as options on the command line."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from avatar_retarget.settings import VmcSettings
 from avatar_viz.settings import PerformerSettings, ViewerSettings
+from avatar_world.controls.settings import ControllerSettings
+from avatar_world.fitness.settings import FitnessSettings
+from avatar_world.settings import WorldSettings
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.settings import SourceSettings
 from pose_core.errors import PoseError
-from pose_core.settings import Settings
+from pose_core.settings import Settings, setting
 from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
 from pose_ros.settings import AvatarSettings, RecordSettings
 
 S = TypeVar("S", bound=Settings)
 Stages = Sequence[type[Settings]]
 
+
+@dataclass(frozen=True)
+class WorldChoice(Settings):
+    world: bool = setting(
+        False,
+        "Play in the world: a ball, a bag, boxes, a companion and a fitness game. Shared rooms need ROS.",
+    )
+
+
+WORLD: Stages = (WorldChoice, WorldSettings, ControllerSettings, FitnessSettings)
 PLAY: Stages = (AvatarSettings, ViewerSettings, VmcSettings)
-DEMO: Stages = (PerformerSettings, LandmarkSettings, *PLAY)
+DEMO: Stages = (PerformerSettings, LandmarkSettings, *PLAY, *WORLD)
 TRACK: Stages = (FusionSettings, ClipSettings, LandmarkSettings, *PLAY)
 CALIBRATE: Stages = (CalibrationSettings, SourceSettings)
-LIVE: Stages = (FusionSettings, LandmarkSettings, *PLAY, RecordSettings, *CALIBRATE)
+LIVE: Stages = (FusionSettings, LandmarkSettings, *PLAY, *WORLD, RecordSettings, *CALIBRATE)
 
 
 class Options:
     """Values for the settings of some stages, all checked before any work starts."""
 
     def __init__(self, stages: Stages, values: Mapping[str, Any]) -> None:
-        known = [name for stage in stages for name, _, _ in stage.describe()]
+        known = dict.fromkeys(name for stage in stages for name, _, _ in stage.describe())
         for name in values:
             if name not in known:
                 raise PoseError(f"There is no setting {name}; choose from: {', '.join(known)}.")

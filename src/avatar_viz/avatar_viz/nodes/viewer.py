@@ -4,7 +4,7 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
-from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
+from avatar_retarget.avatar import REQUIRED_BONES, Avatar, load_avatar
 from avatar_viz.node_settings import ScreenSettings
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
@@ -22,8 +22,8 @@ from pose_ros.settings import AvatarSettings, CameraListSettings, TransportSetti
 
 
 class ViewerNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("viewer")
+    def __init__(self, name: str = "viewer") -> None:
+        super().__init__(name)
         self.give_way()
         settings = Live(self, ViewerSettings, copy, self._mirror, only=("mirror_view",)).value
         screen = Live(self, ScreenSettings, copy, self._pace, only=("draw_rate",)).value
@@ -32,23 +32,29 @@ class ViewerNode(StageNode):
             declare(self, TransportSettings).transport,
         )
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
-        self._viewer = Viewer(avatar, settings, Path(screen.video) if screen.video else None)
+        self._viewer = self._open_viewer(avatar, settings, Path(screen.video) if screen.video else None)
         self.resources.callback(self._viewer.close)  # even after a fault, what was recorded live is kept
         self.resources.callback(self._draw)  # so a video ended at once still has a frame
 
         self._diagnostics = Diagnostics(self)
-        self.follow(POSES, "avatar/pose", self._on_poses)
         for camera in cameras if settings.show_cameras else ():
             self.listen(CLOUD, f"{namespace(camera)}/landmarks", partial(self._on_landmarks, camera))
             topic = f"{namespace(camera)}/image_raw"
             PictureListener(self, topic, camera, transport, self._on_frame, needed=False)
-        self._timer = self.every(1 / screen.draw_rate, self._draw)
+        self._period = 1 / screen.draw_rate
+        self._timer = self.every(self._period, self._tick)
+
+    def _open_viewer(self, avatar: Avatar, settings: ViewerSettings, video: Path | None) -> Viewer:
+        """And subscribe to what it shows."""
+        self.follow(POSES, "avatar/pose", self._on_poses)
+        return Viewer(avatar, settings, video)
 
     def _mirror(self, settings: ViewerSettings) -> None:
         self._viewer.mirrored = settings.mirror_view
 
     def _pace(self, screen: ScreenSettings) -> None:
-        self._timer.timer_period_ns = round(1e9 / screen.draw_rate)
+        self._period = 1 / screen.draw_rate
+        self._timer.timer_period_ns = round(1e9 * self._period)
 
     def _on_poses(self, message: Message) -> None:
         poses = decode_poses(message, REQUIRED_BONES)
@@ -60,6 +66,9 @@ class ViewerNode(StageNode):
 
     def _on_landmarks(self, camera: str, message: Message) -> None:
         self._viewer.show_view(None, decode_landmarks(message, camera))
+
+    def _tick(self) -> None:
+        self._draw()
 
     def _draw(self) -> None:
         self.finished = not self._viewer.draw(self.now())

@@ -8,7 +8,7 @@ from pathlib import Path
 from avatar_retarget.settings import VmcSettings
 from avatar_viz.settings import ViewerSettings
 from pose_app.names import Names, as_path, listed
-from pose_app.options import Options
+from pose_app.options import Options, WorldChoice
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.joint_csv import joint_csv
 from pose_app.outputs.output import Output
@@ -22,6 +22,10 @@ log = logging.getLogger(__name__)
 
 def picture(path: Path | None, options: Options) -> AbstractContextManager[Output]:
     """A video, or with no path a window. Only these load Panda3D."""
+    if options.of(WorldChoice).world:
+        from pose_app.outputs.world import world_picture
+
+        return world_picture(path, options)
     from pose_app.outputs.avatar_picture import avatar_picture
 
     return avatar_picture(chosen_avatar(options), path, options.of(ViewerSettings))
@@ -45,13 +49,20 @@ def has_display() -> bool:
     return canvas.has_display()
 
 
-def spare_video() -> Path:
+def spare_video(lack: str = "no display") -> Path:
     """A new file to take the place of a window."""
     from avatar_viz.video import free_name
 
     path = free_name()
-    log.info("There is no display, so the picture goes to %s.", path)
+    log.info("There is %s, so the picture goes to %s.", lack, path)
     return path
+
+
+def with_world_video(paths: list[Path], window: bool, options: Options) -> list[Path]:
+    """The world is only there to be seen, so with no window it gets a video."""
+    if window or not options.of(WorldChoice).world or any(path.suffix.lower() == ".mp4" for path in paths):
+        return paths
+    return [*paths, spare_video("no window")]
 
 
 FORMATS: dict[str, Callable[[Path, Options], AbstractContextManager[Output]]] = {
@@ -89,12 +100,18 @@ def writing(paths: Sequence[Path], options: Options, paced: bool = True) -> Iter
     if options.of(AvatarSettings).avatar:
         chosen_avatar(options)  # a bad file is refused even if no output shows it
     with ExitStack() as stack:
-        outputs = [stack.enter_context(FORMATS[path.suffix.lower()](path, options)) for path in paths]
+        files = [stack.enter_context(ExitStack()) for _ in paths]
+        outputs = [
+            file.enter_context(FORMATS[path.suffix.lower()](path, options))
+            for file, path in zip(files, paths, strict=True)
+        ]
         if options.of(VmcSettings).vmc:
             from pose_app.outputs.vmc import Vmc
 
             outputs.append(stack.enter_context(closing(Vmc(options, paced))))
         yield outputs
+        for file in files:  # each is finished even if another cannot be
+            stack.callback(file.close)
 
 
 def _same_file(path: Path, other: Path) -> bool:

@@ -1,8 +1,9 @@
 """The avatar, driven by the tracked people, in a window or a video."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Self
 
 from avatar_retarget.avatar import Avatar
 from avatar_retarget.retargeter import Retargeter
@@ -29,8 +30,15 @@ class AvatarPicture(Output):
     def draw(self, now: float) -> bool:
         return self._viewer.draw(now)
 
+    @contextmanager
+    def opened(self) -> Iterator[Self]:
+        with self._viewer:
+            yield self
+            if self.is_live:
+                self._viewer.close()
 
-@contextmanager
-def avatar_picture(avatar: Avatar, video: Path | None, settings: ViewerSettings) -> Iterator[AvatarPicture]:
-    with Viewer(avatar, settings, video) as viewer:
-        yield AvatarPicture(Retargeter(avatar.rest, avatar.bulk), viewer)
+
+def avatar_picture(
+    avatar: Avatar, video: Path | None, settings: ViewerSettings
+) -> AbstractContextManager[Output]:
+    return AvatarPicture(Retargeter(avatar.rest, avatar.bulk), Viewer(avatar, settings, video)).opened()

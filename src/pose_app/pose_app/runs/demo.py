@@ -11,18 +11,27 @@ from typing import Any
 
 from avatar_retarget.avatar import load_avatar
 from avatar_retarget.settings import VmcSettings
-from avatar_viz.demo_scene import TAG_SIZE, demo_cameras, demo_performer
+from avatar_viz.demo_scene import TAG_SIZE, Performer, demo_cameras, demo_performer
 from avatar_viz.settings import PerformerSettings
 from pose_app.names import Names
-from pose_app.options import DEMO, Options
-from pose_app.outputs import FORMATS, has_display, output_paths, picture, spare_video, writing
+from pose_app.options import DEMO, Options, WorldChoice
+from pose_app.outputs import (
+    FORMATS,
+    has_display,
+    output_paths,
+    picture,
+    spare_video,
+    with_world_video,
+    writing,
+)
+from pose_app.outputs.output import Output
 from pose_app.summary import OnProgress, Summary
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
-from pose_core.pose import Poses
+from pose_core.pose import Pose, Poses
 from pose_core.rig import Rig
 from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
@@ -53,10 +62,9 @@ def demo(
     window = not paths and has_display()
     if not (paths or window or options.of(VmcSettings).vmc):
         paths = [spare_video()]
+    paths = with_world_video(paths, window, options)
     avatar, summary = load_avatar(), Summary(paths)
     motion = demo_performer(avatar, options.of(PerformerSettings))
-    end = seconds or (motion.duration if paths else math.inf)
-    times = takewhile(lambda t: t < end, (index / RATE for index in count()) if paths else _real_time())
 
     with ExitStack() as stack:
         cameras = [stack.enter_context(closing(camera)) for camera in demo_cameras(avatar)]
@@ -66,11 +74,18 @@ def demo(
             return [camera.film(truth) for camera in cameras]
 
         sinks = stack.enter_context(writing(paths, options))
-        landmarkers = [make_landmarker(options.of(LandmarkSettings)) for _ in cameras]
+        landmarkers = [make_landmarker(options.of(LandmarkSettings), len(cameras)) for _ in cameras]
         rig = _calibrate(chain.from_iterable(map(film, CALIBRATION_TIMES)))
         fusion = Fusion(FusionSettings(), rig, options.of(LandmarkSettings).hands)
         if window:
             sinks.append(stack.enter_context(picture(None, options)))
+        if options.of(WorldChoice).world and not options.of(PerformerSettings).performer:
+            motion = _tour(avatar.rest, sinks)
+
+        def goes_on(t: float) -> bool:
+            return t < (seconds or (motion.duration if paths else math.inf))
+
+        times = takewhile(goes_on, (index / RATE for index in count()) if paths else _real_time())
         for sink in sinks:
             sink.show_rig(rig)
         for frames, views in _searched(map(film, times), landmarkers):
@@ -83,8 +98,17 @@ def demo(
             if not all(sink.draw(bodies.stamp) for sink in sinks):
                 break
             if paths and on_progress:
-                on_progress(bodies.stamp / end)
+                on_progress(bodies.stamp / (seconds or motion.duration))
     return summary
+
+
+def _tour(rest: Pose, sinks: Sequence[Output]) -> Performer:
+    """The world's performer, who watches one of its pictures."""
+    from avatar_world.tour import Tour
+    from pose_app.outputs.world import WorldPicture
+
+    viewer = next(sink.viewer for sink in sinks if isinstance(sink, WorldPicture))
+    return Tour(rest, lambda: viewer.scene)
 
 
 def _calibrate(frames: Iterable[Frame]) -> Rig:

@@ -13,8 +13,17 @@ from pose_app.cameras import running
 from pose_app.inputs import as_rig, first_webcam, opened
 from pose_app.live_tracker import LiveTracker
 from pose_app.names import Name, Names, as_path, listed
-from pose_app.options import LIVE, Options
-from pose_app.outputs import FORMATS, has_display, output_paths, picture, recording, spare_video, writing
+from pose_app.options import LIVE, Options, WorldChoice
+from pose_app.outputs import (
+    FORMATS,
+    has_display,
+    output_paths,
+    picture,
+    recording,
+    spare_video,
+    with_world_video,
+    writing,
+)
 from pose_app.outputs.output import Output
 from pose_app.summary import OnPoses, Summary
 from pose_app.threads import on_stop_signal
@@ -59,6 +68,7 @@ def live(
         if window and not has_display():
             window = False
             paths = paths or ([] if on_poses or record or options.of(VmcSettings).vmc else [spare_video()])
+        paths = with_world_video(paths, window, options)
         try:
             summary = track_live(cameras, tracker, paths, window, options, on_poses, stop)
         finally:
@@ -106,13 +116,17 @@ def track_live(
     # Signals only ask for a stop, until the files are closed: a second Ctrl-C must not cost the recording.
     signals: list[int] = []
     with on_stop_signal(signals.append), ExitStack() as stack:
-        outputs += stack.enter_context(writing(paths, options, paced=False))
         outputs += [stack.enter_context(recording(path, options)) for path in record]
+        outputs += stack.enter_context(writing(paths, options, paced=False))
         for output in outputs:
             output.is_live = any(camera.live for camera in cameras)
         if window:
             outputs.append(stack.enter_context(picture(None, options)))
         log.info("Tracking with %s. Press Ctrl-C to stop.", ", ".join(camera.name for camera in cameras))
+        if options.of(WorldChoice).world:
+            log.info(
+                "Jog on the spot to walk, and lean to steer. To share the world with others, rooms need ROS."
+            )
         try:
             with tracker.running(show, write), running(cameras, offer) as ended:
                 while not (signals or stop.is_set() or ended.is_set() or tracker.failed.is_set()):

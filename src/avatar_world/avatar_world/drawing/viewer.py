@@ -1,0 +1,82 @@
+"""The viewer, on the world."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from avatar_retarget.avatar import Avatar
+from avatar_viz.offscreen import Film
+from avatar_viz.orbit import Orbit
+from avatar_viz.settings import ViewerSettings
+from avatar_viz.stage import Stage
+from avatar_viz.viewer import Viewer
+from avatar_viz.window import TYPED
+from avatar_world.drawing.captions import ChatBox, NameTags, Scoreboard
+from avatar_world.drawing.chase import Chase
+from avatar_world.drawing.hud import Hud
+from avatar_world.drawing.stage import Yard
+from avatar_world.room.visit import Visit
+from avatar_world.world import NO_ROOM, World
+from pose_core.camera import Camera
+
+NEEDS_ROS = "Rooms need ROS: to meet others, run world.launch.py with room:=NAME."
+
+
+class WorldViewer(Viewer):
+    """Each `draw` takes a scene from the world. Hand the people to the world's `track`."""
+
+    keys = "Drag: orbit     Wheel: zoom     R: reset     C: cameras     Enter: chat     H: help     Q: quit"
+
+    def __init__(
+        self,
+        world: World,
+        avatar: Avatar,
+        settings: ViewerSettings,
+        video: Path | None = None,
+        visit: Callable[[], Visit] = lambda: NO_ROOM,
+        say: Callable[[str], None] | None = None,
+    ) -> None:
+        """In a room, `visit` gives its news for each frame, and `say` takes each line that is typed."""
+        super().__init__(avatar, settings, video)
+        self._world, self._visit, self._say, self._now = world, visit, say, 0.0
+        self.playback = world.playback
+        overlay = self._overlay
+        self._tags, self._scoreboard, self._hud = NameTags(overlay), Scoreboard(overlay), Hud(overlay)
+        self._chat = ChatBox(overlay)
+
+    def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, Orbit]:
+        self._yard, self._chase = Yard(avatar), Chase(stature)
+        return self._yard, self._chase
+
+    def _film(self, size: tuple[int, int]) -> Film:
+        return Film(self._yard, size)
+
+    def _arrange(self, now: float, size: tuple[int, int]) -> Camera:
+        self._now = now
+        self.scene = scene = self._world(now, self._visit())
+        """The one that was drawn last."""
+        self._chase.chase(scene, now)
+        camera = self._chase.camera(size)
+        self._tags.show(self._yard.show_scene(scene, camera), camera, self.mirrored)
+        return camera
+
+    def _annotate(self, now: float, size: tuple[int, int], tidy: bool = False) -> None:
+        scene, playing = self.scene, self.scene.game.playing
+        super()._annotate(now, size, playing)
+        self._hud.show(scene.game, size)
+        self._scoreboard.show(0 if playing else scene.goals, now, size)
+        for line in scene.chat:
+            self._chat.add(line, now)
+        self._chat.show(now, size, not playing)
+
+    def _press(self, key: str) -> None:
+        if key.startswith(TYPED):
+            line = self._chat.type(key.removeprefix(TYPED))
+            if not self._say and self._chat.draft is not None:
+                self._chat.draft = None
+                self._chat.add(NEEDS_ROS, self._now)
+            elif self._say and line:
+                self._say(line)
+        elif self._chat.draft is None:
+            super()._press(key)
+        elif key == "escape":
+            self._chat.draft = None

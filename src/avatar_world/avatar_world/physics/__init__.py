@@ -1,0 +1,1 @@
+"""The props and what moves them: Bullet, and the people's limbs."""

@@ -1,0 +1,114 @@
+"""A hand that picks props up, carries them and throws them."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from avatar_world import layout
+from avatar_world.physics.blows import Touch
+from pose_core.arrays import Flags, Floats
+from pose_core.pose import Pose
+
+REACH = 0.13
+"""Metres from the palm within which it takes hold."""
+CLOSED, OPEN = np.radians(48), np.radians(32)
+"""The mean bend of the fingers' first two joints."""
+DWELL = 0.4
+"""Seconds for which a hand whose fingers are not tracked rests on a prop to take it, or to put it down."""
+CALM, THROW = 0.6, 2.2
+"""Metres a second below which a hand rests, and above which it throws."""
+RECALL = 0.15
+"""Seconds. A throw has the hand's best speed in this time, since its release is seen late."""
+
+_FINGERS = [finger + part for finger in ("Index", "Middle", "Ring") for part in ("Proximal", "Intermediate")]
+_SIZES = [kind.radius + kind.half_sizes[2] for kind in layout.KINDS]
+
+
+def finger_bend(body: Pose | None, side: str) -> float | None:
+    """Radians; None if the fingers are not tracked just now."""
+    if body is None or not all(side + finger in body.bones for finger in _FINGERS):
+        return None
+    fingers = [body.bones.index(side + finger) for finger in _FINGERS]
+    if not body.seen[fingers].all():
+        return None
+    return float(2 * np.arccos(np.abs(body.rotations[fingers, 3]).clip(0, 1)).mean())
+
+
+class Hand:
+    def __init__(self, side: str, scale: float) -> None:
+        self.side = side
+        self.prop: int | None = None
+        """What it holds."""
+        self._palm_offset = scale * np.array([0, 0.09 if side == "left" else -0.09, -0.02, 1 / scale])
+        self._hanging = 0.3 * scale
+        """Metres from the hip within which a hand only hangs there."""
+        self._palm = self._inward = np.zeros(3)
+        self._velocities: deque[tuple[float, Floats]] = deque()
+        self._closed_for = self._rested = 0.0
+        self._reaching = self._sated = False
+        """Once it has let go, it is sated: it takes nothing until it has moved away."""
+
+    @property
+    def grip(self) -> Floats:
+        """(3,) where the centre of its prop should be."""
+        assert self.prop is not None
+        return self._palm + self._inward * _SIZES[self.prop]
+
+    @property
+    def throw(self) -> Floats:
+        """(3,) the velocity of what it lets go."""
+        return max((velocity for _, velocity in self._velocities), key=lambda v: v @ v)
+
+    def follow(self, avatar: Pose, stamp: float, seconds: float, solid: bool) -> None:
+        """`solid` is false if it has not really come this way."""
+        frame = avatar.world_from_bone[avatar.bones.index(f"{self.side}Hand")]
+        palm = frame[:3] @ self._palm_offset
+        self._velocities.append((stamp, (palm - self._palm) / seconds if solid else np.zeros(3)))
+        while not 0 <= stamp - self._velocities[0][0] <= RECALL:
+            self._velocities.popleft()
+        self._palm, self._inward = palm, -frame[:3, 2]
+        self._reaching = math.dist(palm, avatar.position(f"{self.side}UpperLeg")) > self._hanging
+
+    def take(self, bend: float | None, states: Floats, free: Flags, seconds: float) -> None:
+        """Pick up the nearest of the `free` (n,) props, if it means to. `states` (n, 13) are theirs."""
+        closed = bend is not None and bend > CLOSED
+        self._closed_for = self._closed_for + seconds if closed else 0.0
+        nearest = self._nearest(states, free)
+        self._sated &= nearest is not None
+        self._rest(nearest is not None and self._reaching and not self._sated, seconds)
+        # A fist that arrives closed is a punch.
+        if nearest is not None and (self._rested > DWELL if bend is None else 0 < self._closed_for < 0.25):
+            self.prop, self._rested = nearest, 0.0
+
+    def lets_go(self, bend: float | None, seconds: float) -> bool:
+        if bend is not None:
+            return bend < OPEN
+        assert self.prop is not None
+        low = self.grip[2] < _SIZES[self.prop] + 0.15
+        self._sated |= not low  # what was taken from the ground has to be lifted first
+        self._rest(low and self._sated, seconds)
+        best, now = np.linalg.norm([self.throw, self._velocities[-1][1]], axis=1)
+        return bool(self._rested > DWELL or (best > THROW and now < 0.85 * best and self._pace() > CALM))
+
+    def release(self) -> None:
+        self.prop, self._rested, self._sated = None, 0.0, True
+
+    def _rest(self, in_place: bool, seconds: float) -> None:
+        self._rested = self._rested + seconds if in_place and self._pace() < CALM else 0.0
+
+    def _pace(self) -> float:
+        """Its recent speed, in which the tracking's jitter averages out."""
+        return float(np.linalg.norm(sum(velocity for _, velocity in self._velocities))) / len(
+            self._velocities
+        )
+
+    def _nearest(self, states: Floats, free: Flags) -> int | None:
+        around = free & (((states[:, :3] - self._palm) ** 2).sum(1) < 0.6**2)
+        palm = np.tile(self._palm, (1, 2, 1))
+        gaps = {
+            int(prop): Touch(layout.KINDS[prop], states[prop], palm, np.zeros(1)).gaps[0]
+            for prop in np.flatnonzero(around)
+            if layout.KINDS[prop].portable
+        }
+        return min((prop for prop in gaps if gaps[prop] < REACH), key=gaps.__getitem__, default=None)

@@ -1,0 +1,134 @@
+"""The world's stage: it joins the controls, physics, the companion, the game and a room's guests."""
+
+from collections import deque
+
+from avatar_viz.playback import Playback
+from avatar_world import layout
+from avatar_world.companion.companion import Companion
+from avatar_world.companion.looks import companion_avatar
+from avatar_world.controls.controller import Controller
+from avatar_world.controls.controls import Controls
+from avatar_world.controls.settings import ControllerSettings
+from avatar_world.fitness.game import Game
+from avatar_world.fitness.screen import Screen
+from avatar_world.fitness.settings import FitnessSettings
+from avatar_world.physics.limbs import GAP
+from avatar_world.physics.physics import Physics
+from avatar_world.props import Props
+from avatar_world.room.visit import Visit
+from avatar_world.scene import Scene
+from avatar_world.settings import WorldSettings
+from avatar_world.walker import Walker
+from pose_core.pose import Pose, Poses
+
+NO_ROOM = Visit()
+
+
+class World:
+    """Each tracked pose moves it on, at that pose's stamp, so what happens does not depend on the drawing.
+
+    A call gives the scene to draw, which lies between two poses.
+    """
+
+    def __init__(
+        self,
+        rest: Pose,
+        settings: WorldSettings | None = None,
+        controls: ControllerSettings | None = None,
+        fitness: FitnessSettings | None = None,
+    ) -> None:
+        """`rest` is the avatar's T-pose."""
+        settings = settings or WorldSettings()
+        self._controller, self._game = (
+            Controller(controls or ControllerSettings()),
+            Game(fitness or FitnessSettings()),
+        )
+        self._walker, self._physics = Walker(settings.walk_speed), Physics(rest)
+        self._companion = (
+            Companion(companion_avatar().rest, layout.COMPANION_HOME) if settings.companion else None
+        )
+        self.playback = Playback()
+        self.avatars = Poses(0.0, ())
+        """The newest, in the world: what a room is told."""
+        self._inbox: deque[tuple[Poses, Poses]] = deque(maxlen=30)
+        self._history = deque([(0.0, self.props)], maxlen=30)
+        self._screen, self._seat, self._waved = Screen(), 0, False
+        self._player: int | None = None
+        """Whom the companion and the game attend to."""
+        self._heard = self._drawn = float("nan")
+
+    @property
+    def props(self) -> Props:
+        """The newest."""
+        return self._physics.props
+
+    def track(self, bodies: Poses, avatars: Poses) -> None:
+        """The people at one moment, as tracked and as retargeted. From any thread."""
+        self._inbox.append((bodies, avatars))
+
+    def __call__(self, now: float, visit: Visit = NO_ROOM) -> Scene:
+        """`now` is in seconds on the stamps' clock."""
+        if visit.seat != self._seat:
+            self._seat = visit.seat
+            self._walker.start_at(layout.seat_place(visit.seat))
+        if visit.props and visit.theirs is not None:
+            self._physics.adopt(visit.props, visit.theirs)
+        guests = [guest.pose for guest in visit.guests]
+        while self._inbox:
+            self._heard = now
+            self._advance(*self._inbox.popleft(), guests)
+        if not 0 <= now - self._heard < GAP:  # no camera keeps the time, but the ball rolls on
+            self._history = deque([(0.0, self._physics.coast(now - self._drawn, guests))], maxlen=30)
+        self._drawn = now
+
+        people = self.playback.people(now)
+        if self.playback.notice:
+            self.avatars = Poses(now, ())
+        companion = None
+        if self._companion:
+            player = next((pose for pose in people if pose.person == self._player), None)
+            companion = self._companion(
+                now, None if self.playback.notice else player, self._waved, self._screen.lead
+            )
+        self._waved = False
+        return Scene(
+            tuple(people),
+            sum(complex(*pose.translations[0, :2]) for pose in people) / len(people)
+            if people
+            else self._walker.place,
+            self._walker.heading,
+            companion,
+            visit.guests,
+            self._props_at(self.playback.playhead),
+            self._physics.goals,
+            self._screen,
+            visit.chat,
+        )
+
+    def _advance(self, bodies: Poses, avatars: Poses, guests: list[Pose]) -> None:
+        controls = self._controller(bodies)
+        body = self._attend(bodies, controls)
+        self._screen = self._game(bodies.stamp, body, controls.of(body.person) if body else None)
+        # In the game, knee lifts are no jog and a side bend steers nothing.
+        self.avatars = self._walker(avatars, Controls(bodies.stamp) if self._screen.playing else controls)
+        self.playback.add(self.avatars)
+        self._history.append((avatars.stamp, self._physics(self.avatars, bodies, guests)))
+
+    def _attend(self, bodies: Poses, controls: Controls) -> Pose | None:
+        """The player: the same for as long as they stay, unless another waves between games."""
+        for each in controls.people:
+            if not self._screen.playing and any(gesture.name == "wave" for gesture in each.gestures):
+                self._player, self._waved = each.person, True
+        body = min(bodies.people, key=lambda pose: pose.person != self._player, default=None)
+        self._player = body.person if body else self._player
+        return body
+
+    def _props_at(self, stamp: float) -> Props:
+        later, after = self._history[-1]
+        for earlier, before in reversed(self._history):
+            if earlier <= stamp:
+                return (
+                    before.towards(after, (stamp - earlier) / (later - earlier)) if stamp < later else after
+                )
+            later, after = earlier, before
+        return after

@@ -1,0 +1,34 @@
+"""The world, played by the tracked people, in a window or a video."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from avatar_retarget.retargeter import Retargeter
+from avatar_viz.settings import ViewerSettings
+from avatar_world.controls.settings import ControllerSettings
+from avatar_world.drawing.viewer import WorldViewer
+from avatar_world.fitness.settings import FitnessSettings
+from avatar_world.settings import WorldSettings
+from avatar_world.world import World
+from pose_app.options import Options
+from pose_app.outputs.avatar_picture import AvatarPicture
+from pose_app.outputs.chosen_avatar import chosen_avatar
+from pose_core.pose import Poses
+
+
+class WorldPicture(AvatarPicture):
+    def __init__(self, retarget: Retargeter, viewer: WorldViewer, world: World) -> None:
+        super().__init__(retarget, viewer)
+        self.viewer, self._world = viewer, world
+
+    def write(self, bodies: Poses) -> None:
+        self._world.track(bodies, self._retarget(bodies))
+
+
+def world_picture(video: Path | None, options: Options) -> AbstractContextManager[WorldPicture]:
+    avatar = chosen_avatar(options)
+    world = World(
+        avatar.rest, options.of(WorldSettings), options.of(ControllerSettings), options.of(FitnessSettings)
+    )
+    viewer = WorldViewer(world, avatar, options.of(ViewerSettings), video)
+    return WorldPicture(Retargeter(avatar.rest, avatar.bulk), viewer, world).opened()
