@@ -8,6 +8,11 @@ DEMO_CAMERAS = ("left", "right")
 
 
 @dataclass(frozen=True)
+class WithViewer(Settings):
+    viewer: bool = setting(True, "Start the viewer.")
+
+
+@dataclass(frozen=True)
 class ScreenSettings(Settings):
     video: str = setting(
         "", "An MP4 to record instead of opening a window. With no display, a free pose*.mp4."

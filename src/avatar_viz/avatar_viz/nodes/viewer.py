@@ -1,10 +1,11 @@
 """The viewer node: the avatars and each camera's picture, in a window or a video."""
 
+from collections.abc import Callable
 from copy import copy
 from functools import partial
 from pathlib import Path
 
-from avatar_retarget.avatar import REQUIRED_BONES, Avatar, load_avatar
+from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
 from avatar_viz.node_settings import ScreenSettings
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
@@ -22,53 +23,48 @@ from pose_ros.settings import AvatarSettings, CameraListSettings, TransportSetti
 
 
 class ViewerNode(StageNode):
-    def __init__(self, name: str = "viewer") -> None:
-        super().__init__(name)
+    def __init__(self) -> None:
+        super().__init__("viewer")
         self.give_way()
-        settings = Live(self, ViewerSettings, copy, self._mirror, only=("mirror_view",)).value
         screen = Live(self, ScreenSettings, copy, self._pace, only=("draw_rate",)).value
-        cameras, transport = (
-            declare(self, CameraListSettings).cameras,
-            declare(self, TransportSettings).transport,
-        )
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
-        self._viewer = self._open_viewer(avatar, settings, Path(screen.video) if screen.video else None)
-        self.resources.callback(self._viewer.close)  # even after a fault, what was recorded live is kept
-        self.resources.callback(self._draw)  # so a video ended at once still has a frame
-
+        self._viewer = open_viewer(self, screen, partial(Viewer, avatar))
         self._diagnostics = Diagnostics(self)
-        for camera in cameras if settings.show_cameras else ():
-            self.listen(CLOUD, f"{namespace(camera)}/landmarks", partial(self._on_landmarks, camera))
-            topic = f"{namespace(camera)}/image_raw"
-            PictureListener(self, topic, camera, transport, self._on_frame, needed=False)
-        self._period = 1 / screen.draw_rate
-        self._timer = self.every(self._period, self._tick)
-
-    def _open_viewer(self, avatar: Avatar, settings: ViewerSettings, video: Path | None) -> Viewer:
-        """And subscribe to what it shows."""
         self.follow(POSES, "avatar/pose", self._on_poses)
-        return Viewer(avatar, settings, video)
-
-    def _mirror(self, settings: ViewerSettings) -> None:
-        self._viewer.mirrored = settings.mirror_view
+        self._timer = self.every(1 / screen.draw_rate, self._draw)
 
     def _pace(self, screen: ScreenSettings) -> None:
-        self._period = 1 / screen.draw_rate
-        self._timer.timer_period_ns = round(1e9 * self._period)
+        self._timer.timer_period_ns = round(1e9 / screen.draw_rate)
 
     def _on_poses(self, message: Message) -> None:
         poses = decode_poses(message, REQUIRED_BONES)
         self._viewer.show_poses(poses)
         self._diagnostics.count(poses.stamp)
 
-    def _on_frame(self, frame: Frame, _: Message) -> None:
-        self._viewer.show_view(frame, None)
-
-    def _on_landmarks(self, camera: str, message: Message) -> None:
-        self._viewer.show_view(None, decode_landmarks(message, camera))
-
-    def _tick(self) -> None:
-        self._draw()
-
     def _draw(self) -> None:
         self.finished = not self._viewer.draw(self.now())
+
+
+def open_viewer(
+    node: StageNode, screen: ScreenSettings, make: Callable[[ViewerSettings, Path | None], Viewer]
+) -> Viewer:
+    """A viewer that takes its settings from the node, shows the cameras' topics, and closes with it."""
+
+    def mirror(settings: ViewerSettings) -> None:
+        viewer.mirrored = settings.mirror_view
+
+    def show_landmarks(camera: str, message: Message) -> None:
+        viewer.show_view(None, decode_landmarks(message, camera))
+
+    def show_frame(frame: Frame, _: Message) -> None:
+        viewer.show_view(frame, None)
+
+    settings = Live(node, ViewerSettings, copy, mirror, only=("mirror_view",)).value
+    cameras, transport = declare(node, CameraListSettings).cameras, declare(node, TransportSettings).transport
+    viewer = make(settings, Path(screen.video) if screen.video else None)
+    node.resources.callback(viewer.close)  # even after a fault, what was recorded live is kept
+    node.resources.callback(lambda: viewer.draw(node.now()))  # so a video ended at once still has a frame
+    for camera in cameras if settings.show_cameras else ():
+        node.listen(CLOUD, f"{namespace(camera)}/landmarks", partial(show_landmarks, camera))
+        PictureListener(node, f"{namespace(camera)}/image_raw", camera, transport, show_frame, needed=False)
+    return viewer

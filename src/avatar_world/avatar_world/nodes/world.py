@@ -1,15 +1,15 @@
-"""The world node: the viewer node, on the world."""
+"""The world node: plays the tracked people in the world, with a room's guests, and shows it."""
 
 import time
-from pathlib import Path
+from copy import copy
+from functools import partial
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-from avatar_retarget.avatar import Avatar
+from avatar_retarget.avatar import load_avatar
 from avatar_retarget.retargeter import Retargeter
-from avatar_viz.nodes.viewer import ViewerNode
-from avatar_viz.settings import ViewerSettings
-from avatar_viz.viewer import Viewer
+from avatar_viz.node_settings import ScreenSettings, WithViewer
+from avatar_viz.nodes.viewer import open_viewer
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.drawing.viewer import WorldViewer
 from avatar_world.fitness.settings import FitnessSettings
@@ -19,8 +19,11 @@ from avatar_world.world import World
 from pose_core.person import BONES
 from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses
-from pose_ros.nodes.parameters import declare
+from pose_ros.nodes.diagnostics import Diagnostics
+from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.stage_node import StageNode
 from pose_ros.nodes.types import POSES
+from pose_ros.settings import AvatarSettings
 
 RECENT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 """A kick is over in a few poses, so those that come during a slow drawing are kept."""
@@ -28,11 +31,12 @@ LISTENING = 0.012
 """Seconds after each drawing, at least, in which to catch up with them."""
 
 
-class WorldNode(ViewerNode):
+class WorldNode(StageNode):
     def __init__(self) -> None:
         super().__init__("world")
-
-    def _open_viewer(self, avatar: Avatar, settings: ViewerSettings, video: Path | None) -> Viewer:
+        self.give_way()
+        self._screen = Live(self, ScreenSettings, copy, only=("draw_rate",))
+        avatar = load_avatar(declare(self, AvatarSettings).avatar)
         stages = (
             declare(self, WorldSettings),
             declare(self, ControllerSettings),
@@ -41,17 +45,25 @@ class WorldNode(ViewerNode):
         self._world, self._room = World(avatar.rest, *stages), RoomLink(self, avatar.rest)
         # The world needs each body together with its avatar, which two topics would not promise.
         self._retarget = Retargeter(avatar.rest, avatar.bulk)
-        self.follow(POSES, "pose/body", self._on_poses, RECENT)
-        return WorldViewer(self._world, avatar, settings, video, self._room.visit, self._room.say)
+        make = partial(WorldViewer, self._world, avatar, visit=self._room.visit, say=self._room.say)
+        self._viewer = (
+            open_viewer(self, self._screen.value, make) if declare(self, WithViewer).viewer else None
+        )
+        self._diagnostics = Diagnostics(self)
+        self.follow(POSES, "pose/body", self._on_bodies, RECENT)
+        self._timer = self.every(LISTENING, self._tick)
 
-    def _on_poses(self, message: Message) -> None:
+    def _on_bodies(self, message: Message) -> None:
         bodies = decode_poses(message, BONES)
         self._world.track(bodies, self._retarget(bodies))
         self._diagnostics.count(bodies.stamp)
 
     def _tick(self) -> None:
-        began = time.monotonic()
-        self._draw()
+        due = time.monotonic() + 1 / self._screen.value.draw_rate
+        if self._viewer:
+            self.finished = not self._viewer.draw(self.now())
+        else:
+            self._world(self.now(), self._room.visit())
         self._room.send(self._world.avatars, self._world.props)
-        self._timer.timer_period_ns = round(1e9 * max(self._period + began - time.monotonic(), LISTENING))
+        self._timer.timer_period_ns = round(1e9 * max(due - time.monotonic(), LISTENING))
         self._timer.reset()

@@ -6,7 +6,7 @@ from avatar_viz import capsules
 from avatar_world import layout
 from avatar_world.physics.blows import Touch
 from avatar_world.physics.bodies import Body
-from avatar_world.physics.hands import THROW, Hand, finger_bend
+from avatar_world.physics.hands import Hand, finger_bend
 from avatar_world.physics.limbs import Limbs
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import SIDES
@@ -16,6 +16,8 @@ BOUNDS = np.array([np.linalg.norm(kind.half_sizes) + kind.radius for kind in lay
 """(n,) metres from each prop's centre to its furthest point."""
 CARRYING = 15.0
 """Metres a second: the fastest that a prop is drawn into the hand that holds it."""
+SLAP = 3.5
+"""Metres a second below which a hand passes through a ball."""
 
 _BALLS = [index for index, kind in enumerate(layout.KINDS) if not any(kind.half_sizes)]
 _FOREARMS = [capsules.BONES.index((f"{side}LowerArm", f"{side}Hand")) for side in SIDES]
@@ -42,7 +44,7 @@ class Player:
         outside = np.maximum(corners.min(1) - states[:, None, :3], states[:, None, :3] - corners.max(1))
         near = outside.max(2) < reach + self._limbs.radii
         for forearm in _FOREARMS:  # nobody feels a ball, so a hand that reaches for one would knock it away
-            self.passing[_BALLS, forearm] |= np.linalg.norm(stroke.velocity[forearm, 1]) < THROW
+            self.passing[_BALLS, forearm] |= np.linalg.norm(stroke.velocity[forearm, 1]) < SLAP
         self.passing = (self.passing | ~stroke.solid) & near
         self._touching &= near
         self._near = np.flatnonzero(near.any(1)).tolist()
