@@ -79,3 +79,12 @@ def test_a_restart_calibrates_anew():
     keeper.restart()
     (rig,) = run(keeper, CAMERAS, TAGS, 0, 4)
     assert sorted(rig.tags) == [0, 1, 2, 3]
+
+
+def test_a_new_rig_ends_the_suspicion_against_the_old_one():
+    keeper = RigKeeper(CalibrationSettings(), NAMES, Rig(CAMERAS))
+    keeper.suspect("left")
+    assert run(keeper, [LEFT], [], 0, 0.5) == [] and "the rig has no tags" in keeper.status
+    keeper.restart()
+    assert len(run(keeper, CAMERAS, TAGS, 1, 3.5)) == 1
+    assert run(keeper, [LEFT], [], 4, 6.5) == [] and keeper.status == ""

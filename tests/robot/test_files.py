@@ -75,9 +75,10 @@ def test_a_bad_urdf_says_what_to_mend(build, old, new, message):
         build(urdf=ARM.replace(old, new))
 
 
-def test_an_unknown_robot_lists_the_ready_ones():
+@pytest.mark.parametrize("name", ["xarm", "~no such user.yaml"])
+def test_an_unknown_robot_lists_the_ready_ones(name):
     with pytest.raises(PoseError, match="allegro, demo_arm, g1, shadow, xarm7"):
-        read_map("xarm")
+        read_map(name)
 
 
 def test_a_map_from_windows_with_exponents(build, tmp_path):

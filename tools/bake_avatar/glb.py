@@ -1,13 +1,13 @@
 """Writes textured, skinned meshes as one glTF 2.0 binary."""
 
-import json
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from avatar_retarget.motion_files.glb_builder import glb_bytes
 
 from .mesh import Mesh
 from .skeleton import BONES, SKINNED, Skeleton
@@ -86,11 +86,7 @@ def encode(surfaces: Sequence[Surface], skeleton: Skeleton) -> bytes:
         "bufferViews": buffer.views,
         "buffers": [{"byteLength": len(buffer.data)}],
     }
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text
-    chunks += struct.pack("<I4s", len(buffer.data), b"BIN\0") + buffer.data
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+    return glb_bytes(document, buffer.data)
 
 
 def _joint_nodes(skeleton: Skeleton) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from avatar_retarget.mesh import Mesh, read_meshes
 from avatar_retarget.stance import world_from_scene
 from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.humanoid import parent_indices
 from pose_core.pose import Pose
 
@@ -63,7 +64,7 @@ def load_avatar(path: Path | str | None = None) -> Avatar:
     """Read a humanoid glTF, GLB or VRM (docs/avatars.md); with no path or an empty one, POSE's own."""
     try:
         with np.errstate(divide="raise", over="raise", invalid="raise"):
-            return _assemble(Gltf(Path(path or DEFAULT_AVATAR).expanduser()))
+            return _assemble(Gltf(as_path(path or DEFAULT_AVATAR)))
     except PoseError:
         raise
     except OSError as error:

@@ -7,6 +7,7 @@ from typing import Protocol
 from hand_studio.settings import HandSettings
 from hand_studio.space import rest_pose
 from pose_core.arrays import Floats
+from pose_core.easing import gently
 from pose_core.errors import PoseError
 from pose_core.hand_pose import HandModel, HandPose
 
@@ -27,8 +28,7 @@ class Motion(Protocol):
 
 def eased(start: Floats, end: Floats, share: float) -> Floats:
     """Part of the way, starting and stopping gently. Between two allowed poses, every pose is allowed."""
-    share = min(max(share, 0), 1)
-    return start + share * share * (3 - 2 * share) * (end - start)
+    return start + gently(min(max(share, 0.0), 1.0)) * (end - start)
 
 
 @dataclass(frozen=True, eq=False)

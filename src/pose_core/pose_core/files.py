@@ -1,4 +1,4 @@
-"""Output files appear whole or not at all."""
+"""Paths as users name them, and output files that appear whole or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -7,6 +7,11 @@ from io import FileIO
 from pathlib import Path
 
 from pose_core.errors import PoseError
+
+
+def as_path(name: object) -> Path:
+    """With the user's home for a leading ~."""
+    return Path(os.path.expanduser(str(name)))  # noqa: PTH111  # Path's own raises on "~draft.csv"
 
 
 @contextmanager

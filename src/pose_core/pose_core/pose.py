@@ -1,5 +1,6 @@
 """The pose of a person or an avatar, and of everybody at one moment."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -64,6 +65,11 @@ class Pose:
     def position(self, bone: str) -> Floats:
         """(3,) where the bone starts, in the world."""
         return self.world_from_bone[self.bones.index(bone), :3, 3]
+
+    def heading(self, bone: str = "hips") -> float:
+        """Radians to the left of +X that the bone faces, told by its Y axis, which stays level in a bow."""
+        x, y = self.world_from_bone[self.bones.index(bone), :2, 1].tolist()
+        return math.atan2(-x, y)
 
     def towards(self, other: "Pose", fraction: float) -> "Pose":
         """The pose part of the way to `other`, which has the same bones and gives the marks."""

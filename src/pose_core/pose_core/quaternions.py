@@ -4,6 +4,8 @@ SciPy's `Rotation` does the same, but a call costs tens of microseconds and its 
 which code that runs on every frame cannot spare.
 """
 
+import math
+
 import numpy as np
 
 from pose_core.arrays import Floats
@@ -59,6 +61,11 @@ def from_vector(vector: Floats) -> Floats:
     """From rotation vectors (..., 3): axis times angle."""
     angle = np.sqrt((vector * vector).sum(-1, keepdims=True)) + 1e-12
     return np.concatenate([vector * (np.sin(angle / 2) / angle), np.cos(angle / 2)], -1)
+
+
+def about_z(angle: float) -> Floats:
+    """(4,) a turn to the left."""
+    return np.array([0.0, 0.0, math.sin(angle / 2), math.cos(angle / 2)])
 
 
 def to_vector(q: Floats) -> Floats:

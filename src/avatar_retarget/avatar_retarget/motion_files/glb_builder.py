@@ -16,6 +16,14 @@ _FLOAT = 5126
 _SIGNATURES = {b"\x89PNG": "image/png", b"RIFF": "image/webp", b"\xabKTX": "image/ktx2"}
 
 
+def glb_bytes(document: dict[str, Any], data: bytearray) -> bytes:
+    """The file for a glTF document and its one buffer, whose length is a multiple of four."""
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON")
+    return head + text + struct.pack("<I4s", len(data), b"BIN\0") + data
+
+
 class GlbBuilder:
     def __init__(self, gltf: Gltf) -> None:
         self.document = deepcopy(gltf.document)
@@ -42,13 +50,7 @@ class GlbBuilder:
 
     def save(self, path: Path) -> None:
         self.document["buffers"] = [{"byteLength": len(self._data)}]
-        text = json.dumps(self.document, separators=(",", ":")).encode()
-        text += b" " * (-len(text) % 4)
-        with path.open("wb") as file:
-            file.write(struct.pack("<4sII", b"glTF", 2, 28 + len(text) + len(self._data)))
-            file.write(struct.pack("<I4s", len(text), b"JSON") + text)
-            file.write(struct.pack("<I4s", len(self._data), b"BIN\0"))
-            file.write(self._data)
+        path.write_bytes(glb_bytes(self.document, self._data))
 
     def _view(self, data: bytes) -> int:
         return self.append(

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from pathlib import Path
 
 from avatar_retarget.nodes.enabling import EVERY, Enabling
 from avatar_retarget.robot.command import Command
@@ -12,6 +11,7 @@ from avatar_retarget.robot.settings import ControlSettings, RobotFiles, RobotSet
 from avatar_retarget.robot.stage import Robot
 from avatar_retarget.robot.urdf import Urdf, parse_urdf, read_urdf
 from avatar_retarget.robot.watchdog import TICK
+from pose_core.files import as_path
 from pose_core.names import find
 from pose_ros.codecs.hands import JOINT_STATE
 from pose_ros.codecs.messages import Message, header
@@ -36,7 +36,7 @@ class RobotNode(StageNode):
         self._robot: Robot
         self._description = ""
         if path := files.urdf or self._map.urdf:
-            self._start(read_urdf(Path(path).expanduser()))
+            self._start(read_urdf(as_path(path)))
         else:
             log.info("Waiting for a URDF on %s.", self.resolve_topic_name("robot_description"))
             self.listen("std_msgs/msg/String", "robot_description", self._on_description, LATCHED)

@@ -34,8 +34,7 @@ class Arm(Driver):
 
     def anchor(self, pose: Pose) -> None:
         """The way that the operator faces becomes the robot's X, wherever the cameras stand."""
-        x, y, _ = pose.world_from_bone[pose.bones.index(chest_of(pose)), :3, 1]
-        self._axes = quaternions.to_matrix(quaternions.from_vector(np.array([0, 0, np.arctan2(x, y)])))
+        self._axes = quaternions.to_matrix(quaternions.about_z(-pose.heading(chest_of(pose))))
         if self._settings.mirror_motion:
             self._axes = MIRROR @ self._axes
         self._hand_start = pose.world_from_bone[pose.bones.index(self._hand)]

@@ -16,6 +16,7 @@ from avatar_retarget.robot.model import RobotModel
 from avatar_retarget.robot.settings import RobotSettings
 from avatar_retarget.robot.untangling import Untangler
 from pose_core.arrays import Flags, Floats
+from pose_core.easing import gently
 from pose_core.pose import Pose
 
 BLEND = 1.0
@@ -86,7 +87,7 @@ class Follower:
             self._solution = np.where(self._jaws, jaws, self._solution)
         self._age = self._age + seconds
         share = np.minimum(self._age / BLEND, 1)
-        share = np.where(self._jaws | (not self.driver.is_relative), share**2 * (3 - 2 * share), 1)
+        share = np.where(self._jaws | (not self.driver.is_relative), gently(share), 1)
         before, self._goal = self._goal, self._origin + share * (self._solution - self._origin)
         return Goal(self._goal, (self._goal - before) / seconds, self._free)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.humanoid import FINGERS, LIMBS, SIDES
 from pose_core.names import find
 from pose_core.yaml_file import read_yaml
@@ -41,7 +42,7 @@ class RobotMap:
 def read_map(name: str) -> RobotMap:
     """From a ready map's name, or a file's path."""
     ready = {path.stem: path for path in sorted(READY.glob("*.yaml"))}
-    path = ready.get(name.lower(), Path(name).expanduser())
+    path = ready.get(name.lower(), as_path(name))
     if not path.is_file():
         raise PoseError(f"There is no robot map {name}. Give a YAML file, or one of: {', '.join(ready)}.")
     document = read_yaml(path, "robot map")
@@ -71,7 +72,7 @@ def _checked(document: Any, folder: Path) -> RobotMap:
         else:
             values[key] = None if key == "table" and value == "none" else _number(value, key)
     if "urdf" in values:
-        values["urdf"] = str(folder / Path(values["urdf"]).expanduser())
+        values["urdf"] = str(folder / as_path(values["urdf"]))
     return _consistent(RobotMap(**values))
 
 

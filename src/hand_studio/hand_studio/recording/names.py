@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 
 _OF_A_PICTURE = r"\d{3}\.\d{6}\.(?:png|rgb|mat|ang|mask\.png|depth\.png)"
 _OF_THE_WHOLE = r"\d{3}\.mp4|rig\.toml|coco\.json"
@@ -37,7 +38,7 @@ def base_of(path: Path) -> Path:
 
 def checked_base(text: str) -> Path:
     """The start of every file's name, as a user typed it."""
-    base = Path(text).expanduser()
+    base = as_path(text)
     if not text.strip() or text.endswith(("/", "\\")) or base.name in ("", "..") or base.is_dir():
         raise PoseError(f"{text!r} is a folder. Add the start of the files' names, as in {base / 'hand'}.")
     return base

@@ -10,6 +10,7 @@ import numpy as np
 from pose_capture.calibration.settings import check_metres
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.tables import Table
 from pose_core.text_files import read_toml
 
@@ -65,8 +66,8 @@ PRINTED = Board(5, 6, 0.036, "DICT_4X4_50")
 def read_board(spec: str) -> Board:
     """From "printed", "printed:0.034", a chessboard such as "4x7:0.06", or a Caliscope charuco.toml."""
     match = _SPEC.fullmatch(spec.strip().lower())
-    if match is None and (Path(spec).suffix.lower() == ".toml" or Path(spec).exists()):
-        return _from_file(Path(spec))
+    if match is None and ((path := as_path(spec)).suffix.lower() == ".toml" or path.exists()):
+        return _from_file(path)
     if match is None or (match[1] and not match[3]):
         raise PoseError(
             f"The board {spec!r} is not understood. Give 'printed' for the one from `pose tags`, a Caliscope "

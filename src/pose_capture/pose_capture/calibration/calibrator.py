@@ -24,6 +24,7 @@ from pose_core.camera import Camera
 from pose_core.camera_names import pair_names
 from pose_core.camera_size import fitted_to
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.frame import Frame
 from pose_core.rig import MAX_CAMERAS, Rig
 from pose_core.upright import USUAL_HEIGHT
@@ -40,7 +41,7 @@ class Calibrator:
         self._board = read_board(settings.board) if settings.board else None
         self._boards = BoardWatch(self._board) if self._board else None
         self._lenses = [
-            lens for path in settings.intrinsics for lens in _known_lenses(Path(path), self._board)
+            lens for path in settings.intrinsics for lens in _known_lenses(as_path(path), self._board)
         ]
         self._finder = TagFinder()
         self._sizes: dict[str, tuple[int, int]] = {}

@@ -3,18 +3,13 @@
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf
 
-import cv2
-
+from pose_capture.calibration.bumps import BumpWatch
 from pose_capture.calibration.calibrator import Calibrator
-from pose_capture.calibration.needs import Needs, needs
-from pose_capture.calibration.relocation import displaced, relocate
+from pose_capture.calibration.needs import Needs
 from pose_capture.calibration.result import Calibration
 from pose_capture.calibration.settings import CalibrationSettings
-from pose_capture.calibration.tag_watch import TagWatch
-from pose_capture.calibration.tags import TagFinder
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.newest import Newest
@@ -22,10 +17,6 @@ from pose_core.rig import Rig
 
 FIRST_TRY, RETRY = 2.0, 4.0
 """Seconds of pictures before the first attempt to solve, and between attempts."""
-CHECK, CLOSE_CHECK = 2.0, 0.24
-"""Seconds between looks at a calibrated camera, and at one that may have been bumped."""
-LOOKS = 4
-"""That a camera is put right from."""
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +36,7 @@ class RigKeeper:
         self._needs: tuple[Needs, ...] = tuple(Needs(name) for name in cameras)
         self._next_try = inf
         self._restarting = False
-        self._finder: TagFinder | None = None
-        self._watches: dict[str, TagWatch] = {}
-        self._suspects: set[str] = set()
-        self._troubles: dict[str, str] = {}
+        self._bumps = BumpWatch(cameras)
 
     def offer(self, frame: Frame) -> None:
         """Costs nothing: only each camera's newest frame is kept."""
@@ -57,7 +45,7 @@ class RigKeeper:
 
     def suspect(self, camera: str) -> None:
         """Look at this camera's tags at once, because something else suggests that it was bumped."""
-        self._suspects.add(camera)
+        self._bumps.suspects.add(camera)
 
     def restart(self, settings: CalibrationSettings | None = None) -> None:
         """Calibrate anew. The present rig holds until that succeeds."""
@@ -69,7 +57,7 @@ class RigKeeper:
 
     def needs(self) -> tuple[Needs, ...]:
         """What each camera saw at the last step."""
-        return self._needs
+        return self._needs if self._calibrator else self._bumps.sights or self._needs
 
     def step(self) -> Rig | None:
         """Work on the frames offered since the last call. Returns the rig if it has changed."""
@@ -79,10 +67,10 @@ class RigKeeper:
         frames, before = self._frames.take_all(0), self.rig
         if frames and self._calibrator:
             self._calibrate(self._calibrator, frames)
-        elif frames:
+        elif frames and self.rig:
             for frame in frames:
-                self._check(frame)
-            self._say("\n".join(self._troubles.values()))
+                self.rig = self._bumps.check(frame, self.rig, self._settings.tolerance)
+            self._say("\n".join(self._bumps.troubles.values()))
         return None if self.rig is before else self.rig
 
     def _calibrate(self, calibrator: Calibrator, frames: Sequence[Frame]) -> None:
@@ -107,42 +95,8 @@ class RigKeeper:
                 self._say(str(error))
                 return
             self.rig, self._calibrator = self.calibration.rig, None
-            self._watches, self._troubles = {}, {}
+            self._bumps = BumpWatch(self._cameras)
             self._say("")
-
-    def _check(self, frame: Frame) -> None:
-        name, rig = frame.camera, self.rig
-        if rig is None or not rig.tags:
-            if name in self._suspects:
-                self._troubles[name] = (
-                    f"Camera {name} seems bumped, and the rig has no tags. Calibrate again."
-                )
-            return
-        if name not in self._watches:
-            self._finder = self._finder or TagFinder()
-            self._watches[name] = TagWatch(self._finder, bool(rig.paired([name]).mirrored), LOOKS)
-        watch = self._watches[name]
-        if not watch.due(frame.stamp, CLOSE_CHECK if name in self._suspects else CHECK):
-            return
-        watch.add(frame.stamp, cv2.cvtColor(frame.picture.rgb(), cv2.COLOR_RGB2GRAY))
-        self._needs = tuple(replace(n, advice="") for n in needs(self._cameras, self._watches, None))
-        camera = rig.camera(name, frame.picture.size)
-        astray = list(displaced(camera, watch, rig.tags).values())
-        settling = len(watch.looks) < LOOKS
-        if settling and (any(astray) or name in self._suspects):
-            self._suspects.add(name)
-        elif sum(astray) > max(len(astray) / 2, 1) or (all(astray) and name in self._suspects):
-            self._suspects.discard(name)
-            try:
-                self.rig = rig.updated(relocate(camera, watch, rig.tags, self._settings.tolerance))
-            except PoseError as error:
-                self._troubles[name] = str(error)
-                return
-            log.info("Camera %s was bumped, and has been put right from the tags.", name)
-            self._troubles.pop(name, None)
-        elif astray:
-            self._suspects.discard(name)
-            self._troubles.pop(name, None)
 
     def _say(self, status: str) -> None:
         # Figures differ a little at each attempt, which is no news.

@@ -5,8 +5,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from pose_capture.calibration.bumps import CHECK
 from pose_capture.calibration.calibrator import Calibrator
-from pose_capture.calibration.keeper import CHECK, RigKeeper
+from pose_capture.calibration.keeper import RigKeeper
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import RigOutputSettings
 from pose_core.files import replacing

@@ -1,0 +1,12 @@
+"""A change that starts and stops with no jolt."""
+
+from typing import TypeVar
+
+from pose_core.arrays import Floats
+
+T = TypeVar("T", float, Floats)
+
+
+def gently(progress: T) -> T:
+    """From 0 to 1, as `progress` goes from 0 to 1."""
+    return progress * progress * (3 - 2 * progress)
