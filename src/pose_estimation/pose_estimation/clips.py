@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, starmap
 
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
@@ -17,24 +17,30 @@ LEADS = 0.2
 """A clip gives the times of the poses unless its next frame is more than so many seconds away."""
 
 
-def fuse_clips(fusion: Fusion, views: Iterable[Landmarks]) -> Iterator[Poses]:
+def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False) -> Iterator[Poses]:
     """Take the landmarks of all clips, merged in the order of their stamps.
 
-    A pose uses no later frame. Only the search for late, mirrored and moved cameras reads ahead, so that
-    what it finds holds from the first frame on.
+    Unless they are to be `smooth`, a pose uses no later frame. Only the search for late, mirrored and moved
+    cameras reads ahead, so that what it finds holds from the first frame on.
     """
     views = iter(views)
+    moments: Iterator[tuple[list[Shot], float]]
     if len(fusion.health) < 2:
-        yield from (fusion([view]) for view in views)
-        return
-    opening = []
-    for view in views:
-        opening.append(view)
-        if view.stamp > opening[0].stamp + WINDOW:
-            break
-    fusion.survey(opening)
-    for shots, stamp in _moments(fusion, chain(opening, views)):
-        yield fusion.fit(shots, stamp)
+        moments = (([shot], shot.stamp) for view in views for shot in fusion.observe([view]))
+    else:
+        opening = []
+        for view in views:
+            opening.append(view)
+            if view.stamp > opening[0].stamp + WINDOW:
+                break
+        fusion.survey(opening)
+        moments = _moments(fusion, chain(opening, views))
+    if smooth:
+        from pose_estimation.smoothing import smoothed  # SciPy is slow to load
+
+        yield from smoothed(fusion, moments)
+    else:
+        yield from starmap(fusion.fit, moments)
     fusion.check_scale()
 
 

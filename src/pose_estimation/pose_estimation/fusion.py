@@ -15,9 +15,10 @@ from pose_core.solver import Solver
 from pose_estimation.crowd import Crowd
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
-from pose_estimation.fit.person import PersonFit, Room
+from pose_estimation.fit.person import PersonFit
+from pose_estimation.fit.room import Room
 from pose_estimation.fit.view import View
-from pose_estimation.hands.everybody import EverybodysHands
+from pose_estimation.hands.everybody import Claim, EverybodysHands
 from pose_estimation.hands.view import HandView
 from pose_estimation.health import Inspector, ViewHealth
 from pose_estimation.holdback import Shot, ShotQueue
@@ -103,7 +104,8 @@ class Fusion:
         fit = next(iter(self.fits.values()), self._crowd.followers[0].fit)
         if not (self._room.lone_camera and fit and self._cameras):
             return None
-        return replace(next(reversed(self._cameras.values())), world_from_camera=self._world_from_views(fit))
+        lens = next(reversed(self._cameras.values()))
+        return replace(lens, world_from_camera=self._world_from_views(fit.coordinates))
 
     def __call__(self, views: Sequence[Landmarks]) -> Poses:
         """Take the new views of any cameras, each with its own stamp."""
@@ -125,6 +127,10 @@ class Fusion:
 
     def fit(self, shots: Sequence[Shot], stamp: float) -> Poses:
         """The second half of a call: fit the skeletons at `stamp` to shots from about then."""
+        return self.add_hands(*self.fit_bodies(shots, stamp))
+
+    def fit_bodies(self, shots: Sequence[Shot], stamp: float) -> tuple[Poses, list[Claim]]:
+        """The bodies alone, and the hands that `add_hands` puts on them, now or later."""
         stamp = max(stamp, self._poses.stamp) if self._poses else stamp
         if self._inspection is None or stamp > self._inspection:
             if self._inspection is not None:
@@ -135,10 +141,13 @@ class Fusion:
         views = [view for shot in shots if shot.camera not in left_out for view in shot.views]
         self._crowd(views, [shot.camera for shot in shots], stamp)
         self._poses = Poses(stamp, tuple(fit.pose(person) for person, fit in self.fits.items()))
-        if self._hands:
-            shots = [shot for shot in shots if shot.camera not in left_out]
-            self._poses = self._hands(shots, self._poses, self._crowd.followers, self._world_from_views)
-        return self._poses
+        shots = [shot for shot in shots if shot.camera not in left_out]
+        return self._poses, [Claim.of(follower, shots) for follower in self._crowd.followers if self._hands]
+
+    def add_hands(self, bodies: Poses, claims: Sequence[Claim]) -> Poses:
+        if self._hands and claims:
+            self._poses = bodies = self._hands(bodies, claims, self._world_from_views)
+        return bodies
 
     def survey(self, views: Sequence[Landmarks]) -> None:
         """Find late, mirrored and misplaced cameras, and measure hands, in views that are fused later."""
@@ -153,13 +162,10 @@ class Fusion:
         if not self._room.height:
             self._scale.check([follower.fit for follower in self._crowd.followers if follower.fit])
 
-    def _world_from_views(self, fit: PersonFit | None) -> Floats:
-        lone_camera = self._room.lone_camera
-        return (
-            lone_camera.world_from_camera(fit.coordinates if fit else _AT_A_DESK)
-            if lone_camera
-            else np.eye(4)
-        )
+    def _world_from_views(self, coordinates: Floats | None) -> Floats:
+        if lone_camera := self._room.lone_camera:
+            return lone_camera.world_from_camera(_AT_A_DESK if coordinates is None else coordinates)
+        return np.eye(4)
 
     def _furnish(self, rig: Rig | None) -> Room:
         measures = rig is not None and len(rig.cameras) > 1

@@ -75,7 +75,7 @@ class Snags:
     def freed(self, x: Floats, views: Sequence[View], positions: Floats, seconds: float) -> Floats | None:
         """`x` with stuck limbs posed afresh, if any are. Positions (points, 3) are those of `x`."""
         self._unchecked += seconds
-        if self._unchecked < CHECKS:
+        if self._unchecked < CHECKS or not views[0].has_depth:
             return None
         seconds, self._unchecked = self._unchecked, 0.0
         misses, sure = np.array([_misses(view, positions, len(views) == 1) for view in views]).swapaxes(0, 1)

@@ -15,6 +15,11 @@ LIVELY = 0.375
 """What moves fast also changes speed fast: agility doubles at about this share of it."""
 
 
+def speed_variance(agility: Floats, speeds: Floats) -> Floats:
+    """What each speed's variance gains in a second."""
+    return agility**2 + (speeds / LIVELY) ** 2
+
+
 class Motion:
     def __init__(self, x: Floats, information: Floats, agility: Floats, drift: Floats | float = 0.0) -> None:
         """In a second, each coordinate's speed changes by its `agility`, and it wanders by its `drift`."""
@@ -29,7 +34,7 @@ class Motion:
     def predict(self, seconds: float) -> None:
         kept = np.exp(-seconds / COASTING)
         carried = COASTING * (1 - kept)
-        noise = (self._agility**2 + (self.speeds / LIVELY) ** 2) * seconds
+        noise = speed_variance(self._agility, self.speeds) * seconds
         self.x = self.x + carried * self.speeds
         self.speeds = kept * self.speeds
         ahead = self._vx + carried * self._vv

@@ -1,26 +1,27 @@
 """One person's skeleton, followed from moment to moment."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.person import BONES, HEIGHT
+from pose_core.person import BONES
 from pose_core.pose import Pose
-from pose_core.solver import Equations, Solver
+from pose_core.solver import Equations
 from pose_estimation.fit import start
 from pose_estimation.fit.floor import Feet
-from pose_estimation.fit.gravity import add_gravity
 from pose_estimation.fit.limbs import Snags
-from pose_estimation.fit.lone_camera import LoneCamera
-from pose_estimation.fit.model import AGILITY, CAMERA, DRIFT, LINKS, MARKS, PART, SKELETON, height_of
+from pose_estimation.fit.model import AGILITY, DRIFT, LINKS, MARKS, PART, SKELETON, height_of
+from pose_estimation.fit.moment import Moment
 from pose_estimation.fit.motion import Motion
 from pose_estimation.fit.rays import Rays
+from pose_estimation.fit.room import Room
 from pose_estimation.fit.sides import Sides, part_misses
 from pose_estimation.fit.sight import Sight
 from pose_estimation.fit.view import View
+
+__all__ = ["PersonFit", "Room"]
 
 STEPS, SMALL = 2, 0.15
 """The prediction is usually so near that one step, of under `SMALL` radians, is enough."""
@@ -28,20 +29,10 @@ FIRST_DAMPINGS = (30, 5, 1, 1)
 """The first fit has no prediction to lean on, so it starts with cautious steps."""
 TANGLED = 0.6
 """What a part's landmarks count for when the network had its sides exchanged."""
+KNOWN = 1e6
+"""The stiffness that holds a coordinate which needs no fitting."""
 
-_SIZE, _CAMERA_HEIGHT = SKELETON.index["size"], SKELETON.index["camera_height"]
-
-
-@dataclass(frozen=True)
-class Room:
-    """What all fits in one world share."""
-
-    solver: Solver
-    lone_camera: LoneCamera | None
-    """None when the cameras are calibrated."""
-    has_floor: bool
-    height: float
-    """The person's, where the cameras cannot measure it; else 0."""
+_CAMERA_HEIGHT = SKELETON.index["camera_height"]
 
 
 class PersonFit:
@@ -54,13 +45,10 @@ class PersonFit:
         self.sides, self._snags = Sides(), Snags()
         self._sight = Sight(seats=room.has_floor and not room.lone_camera)
         self._feet = Feet(room.has_floor, triangulated=not room.height)
-        held = {"size": np.log(room.height / HEIGHT)} if room.height else {}
-        held |= {} if room.lone_camera else dict.fromkeys(CAMERA, 0.0)
-        self._held = SKELETON.coordinates(held)
-        self._holds = SKELETON.coordinates(dict.fromkeys(held, 1e6))
 
-        self._sight.update(views, self._held, np.inf)
-        x = start.guess(room.solver, room.lone_camera, leader, views, self._sight.heeded, self._held)
+        known, _ = room.known
+        self._sight.update(views, known, np.inf)
+        x = start.guess(room.solver, room.lone_camera, leader, views, self._sight.heeded, known)
         for damping in FIRST_DAMPINGS:
             rays = self._rays(x, views, 0.0)
             self._sight.update(views, x, np.inf)
@@ -108,7 +96,7 @@ class PersonFit:
 
     def _rays(self, x: Floats, views: Sequence[View], seconds: float) -> Rays:
         self._room.solver.kinematics.move(x)
-        views, exchanged = self.sides.untangle(views, self._locate(x), seconds)
+        views, exchanged = self.sides.untangle(views, self._room.locate(x), seconds)
         self._untangled = views
         tangled = exchanged[:, PART]
         trust = np.array([view.confidence for view in views]) * self._sight.heeded
@@ -118,39 +106,27 @@ class PersonFit:
     def _solve(
         self, first: Floats, rays: Rays, prior: Callable[[Floats], Equations], speeds: Floats
     ) -> Floats:
-        kinematics, lone_camera = self._room.solver.kinematics, self._room.lone_camera
+        room, sight, (values, known) = self._room, self._sight, self._room.known
+        springs = np.where(known, values, sight.targets), np.where(known, KNOWN, sight.stiffness)
+        self.moment = Moment(
+            room, self.stamp, rays, *springs, sight.cameras == 1, sight.legless, self._feet.aloft
+        )
+        """What the newest views say, for fitting it again."""
 
         def linearise(x: Floats) -> Equations:
-            positions, jacobian = kinematics.positions.take(LINKS, 0), kinematics.jacobian(LINKS)
-            if self._sight.cameras == 1:
-                jacobian[..., _SIZE] = 0  # one view cannot tell a small person from a distant one
             equations = prior(x)
-            equations.add_springs(self._held - x, self._holds)
-            self._sight.add(equations, x)
+            positions, jacobian, self._velocities = self.moment.linearise(equations, x, speeds)
             self._feet.add(equations, positions, jacobian)
-            if lone_camera or (self._room.has_floor and self._sight.cameras == 1 and not self._sight.legless):
-                add_gravity(equations, positions, jacobian, self._feet.aloft)
-            if lone_camera:
-                jacobian = lone_camera.differentiate(x, positions, jacobian)
-            self._velocities = jacobian @ speeds
-            rays.add(equations, x, self._locate(x), jacobian, self._velocities)
             self._information = equations.hessian
             return equations
 
-        return self._room.solver.solve(first, linearise, STEPS, SMALL)
-
-    def _locate(self, x: Floats) -> Floats:
-        """The landmarks of the skeleton as it now stands, in the frame of the views."""
-        positions = self._room.solver.kinematics.positions.take(LINKS, 0)
-        return self._room.lone_camera.locate(x, positions) if self._room.lone_camera else positions
+        return room.solver.solve(first, linearise, STEPS, SMALL)
 
     def _remember(self, x: Floats, seconds: float) -> None:
         """Copy the result out of the solver, which others share."""
-        kinematics = self._room.solver.kinematics
-        self._located = self._locate(x)
-        self._feet.update(kinematics.positions.take(LINKS, 0), seconds)
-        self._rotations = kinematics.rotations()[: len(BONES)]
-        self._translations = np.concatenate([x[None, :3], kinematics.offsets[1 : len(BONES)]])
+        self._located = self._room.locate(x)
+        self._feet.update(self._room.solver.kinematics.positions.take(LINKS, 0), seconds)
+        self._translations, self._rotations = self._room.bones(x)
 
 
 def _damped(anchor: Floats, damping: float, x: Floats) -> Equations:

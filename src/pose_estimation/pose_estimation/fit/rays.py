@@ -53,7 +53,7 @@ class Rays:
         self.weights = trust / marks.noise**2
         segments = marks.segments @ np.array([view.shape for view in views])
         self.slopes = (segments @ self.axes[:, 2, :, None])[..., 0] / np.sqrt((segments**2).sum(2) + 1e-9)
-        self.slope_weights = depth_trust[:, marks.pairs].min(2)
+        self.slope_weights = depth_trust[:, marks.pairs].min(2) * segments.any(2)
 
     def add(
         self, equations: Equations, x: Floats, positions: Floats, jacobian: Floats, velocities: Floats

@@ -7,7 +7,6 @@ import numpy as np
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import SIDES
 from pose_core.person import BONES
-from pose_core.solver import Equations
 from pose_estimation.fit.model import POINTS, REST, SKELETON, SPREAD, points
 from pose_estimation.fit.view import View
 
@@ -76,7 +75,8 @@ class Sight:
         """How many have the person in view just now."""
         self._now = self._recent = np.zeros(len(POINTS))
         self._lost = _LIMB_POINTS.copy()
-        self._targets, self._weights = REST, 1 / SPREAD**2
+        self.targets, self.stiffness = REST, 1 / SPREAD**2
+        """Springs that pull every coordinate gently to rest, and hold unseen limbs on their way there."""
 
     def update(self, views: Sequence[View], x: Floats, seconds: float) -> None:
         """Take the views of a new moment, `seconds` after the one at which the coordinates were `x`."""
@@ -93,15 +93,15 @@ class Sight:
         self._lost[_ELBOWS] &= self._lost[_WRISTS]
         self._lost[_KNEES] &= self._lost[_ANKLES]
         resting = self._lost[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
-        rest, self._weights = REST, 1 / SPREAD**2
+        rest, self.stiffness = REST, 1 / SPREAD**2
         if self.legless:
             resting |= _WAIST  # the spine does the leaning, or the legs would swing with it
             if self._seats:
                 rest = REST + _SEATED * np.arccos(
                     np.clip((x[2] / np.exp(x[_SIZE]) - _KNEE_HEIGHT) / _THIGH, 0, 1)
                 )
-        self._targets = np.where(resting, rest + np.exp(-seconds / EASING) * (x - rest), REST)
-        self._weights[resting] = 1e5
+        self.targets = np.where(resting, rest + np.exp(-seconds / EASING) * (x - rest), REST)
+        self.stiffness[resting] = 1e5
 
     @property
     def heeded(self) -> Floats:
@@ -116,7 +116,3 @@ class Sight:
     @property
     def seen_bones(self) -> Flags:
         return ((self._now >= SEEN) & ~self._lost)[_OF_BONE]
-
-    def add(self, equations: Equations, x: Floats) -> None:
-        """Pull every coordinate gently towards rest, and hold unseen limbs on their way there."""
-        equations.add_springs(self._targets - x, self._weights)

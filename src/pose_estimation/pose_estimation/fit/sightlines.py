@@ -7,6 +7,7 @@ import numpy as np
 
 from pose_core.arrays import Floats, Ints
 from pose_core.camera import Camera
+from pose_core.vectors import unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,11 @@ class Sightlines:
     def origin(self) -> Floats:
         return self.lens.position
 
+    @property
+    def has_depth(self) -> bool:
+        """Whether the network gives a 3D estimate. If not, `shape` is all zeros."""
+        return bool(self.shape.any())
+
     def misses(self, positions: Floats) -> Floats:
         """(..., points) how far each position (..., points, 3) lies from its ray."""
         offsets = positions - self.origin
@@ -55,8 +61,8 @@ def cast(
     # The network sees a crop, and takes the line of sight to its middle for its Z axis.
     x, y, _ = rays[middle].mean(0).tolist()
     axes = np.array([(1, 0, -x), (-x * y, 1 + x * x, -y), (x, y, 1)])
-    axes = _unit(axes) @ camera.rotation.T
-    rays = _unit(rays) @ camera.rotation.T
+    axes = unit(axes) @ camera.rotation.T
+    rays = unit(rays) @ camera.rotation.T
     return rays, confidence, shape @ axes, axes
 
 
@@ -67,7 +73,3 @@ def place(shape: Floats, views: Sequence[Sightlines]) -> Floats:
     across = (np.eye(3) - rays[..., :, None] * rays[..., None, :]) * trust[..., None, None]
     gaps = (across @ np.array([view.origin - shape for view in views])[..., None]).ravel()
     return np.linalg.lstsq(across.reshape(-1, 3), gaps, rcond=None)[0]
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.sqrt((vectors * vectors).sum(-1, keepdims=True))

@@ -1,15 +1,32 @@
 """Gives each hand to the person on whose body its camera saw it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pose_core.arrays import Floats
 from pose_core.pose import Poses
-from pose_estimation.fit.person import PersonFit
 from pose_estimation.hands.fusion import HandFusion
 from pose_estimation.holdback import Shot
 from pose_estimation.identity import Follower
 from pose_estimation.settings import FusionSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """The hands in one moment's shots that may be one follower's."""
+
+    person: int
+    shots: list[Shot]
+    coordinates: Floats | None
+    """Those of the body's fit, if there is one."""
+
+    @classmethod
+    def of(cls, follower: Follower, shots: Sequence[Shot]) -> "Claim":
+        own = []
+        for shot in shots:
+            others = {view.track for view in shot.views if not follower.knows(view)}
+            own.append(replace(shot, views=(), hands=tuple(h for h in shot.hands if h.track not in others)))
+        return cls(follower.person, own, follower.fit.coordinates if follower.fit else None)
 
 
 class EverybodysHands:
@@ -28,25 +45,14 @@ class EverybodysHands:
             self._pairs[0].measure(shots)
 
     def __call__(
-        self,
-        shots: Sequence[Shot],
-        bodies: Poses,
-        followers: Sequence[Follower],
-        world_from_views: Callable[[PersonFit | None], Floats],
+        self, bodies: Poses, claims: Sequence[Claim], world_from_views: Callable[[Floats | None], Floats]
     ) -> Poses:
-        """The `bodies` with their fingers. The `followers` fitted them to the same shots."""
+        """The `bodies` with their fingers. Takes a claim from each follower."""
         parts = []
-        for follower, pair in zip(followers, self._pairs, strict=True):
-            own = tuple(body for body in bodies.people if body.person == follower.person)
+        for claim, pair in zip(claims, self._pairs, strict=True):
+            own = tuple(body for body in bodies.people if body.person == claim.person)
             if own or (pair is self._pairs[0] and not bodies.people):
-                theirs = [_hands_of(follower, shot) for shot in shots]
-                parts.append(pair(theirs, Poses(bodies.stamp, own), world_from_views(follower.fit)))
+                parts.append(pair(claim.shots, Poses(bodies.stamp, own), world_from_views(claim.coordinates)))
         people = sorted((pose for part in parts for pose in part.people), key=lambda pose: pose.person)
         hands = sorted((hand for part in parts for hand in part.hands), key=lambda hand: hand.person)
         return Poses(bodies.stamp, tuple(people), tuple(hands))
-
-
-def _hands_of(follower: Follower, shot: Shot) -> Shot:
-    """The shot without the hands of other bodies."""
-    others = {view.track for view in shot.views if not follower.knows(view)}
-    return replace(shot, hands=tuple(hand for hand in shot.hands if hand.track not in others))

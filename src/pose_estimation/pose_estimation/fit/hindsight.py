@@ -1,0 +1,126 @@
+"""One person's moments fitted all at once, so that each pose draws on what follows it too.
+
+The unknowns are the coordinates at every moment. A moment is tied only to the two on either side, so each
+Gauss-Newton step is one banded system, whose cost grows in step with the clip.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import solveh_banded
+
+from pose_core.arrays import Flags, Floats
+from pose_core.solver import Equations
+from pose_estimation.fit.floor import CREEP, LIFTS, NEAR, SOLE_HEIGHT, SOLES, UNSURE
+from pose_estimation.fit.model import AGILITY, DRIFT, SKELETON
+from pose_estimation.fit.moment import Moment
+from pose_estimation.fit.motion import COASTING, speed_variance
+
+STEPS = 4
+WINDOW, OVERLAP = 900, 120
+"""Moments that are solved together, which bounds the memory, and how many of them the next window redoes."""
+SMOOTHING = 1.0
+DAMPING = 10.0
+FIRM = 1e9
+
+_COUNT = len(SKELETON.names)
+_MOVES = AGILITY > 0
+_CAMERA_HEIGHT = SKELETON.index["camera_height"]
+_LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
+
+
+def refit(moments: Sequence[Moment], xs: Floats, joined: Flags) -> Floats:
+    """Improve on coordinates (moments, coordinates).
+
+    `joined` (moments,) is false where the motion starts afresh; only the body's sizes carry over that.
+    """
+    xs = xs.copy()
+    for start in range(0, max(len(xs) - OVERLAP, 1), WINDOW - OVERLAP):
+        window = slice(start, start + WINDOW)
+        for _ in range(STEPS):
+            xs[window] = _step(moments[window], xs[window], joined[window][1:], settled=2 if start else 0)
+    return xs
+
+
+class _Band:
+    """Normal equations over (moments, coordinates). `hessian[t, i, d]` lies d places below the diagonal."""
+
+    def __init__(self, moments: int) -> None:
+        self.hessian = np.zeros((moments, _COUNT, 2 * _COUNT + 1))
+        self.pull = np.zeros((moments, _COUNT))
+
+    def add(self, t: int, equations: Equations) -> None:
+        rows, columns = _LOWER
+        self.hessian[t, columns, rows - columns] += equations.hessian[rows, columns]
+        self.pull[t] += equations.pull
+
+    def tie(self, t: int, block: Floats) -> None:
+        """Add the block whose columns are moment t's, and whose rows are the next one's."""
+        rows, columns = _SQUARE
+        self.hessian[t, columns, _COUNT + rows - columns] += block.ravel()
+
+    def add_differences(self, xs: Floats, factors: Sequence[Floats | float], weights: Floats) -> None:
+        """Ask that each coordinate's sum of `factors[k] * xs[t + k]` be zero, with `weights[t]`."""
+        spans = [slice(k, k + len(weights)) for k in range(len(factors))]
+        errors = -sum(factor * xs[span] for factor, span in zip(factors, spans, strict=True))
+        for k, span in enumerate(spans):
+            self.pull[span] += weights * factors[k] * errors
+            for later, factor in enumerate(factors[k:]):
+                self.hessian[span, :, later * _COUNT] += weights * factors[k] * factor
+
+    def solve(self) -> Floats:
+        band = self.hessian.reshape(self.pull.size, -1).T[: self.pull.size]
+        steps = solveh_banded(band, self.pull.ravel(), overwrite_ab=True, lower=True, check_finite=False)
+        return steps.reshape(self.pull.shape)
+
+
+def _step(moments: Sequence[Moment], xs: Floats, joined: Flags, settled: int) -> Floats:
+    """`joined` is for each gap between moments. The first `settled` moments stay as they are."""
+    band, solver = _Band(len(xs)), moments[0].room.solver
+    gaps = np.maximum(np.diff([moment.stamp for moment in moments]), 1e-3)[:, None]
+    between = np.pad(np.diff(xs, axis=0) / gaps * _MOVES * joined[:, None], ((1, 1), (0, 0)))
+    speeds = (between[1:] + between[:-1]) / 2
+    _add_moments(band, moments, xs, speeds, gaps[:, 0] * joined)
+    _add_motion(band, moments, xs, speeds, gaps, joined[:, None])
+    blocked = np.where(band.pull < 0, xs <= solver.lower, xs >= solver.upper)
+    blocked[:settled] = True
+    band.hessian[..., 0] += DAMPING + FIRM * blocked
+    return np.array([solver.limit(x) for x in xs + band.solve() * ~blocked])
+
+
+def _add_moments(band: _Band, moments: Sequence[Moment], xs: Floats, speeds: Floats, gaps: Floats) -> None:
+    """Each moment's own residuals, and the hold of the floor on a sole that is low and slow."""
+    before: tuple[Equations, Floats, Floats] | None = None
+    for t, (moment, x) in enumerate(zip(moments, xs, strict=True)):
+        room, equations = moment.room, Equations(np.zeros((_COUNT, _COUNT)), np.zeros(_COUNT))
+        room.solver.kinematics.move(x)
+        positions, jacobian, _ = moment.linearise(equations, x, speeds[t])
+        soles, rows = positions[SOLES], jacobian[SOLES].reshape(-1, _COUNT)
+        if before:
+            earlier, earlier_soles, earlier_rows = before
+            if room.has_floor and gaps[t - 1]:
+                slips = soles - earlier_soles
+                slid = (slips * slips).sum(1)
+                down = (soles[:, 2] < SOLE_HEIGHT + NEAR) & (slid < (LIFTS * gaps[t - 1]) ** 2)
+                weights = (down / ((CREEP * gaps[t - 1]) ** 2 + slid)).repeat(3)
+                weights *= UNSURE if room.height else 1
+                earlier.add_rows(earlier_rows, slips.ravel(), weights)
+                equations.add_rows(rows, -slips.ravel(), weights)
+                band.tie(t - 1, -(rows.T * weights) @ earlier_rows)
+            band.add(t - 1, earlier)
+        before = equations, soles, rows
+    band.add(len(xs) - 1, equations)
+
+
+def _add_motion(
+    band: _Band, moments: Sequence[Moment], xs: Floats, speeds: Floats, gaps: Floats, joined: Flags
+) -> None:
+    """The live filter's model: speeds change gradually and die away, and all else only drifts."""
+    variances = np.where(_MOVES, speed_variance(AGILITY, speeds), np.inf) / SMOOTHING
+    spans = (gaps[:-1] + gaps[1:]) / 2
+    bends = 1 / gaps[:-1], -1 / gaps[:-1] - 1 / gaps[1:], 1 / gaps[1:]
+    band.add_differences(xs, bends, joined[:-1] * joined[1:] / (variances[1:-1] * spans))
+    drifts = np.tile(DRIFT**2, (len(gaps), 1))
+    drifts[:, _CAMERA_HEIGHT] += [moment.legless for moment in moments[1:]]
+    steady = np.where(_MOVES, joined / (variances[1:] * COASTING**2 * gaps), 1 / (drifts * gaps + 1e-12))
+    band.add_differences(xs, (-1.0, 1.0), steady)
