@@ -56,11 +56,12 @@ def test_a_receiver_rebuilds_one_avatar_at_its_true_times():
     for messages, avatars in zip(frames(packets), map(retargeter(), take), strict=True):
         assert all(tags == SIGNATURES[address] for address, tags, _ in messages)
         assert messages[0][2] == pytest.approx([avatars.stamp - EPOCH], abs=1e-5)
-        assert messages[-1][2] == [1, 3, 0, bool(avatars.people)]
-        if not avatars.people:
+        shown = [pose for pose in avatars.people if pose.person != 3]  # who comes second, and meets them both
+        assert messages[-1][2] == [1, 3, 0, bool(shown)]
+        if not shown:
             assert len(messages) == 2
             continue
-        pose, heard = avatars.people[0], posed(messages)
+        pose, heard = shown[0], posed(messages)
         followed.append(pose.person)
         for name, transform in list(heard.items())[1:]:
             side = "left" if name.startswith("Left") else "right"
@@ -70,7 +71,7 @@ def test_a_receiver_rebuilds_one_avatar_at_its_true_times():
             truth = pose.world_from_bone[pose.bones.index(bone)]
             assert np.linalg.norm((transform - truth)[:3, 3]) < 1e-4
             assert np.abs(transform - truth).max() < 1e-4
-    assert list(dict.fromkeys(followed)) == [0, 3, 7]
+    assert list(dict.fromkeys(followed)) == [0, 7]
 
 
 def test_it_stays_with_its_person_and_the_left_arm_points_to_unitys_minus_x():
@@ -89,7 +90,7 @@ def test_it_stays_with_its_person_and_the_left_arm_points_to_unitys_minus_x():
     [("pc.local:9000", ("pc.local", 9000)), ("127.0.0.1", ("127.0.0.1", 39539)), ("[::1]:5", ("::1", 5))],
 )
 def test_an_address(text, meant):
-    assert VmcSettings(text).receiver() == meant
+    assert VmcSettings(text).receivers() == [meant]
 
 
 @pytest.mark.parametrize(

@@ -11,17 +11,24 @@ VMC_PORT = 39539
 
 @dataclass(frozen=True)
 class VmcSettings(Settings):
-    vmc: str = setting("", f"Send the avatar's motion to a VMC receiver, such as 127.0.0.1:{VMC_PORT}.")
+    vmc: str = setting(
+        "",
+        f"Send the avatar's motion to a VMC receiver, such as 127.0.0.1:{VMC_PORT}. "
+        "For several people, give one each, with commas between.",
+    )
 
     def __post_init__(self) -> None:
-        if self.vmc:
-            self.receiver()
+        if self.vmc and len(set(receivers := self.receivers())) < len(receivers):
+            raise PoseError(f"vmc is {self.vmc!r}; a receiver shows one person, so give each once.")
 
-    def receiver(self) -> tuple[str, int]:
-        """Its host and port."""
+    def receivers(self) -> list[tuple[str, int]]:
+        """Each one's host and port."""
+        return [self._receiver(text) for text in self.vmc.split(",")]
+
+    def _receiver(self, text: str) -> tuple[str, int]:
         # The system would take a bare number, such as a port alone, for some host's address.
         match = re.fullmatch(
-            r"(?!\d+(?:\.\d+){0,2}(?::|$))(?:([\w.-]+)|\[([\w:.%]+)\])(?::(\d{1,5}))?", self.vmc.strip()
+            r"(?!\d+(?:\.\d+){0,2}(?::|$))(?:([\w.-]+)|\[([\w:.%]+)\])(?::(\d{1,5}))?", text.strip()
         )
         if not match or not 0 < (port := int(match[3] or VMC_PORT)) < 65536:
             raise PoseError(f"vmc is {self.vmc!r}; give HOST:PORT, such as 127.0.0.1:{VMC_PORT}.")

@@ -14,6 +14,7 @@ from avatar_retarget.motion_files.axes import UNITY, rotations_in
 from avatar_retarget.settings import VmcSettings
 from pose_core.errors import PoseError
 from pose_core.pose import Pose, Poses
+from pose_core.seats import Seats
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +25,34 @@ _LOADED, _CALIBRATED, _NORMAL_MODE = 1, 3, 0
 
 
 class VmcSender:
-    """The protocol carries one avatar, so it follows one person for as long as they are there."""
+    """The protocol carries one avatar, so each receiver follows one person for as long as they are there."""
 
     def __init__(self, settings: VmcSettings) -> None:
-        host, port = settings.receiver()
+        self._receivers = [_Receiver(*receiver) for receiver in settings.receivers()]
+        self._seats = Seats(len(self._receivers))
+        self._start: float | None = None
+        self._most = len(self._receivers)
+
+    def send(self, avatars: Poses) -> None:
+        self._start = avatars.stamp if self._start is None else self._start
+        poses: dict[int | None, Pose] = {pose.person: pose for pose in avatars.people}
+        for receiver, person in zip(self._receivers, self._seats(avatars), strict=True):
+            receiver.send(poses.get(person), avatars.stamp - self._start)
+        if len(poses) > self._most:
+            self._most = len(poses)
+            log.warning(
+                "%d people are tracked, and VMC sends only one to each receiver. "
+                "Give vmc a HOST:PORT for each, with commas between.",
+                len(poses),
+            )
+
+    def close(self) -> None:
+        for receiver in self._receivers:
+            receiver.close()
+
+
+class _Receiver:
+    def __init__(self, host: str, port: int) -> None:
         try:
             found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
             # Receivers listen on IPv4, and "localhost" often gives IPv6 first.
@@ -36,19 +61,12 @@ class VmcSender:
         except (OSError, UnicodeError) as error:
             raise PoseError(f"Cannot find the VMC receiver {host}: {error}. Check its name.") from None
         self._address, self._name = address, f"{host}:{port}"
-        self._start: float | None = None
-        self._person: int | None = None
         self._failing = False
         log.info("Sending the avatar's motion to %s by VMC.", self._name)
 
-    def send(self, avatars: Poses) -> None:
+    def send(self, pose: Pose | None, time: float) -> None:
         """With nobody there, only the time and the status go out, and the receiver holds its pose."""
-        self._start = avatars.stamp if self._start is None else self._start
-        pose = min(avatars.people, key=lambda pose: pose.person != self._person, default=None)
-        messages = [_message("T", float(avatars.stamp - self._start))]
-        if pose:
-            self._person = pose.person
-            messages += _transforms(pose)
+        messages = [_message("T", float(time)), *(_transforms(pose) if pose else ())]
         messages.append(_message("OK", _LOADED, _CALIBRATED, _NORMAL_MODE, int(pose is not None)))
         try:
             for first in range(0, len(messages), BUNDLE):

@@ -42,7 +42,9 @@ class LiveTracker:
         self.paired_rig = rig and rig.paired(names)
         """Just these sources' cameras, under their names."""
         self._fitting = threading.Lock()
-        self._landmarkers = {name: make_landmarker(options.of(LandmarkSettings)) for name in names}
+        self._landmarkers = {
+            name: make_landmarker(options.of(LandmarkSettings), len(names)) for name in names
+        }
         self._keeper = RigKeeper(options.of(CalibrationSettings), names, rig) if len(names) > 1 else None
         self._frames: dict[str, Newest[Frame]] = {name: Newest() for name in names}
         self._views: Newest[Landmarks] = Newest()

@@ -22,6 +22,7 @@ _MAX_REACH = 2.5  # radii
 _MAX_GROWTH = 1.7
 _PACE_TIME = 0.3  # seconds over which the velocity is averaged
 _COASTING = 1.0  # seconds for which a hidden person is taken to keep their velocity
+_TOUCH = 0.3  # radii between the nearest landmarks of two people
 _ONE_BODY = 0.12  # radii between two readings
 _SPINE = [[JOINTS.index(f"{side}_{part}") for side in SIDES] for part in ("shoulder", "hip", "ear", "knee")]
 _TRUNK = _SPINE[:2]
@@ -62,8 +63,10 @@ class Followed:
         """Where they are, if they have gone on as they were going."""
         return Region(self.region.centre + self._drift(stamp), self.region.up)
 
-    def is_near(self, other: "Followed") -> bool:
-        return math.dist(self.region.centre, other.region.centre) < self.region.radius + other.region.radius
+    def touches(self, other: "Followed", stamp: float) -> bool:
+        """Whether the two overlap in the picture, or nearly."""
+        gaps = (self._latest.pixels + self._drift(stamp))[:, None] - other._latest.pixels
+        return bool((gaps * gaps).sum(2).min() < (_TOUCH * self.region.radius) ** 2)
 
     def coincides(self, reading: Reading) -> bool:
         """Whether a reading lies on their latest."""

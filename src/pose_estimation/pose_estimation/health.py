@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from pose_estimation.delay import find_delay
 from pose_estimation.epipolar import disagreement
 from pose_estimation.fit.view import View
 from pose_estimation.moments import RECENT, same_moments
-from pose_estimation.same_person import same_person
+from pose_estimation.same_person import ENOUGH, is_crowded, misfit, same_person
 
 WINDOW = 10.0
 """Seconds of motion that are kept."""
@@ -20,8 +20,6 @@ EAGER = 3
 """How many inspections at the start all search for delays."""
 PARTNERS = 4
 """Each camera is compared with at most so many others, so that the work grows in step with the views."""
-ENOUGH = 8
-"""The fewest views by which a camera is judged."""
 ASTRAY, BACK = 0.12, 0.09
 """Metres between rays from which a camera is left out, and under which it is taken back."""
 CLEARLY = 0.6
@@ -83,14 +81,13 @@ class Inspector:
         """The views of each camera that can be judged, all of one person."""
         since = latest - (WINDOW if opening else RECENT)
         clips = {name: list(v) for name, v in self._views.items() if len(v) >= ENOUGH and v[-1].stamp > since}
-        if len(clips) < 2 or all(a.stamp < b.stamp for views in clips.values() for a, b in pairwise(views)):
+        if len(clips) < 2 or not any(map(is_crowded, clips.values())):
             return clips
         first = max(views[0].stamp for views in clips.values())
         start = first if opening else max(first, since)
         times = np.linspace(start, min(start + RECENT, latest), 7)[1:-1].tolist()
-        tracks = {name: found for name, views in clips.items() if (found := _tracks(views, times))}
         delays = {name: health.delay for name, health in self.health.items()}
-        return same_person(tracks, delays, times, self._has_floor) if len(tracks) > 1 else {}
+        return same_person(clips, delays, times, self._has_floor)
 
     def _change(self, name: str, message: str, *values: object, **changes: float | bool) -> None:
         self.health[name] = replace(self.health[name], **changes)  # type: ignore[arg-type]
@@ -102,6 +99,9 @@ class Inspector:
         for name in others:
             present = self.health[name].delay - base
             found = find_delay(clips[reference], clips[name], present)
+            if found != present and is_crowded(everybody := list(self._views[name])):
+                # A track that went over to somebody else can look late, where another is on time.
+                found = min(present, found, key=partial(misfit, clips[reference], everybody))
             pair = found != present and same_moments([(clips[reference], 0), (clips[name], found)], opening)
             if pair and disagreement(pair[0], pair[1]) < ASTRAY:
                 message = "Camera %s runs %.0f ms %s camera %s; its times are corrected."
@@ -163,14 +163,6 @@ class Inspector:
             self._change(name, message, bumped=True)
         for name in sorted(was_bumped - bumped):
             self._change(name, "Camera %s agrees with the others again.", bumped=False)
-
-
-def _tracks(views: Sequence[View], times: Sequence[float]) -> list[list[View]]:
-    """The views of each track that lasts through these times."""
-    tracks = [[view for view in views if view.track == track] for track in {view.track for view in views}]
-    return [
-        own for own in tracks if len(own) >= ENOUGH and own[0].stamp <= times[0] <= times[-1] <= own[-1].stamp
-    ]
 
 
 def _partners(name: str, names: Mapping[str, object]) -> list[str]:

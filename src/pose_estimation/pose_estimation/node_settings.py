@@ -1,4 +1,4 @@
-"""Settings that fusion has only as a ROS node."""
+"""Settings that the stages have only as ROS nodes."""
 
 from dataclasses import dataclass
 
@@ -9,4 +9,11 @@ from pose_core.settings import Settings, setting
 class SilenceSettings(Settings):
     timeout: float = setting(
         0.5, "Seconds with no landmarks from any camera, after which nobody is tracked.", within=(0.05, 600)
+    )
+
+
+@dataclass(frozen=True)
+class RivalSettings(Settings):
+    rivals: bool = setting(
+        False, "Also report one more person of like size, so that fusion can choose the same in all views."
     )

@@ -1,7 +1,7 @@
 """Picks one person out of several in each camera's views, for the checks that compare cameras."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -14,19 +14,26 @@ UNRELATED = 0.5
 """Metres of `mismatch` from which two tracks simply show different people."""
 AGREE = 0.06
 """Metres between rays, under which two cameras show somebody in the same place."""
+ENOUGH = 8
+"""The fewest views by which a camera is judged."""
 
-Tracks = Sequence[list[View]]
-"""One camera's views, a list for each track."""
+
+def is_crowded(views: Sequence[View]) -> bool:
+    """Whether one camera's views, in order, ever show two people at once."""
+    return any(a.stamp == b.stamp for a, b in pairwise(views))
 
 
 def same_person(
-    cameras: Mapping[str, Tracks], delays: Mapping[str, float], times: Sequence[float], has_floor: bool
+    clips: Mapping[str, Sequence[View]], delays: Mapping[str, float], times: Sequence[float], has_floor: bool
 ) -> dict[str, list[View]]:
-    """For each camera, the track of the person on whom most of them agree at these `times`.
+    """From each camera's views, the track of the person on whom most cameras agree at these `times`.
 
     That needs no fit, since a late, mirrored or moved camera is still nearer to the right person than to
     another. A camera that misses that person, but agrees on somebody else, is sound, and is left out.
     """
+    cameras = {name: tracks for name, views in clips.items() if (tracks := _tracks(views, times))}
+    if len(cameras) < 2:
+        return {}
     samples = {
         name: [[nearest(track, time + delays[name]) for time in times] for track in tracks]
         for name, tracks in cameras.items()
@@ -57,3 +64,20 @@ def same_person(
         return any(disagreement(a, b) < AGREE for a, b in product(samples[name], rest))
 
     return {name: tracks[choice[name][1]] for name, tracks in cameras.items() if not shows_others(name)}
+
+
+def misfit(reference: Sequence[View], everybody: Sequence[View], delay: float) -> float:
+    """Mean metres between one person's rays and the nearest in another camera, whose stamps are so late."""
+    distances = []
+    for view in reference[:: -(-len(reference) // (2 * ENOUGH))]:
+        stamp = nearest(everybody, view.stamp + delay).stamp
+        distances.append(min(disagreement([view], [other]) for other in everybody if other.stamp == stamp))
+    return float(np.mean(distances))
+
+
+def _tracks(views: Sequence[View], times: Sequence[float]) -> list[list[View]]:
+    """The views of each track that lasts through these times."""
+    tracks = [[view for view in views if view.track == track] for track in {view.track for view in views}]
+    return [
+        own for own in tracks if len(own) >= ENOUGH and own[0].stamp <= times[0] <= times[-1] <= own[-1].stamp
+    ]

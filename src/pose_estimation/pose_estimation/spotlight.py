@@ -12,26 +12,35 @@ from pose_core.landmarks import CONNECTIONS
 from pose_estimation.reading import Reading
 
 _GREY = 128
+_WIDE, _BODY, _CORE = 0.33, 0.25, 0.12  # of the band around each limb, in radii
+
+Band = tuple[Reading, float, int]
+"""Whose limbs, how wide, and 1 to show them or 0 to hide them."""
 
 
 def spotlight(picture: Picture, on: Reading) -> Picture:
     """Shows only where that person was."""
-    return _Masked(picture, [on], width=0.25, shown=True)
+    return _Masked(picture, 0, [(on, _BODY, 1)])
 
 
 def without(picture: Picture, people: Sequence[Reading]) -> Picture:
     """Shows all but those people. The detector overlooks most who stand beside somebody clearer."""
-    return _Masked(picture, people, width=0.33, shown=False) if people else picture
+    return _Masked(picture, 1, [(person, _WIDE, 0) for person in people]) if people else picture
+
+
+def apart(picture: Picture, person: Reading, neighbours: Sequence[Reading]) -> Picture:
+    """Hides the neighbours, except where the person's own limbs were. Nothing says who is in front."""
+    bands = [*((neighbour, _BODY, 0) for neighbour in neighbours), (person, _CORE, 1)]
+    return _Masked(picture, 1, bands) if neighbours else picture
 
 
 @dataclass(frozen=True)
 class _Masked:
     picture: Picture
-    people: Sequence[Reading]
-    width: float
-    """Of the band around each limb, in radii."""
-    shown: bool
-    """Whether it is the bands that show, or the rest."""
+    ground: int
+    """1 to show what no band covers."""
+    bands: Sequence[Band]
+    """Later ones lie on top."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -42,12 +51,11 @@ class _Masked:
 
     def crop(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
         crop_from_picture = cv2.invertAffineTransform(picture_from_crop)
-        scale = self.width * np.linalg.norm(crop_from_picture[:, 0])
-        widths = [1 + int(scale * person.region.radius) for person in self.people]
-        bands = np.zeros(size[::-1], np.float32)
-        for person, width in zip(self.people, widths, strict=True):
+        lit = np.full(size[::-1], self.ground, np.float32)
+        for person, share, shown in self.bands:
             points = person.pixels @ crop_from_picture[:, :2].T + crop_from_picture[:, 2]
-            cv2.polylines(bands, list(points[np.array(CONNECTIONS)].astype(np.int32)), False, (1,), width)
-        bands = cv2.blur(bands, (min(widths) // 3 + 1,) * 2)[..., None]
-        lit = bands if self.shown else 1 - bands
-        return (self.picture.crop(picture_from_crop, size, extend) * lit + _GREY * (1 - lit)).astype(np.uint8)
+            width = 1 + int(share * person.region.radius * np.linalg.norm(crop_from_picture[:, 0]))
+            cv2.polylines(lit, list(points[np.array(CONNECTIONS)].astype(np.int32)), False, (shown,), width)
+        lit = cv2.blur(lit, (width // 3 + 1,) * 2)
+        crop = self.picture.crop(picture_from_crop, size, extend)
+        return cv2.blendLinear(crop, np.full_like(crop, _GREY), lit, 1 - lit)

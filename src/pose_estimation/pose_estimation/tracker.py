@@ -10,7 +10,7 @@ from pose_estimation.finder import Detect, Finder, Read, prominence
 from pose_estimation.followed import Followed, owner
 from pose_estimation.glide import glide
 from pose_estimation.reading import CLEAR, FAINT, HAZY, Reading
-from pose_estimation.spotlight import spotlight, without
+from pose_estimation.spotlight import apart, spotlight, without
 
 SEARCH_INTERVAL = 0.2
 """Seconds between searches while nobody is followed, or somebody is waited for."""
@@ -77,11 +77,11 @@ class Tracker:
     def _follow(self, person: Followed, frame: Frame) -> None:
         """Find the person where they were."""
         stamp, others = frame.stamp, [other for other in self._people if other is not person]
-        neighbours = [o.last for o in others if not o.lost_for(stamp) and o.is_near(person)]
+        neighbours = [o.last for o in others if not o.lost_for(stamp) and person.touches(o, stamp)]
         if neighbours and person.lost_for(stamp):  # probably behind one of them
             readings = [self._read(without(frame.picture, neighbours), person.expected(stamp))]
         else:
-            readings = [plain := self._read(frame.picture, person.region)]
+            readings = [plain := self._read(apart(frame.picture, person.last, neighbours), person.region)]
             found = self._owner(plain) is person
             clear = plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity
             if not (found and clear) and (found or plain.presence >= 0.5):

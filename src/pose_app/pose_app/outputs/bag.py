@@ -8,6 +8,7 @@ from pose_app.outputs.output import Output
 from pose_core.frame import Frame
 from pose_core.pose import Poses
 from pose_core.rig import Rig
+from pose_core.seats import Seats
 from pose_ros.bags.cdr import TYPES, nanoseconds, serialize
 from pose_ros.bags.takes import encode_moment
 from pose_ros.bags.writer import BagWriter
@@ -25,6 +26,7 @@ class BagFile(Output):
         self._writer, self._images = writer, images
         self._rig: Rig | None = None
         self._written_rig: Rig | None = None
+        self._seats = Seats()
         self.is_worth_keeping = False
 
     def show_rig(self, rig: Rig | None) -> None:
@@ -45,7 +47,7 @@ class BagFile(Output):
             for name, info in infos.items():
                 self._put(f"{namespace(name)}/camera_info", info, stamped)
             self._put("tf_static", tf, stamped)
-        for topic, message in encode_moment(bodies, stamped):
+        for topic, message in encode_moment(bodies, stamped, *self._seats(bodies)):
             self._put(topic, message, stamped)
         self.is_worth_keeping |= bool(bodies.people)
 

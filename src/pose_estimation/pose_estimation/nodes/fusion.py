@@ -11,6 +11,7 @@ from pose_core.humanoid import SIDES
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Pose, Poses
 from pose_core.rig import Rig, read_rig
+from pose_core.seats import Seats
 from pose_estimation.clocks import Timeline
 from pose_estimation.fusion import Fusion
 from pose_estimation.grouping import PATIENCE, Grouper, OneCamera
@@ -52,6 +53,7 @@ class FusionNode(StageNode):
         self._stamp = self._newest = -math.inf
         self._captures = Captures()
         self._people: tuple[Pose, ...] = ()
+        self._seats = Seats()
 
         self._body, self._keypoints = self.offer(POSES, "pose/body"), self.offer(CLOUD, "pose/keypoints")
         self._hands = {side: self.offer(JOINT_STATE, hand_topic(side)) for side in SIDES}
@@ -134,8 +136,9 @@ class FusionNode(StageNode):
             self._body.publish(encode_poses(TYPES, poses, stamped))
         if heard(self._keypoints):
             self._keypoints.publish(encode_keypoints(TYPES, poses, stamped))
+        seated = self._seats(poses)
         for hand in poses.hands:
-            if heard(self._hands[hand.side]):
+            if hand.person in seated and heard(self._hands[hand.side]):
                 self._hands[hand.side].publish(encode_hand(TYPES, hand.side, hand.angles, stamped))
 
     def _status(self) -> Status:

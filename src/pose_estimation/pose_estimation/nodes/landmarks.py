@@ -5,6 +5,7 @@ from functools import partial
 from pose_core.frame import Frame
 from pose_core.landmarks import Sighting
 from pose_estimation.landmarker import make_landmarker
+from pose_estimation.node_settings import RivalSettings
 from pose_estimation.settings import LandmarkSettings
 from pose_ros.codecs.landmarks import encode_landmarks
 from pose_ros.codecs.messages import Message
@@ -19,7 +20,8 @@ from pose_ros.settings import TransportSettings
 class LandmarksNode(StageNode):
     def __init__(self) -> None:
         super().__init__("landmarks")
-        self._landmarker = Live(self, LandmarkSettings, make_landmarker)
+        cameras = 2 if declare(self, RivalSettings).rivals else 1
+        self._landmarker = Live(self, LandmarkSettings, partial(make_landmarker, cameras=cameras))
         transport = declare(self, TransportSettings).transport
         self._landmarks = self.offer(CLOUD, "landmarks")
         self._people: tuple[Sighting, ...] = ()

@@ -36,11 +36,13 @@ _OVERTAKING = 20
 T = TypeVar("T")
 
 
-def encode_moment(poses: Poses, header: Message) -> Iterator[tuple[str, Message]]:
+def encode_moment(poses: Poses, header: Message, seated: int | None) -> Iterator[tuple[str, Message]]:
+    """The hands' own topics carry only those of the person who is `seated`."""
     yield BODIES, encode_poses(TYPES, poses, header)
     yield KEYPOINTS, encode_keypoints(TYPES, poses, header)
     for hand in poses.hands:
-        yield hand_topic(hand.side), encode_hand(TYPES, hand.side, hand.angles, header)
+        if hand.person == seated:
+            yield hand_topic(hand.side), encode_hand(TYPES, hand.side, hand.angles, header)
 
 
 def take_topics(bag: Bag) -> dict[str, str]:
@@ -78,8 +80,10 @@ def _moments(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
         first = stamp if first is None else first
         if (elapsed := timeline.elapsed(stamp, recorded)) is not None:
             hands: tuple[TrackedHand, ...] = ()
-            with suppress(BadMessage):  # the fingers are in the bones too
-                hands = tuple(_hands([(name, message) for at, name, message in others if at == stamp]))
+            # The fingers are in the bones too, which alone say whose they are.
+            if len(poses.people) == 1:
+                with suppress(BadMessage):
+                    hands = tuple(_hands([(name, message) for at, name, message in others if at == stamp]))
             yield replace(poses, stamp=(first + elapsed) / 1e9, hands=hands)
 
 
