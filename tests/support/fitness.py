@@ -25,7 +25,7 @@ FAULTS = {
     "Keep your chest up": (courses.SQUATS, {"spine_flexion": 75}),
     "Hands over your head": (courses.JUMPING_JACKS, {"size": 0.65}),
     "Jump your feet apart": (courses.JUMPING_JACKS, {"left_foot_y": 0.125, "right_foot_y": -0.125}),
-    "Lift your knee higher": (courses.KNEE_LIFTS, {"size": 0.65}),
+    "Lift your knee higher": (courses.KNEE_LIFTS, {"size": 0.55}),
     "Stand tall": (courses.KNEE_LIFTS, {"spine_flexion": 55}),
     "Straighten your arm": (courses.PUNCHES, {"size": 0.2}),
     "Keep your other fist up": (
@@ -40,7 +40,6 @@ FAULTS = {
     "Up to your shoulders": (courses.ARM_RAISES, {"size": 0.6}),
     "Keep your arms straight": (courses.ARM_RAISES, both(elbow_flexion=72)),
     "Bend further": (courses.SIDE_BENDS, {"size": 0.5}),
-    "Sideways, not forwards": (courses.SIDE_BENDS, {"size": 1.4, "spine_flexion": 42}),
     "Push all the way up": (courses.PRESSES, {"size": 0.7}),
 }
 """For each hint, its exercise and the options of `doing` that earn it."""

@@ -12,7 +12,8 @@ import pytest
 
 from avatar_retarget.avatar import load_avatar
 from avatar_viz.score import AT_EASE, Score, arm, sided
-from avatar_world.companion.companion import LEADING_SPOT, Companion
+from avatar_world import layout
+from avatar_world.companion.companion import LEADING_SPOTS, Companion
 from avatar_world.companion.footing import Spot
 from avatar_world.companion.high_five import palm
 from avatar_world.companion.looks import companion_avatar
@@ -24,7 +25,7 @@ from avatar_world.fitness.tally import Tally
 from pose_core.pose import Poses
 from tests.support.fitness import RATE, doing, hands_up, rest, sampled, standing
 
-HOME = (2.0, 0.0)
+HOME, LEADING_SPOT = (2.0, 0.0), LEADING_SPOTS[0]
 HANDS = {
     "low": (-30, 40, 70, 105),
     "ahead": (5, 45, 75, 70),
@@ -165,6 +166,24 @@ def test_it_walks_round_the_player_to_lead():
     assert abs(spot.at - LEADING_SPOT) < 0.3 and abs(spot.turn_to(cmath.phase(-spot.at))) < 0.55
     assert min(abs(Spot.of(pose).at) for pose in poses) > 0.55
     assert highest_hand(poses) > 1.85
+
+
+@pytest.mark.parametrize("place", [(9.3, 6.3, 0.8), (1.7, -2.1, 0), (1, 4.2, 2), (6, 5.5, 0)])
+def test_it_keeps_out_of_the_hedge_and_the_furniture(place):
+    meeting, player = Meeting(home=layout.COMPANION_HOME), placed(standing(1)[0], *place)
+    poses = meeting([player] * 9 * RATE, lead=JUMPING_JACKS.demonstration)
+    path = np.array([pose.position("hips")[:2] for pose in poses])
+    assert (path > layout.YARD[0] + 0.3).all() and (path < layout.YARD[1] - 0.3).all()
+    for *centre, radius in [*layout.OBSTACLES, (*layout.STACK, 0.7)]:
+        assert np.linalg.norm(path - centre, axis=1).min() > radius + 0.15
+    assert math.dist(path[-1], place[:2]) < 2.4 and highest_hand(poses) > 1.85
+
+
+def test_it_steps_aside_for_a_player_who_walks_into_it():
+    meeting = Meeting()
+    player = placed(standing(1)[0], *HOME)
+    assert math.dist(meeting([player] * 4 * RATE)[-1].position("hips")[:2], HOME) > 0.9
+    meeting.check_motion()
 
 
 def test_it_shows_every_exercise_in_good_form():

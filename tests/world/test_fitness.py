@@ -50,7 +50,7 @@ def test_good_form_earns_three_stars_and_no_hint(hand, course, hidden):
 def test_a_sloppy_course_gets_its_hints_and_fewer_points(hand, course, hidden):
     player, given = Player(hidden=hidden), set()
     player.start(hand)
-    for name, count in course.items():
+    for name in course:
         hint, fault = next((hint, fault) for hint, (e, fault) in FAULTS.items() if e.movement.name == name)
         summary = player.exercise(doing(name, 4, **fault))
         given.add(hint)

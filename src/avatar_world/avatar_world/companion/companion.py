@@ -10,12 +10,13 @@ import numpy as np
 from avatar_world.companion.acts import Act, Blend, idle, walking, waving
 from avatar_world.companion.footing import Footing, Goal, Spot
 from avatar_world.companion.high_five import HighFive
+from avatar_world.companion.paths import roominess
 from pose_core.pose import Pose
 
 PERSON = -1
 """The id of its pose, which no tracked person has."""
-LEADING_SPOT = 1.7 - 1.2j
-"""Metres ahead of the player and to their left, where it leads: in view, and out of their way."""
+LEADING_SPOTS = (1.6 - 1j, 1.6 + 1j, -1.7j, 1.7j, -1.2 - 1.4j, -1.2 + 1.4j)
+"""Metres ahead of the player and to their left. It leads from the first that has room."""
 LONGEST_FRAME = 0.2
 """Seconds. After a longer gap, or a rewind, it carries on from where it was."""
 STAY = 4.0
@@ -30,6 +31,8 @@ class Companion:
         self._blend, self._footing, self._five = Blend(rest), Footing(self._home), HighFive(rest)
         self._stamp: float | None = None
         self._now = self._waves_until = self._stays_until = 0.0
+        self._pupil: Spot | None = None
+        """Where the player stood when it took its place to lead them."""
         self._gaze = np.zeros((2, 2))
         """Radians to its left and upwards, smoothed once and twice."""
 
@@ -51,22 +54,27 @@ class Companion:
         act = waving if waves else walking if self._five.offered or not footing.standing else lead or idle
         channels = self._blend(act, self._now)
         footing.add_to(channels)
+        reached = self._five.add_to(channels, footing.body)
         self._look(channels, player, seconds)
-        pose = self._blend.motion(idle).pose_of(channels, self._five.add_to(channels, footing.body))
+        pose = self._blend.motion(idle).pose_of(channels, reached)
         return replace(footing.body.carry(pose), person=PERSON)
 
     def _goal(self, player: Spot | None, leads: bool) -> Goal:
+        here = self._footing.body
+        if not leads:
+            self._pupil = None
         if self._five.offered:
             return self._five.goal()
-        here = self._footing.body
         at = here.at if self._now < self._stays_until else self._home.at
         if player is None:
             return Goal(Spot(at, here.heading if at == here.at else self._home.heading), 0.3)
         if leads:
-            at = player.outside(LEADING_SPOT)
+            if self._pupil is None or abs(player.at - self._pupil.at) > 0.9:
+                self._pupil = player
+            at = max(map(self._pupil.outside, LEADING_SPOTS), key=roominess)
         elif abs(at - player.at) < 0.9:  # it makes room
             at = player.at + cmath.rect(1.3, cmath.phase(here.at - player.at))
-        return Goal(Spot(at, cmath.phase(player.at - at)), 0.9 if leads else 0.3)
+        return Goal(Spot(at, cmath.phase(player.at - at)), 0.3)
 
     def _look(self, channels: defaultdict[str, float], player: Pose | None, seconds: float) -> None:
         """Turn the head to the player's, or let it wander. The chest takes a share of the turn."""

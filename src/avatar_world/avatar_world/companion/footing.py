@@ -5,10 +5,9 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from avatar_viz.score import gently
+from avatar_world.companion.paths import detour, kept_clear
 from pose_core import quaternions
+from pose_core.easing import gently
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
@@ -18,8 +17,6 @@ AHEAD, BACK, OUTWARDS, INWARDS = 0.52, 0.3, 0.28, 0.05
 TURN_OUT, TURN_IN = math.radians(60), math.radians(18)
 FAR = 0.9
 """Metres from which it turns and walks, where it would otherwise sidle."""
-ELBOW_ROOM = 0.6
-"""Metres that it keeps from the player."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +29,7 @@ class Spot:
     @classmethod
     def of(cls, pose: Pose) -> "Spot":
         """Under the hips, facing as they do."""
-        x, y, _ = pose.translations[0]
-        left = pose.world_from_bone[0, :2, 1]
-        return cls(complex(x, y), math.atan2(-left[0], left[1]))
+        return cls(complex(*pose.translations[0, :2]), pose.heading())
 
     def outside(self, offset: complex) -> complex:
         """In the world, the point so far ahead (real) and to the left (imaginary)."""
@@ -53,7 +48,7 @@ class Spot:
 
     def carry(self, pose: Pose) -> Pose:
         """A pose about the origin, brought here."""
-        turn = quaternions.from_vector(np.array([0, 0, self.heading]))
+        turn = quaternions.about_z(self.heading)
         translations, rotations = pose.translations.copy(), pose.rotations.copy()
         hips = self.outside(complex(*translations[0, :2]))
         translations[0, :2] = hips.real, hips.imag
@@ -117,9 +112,7 @@ class Footing:
         together, last = self._feet[0] == self._feet[1], self._landing
         if together and goal.reached_by(last):
             return
-        way = goal.spot.at - last.at
-        if player is not None:
-            way = _round(last.at, way, player)
+        way = detour(last.at, goal.spot.at, player)
         turn = last.turn_to(cmath.phase(way) if abs(way) > FAR else goal.spot.heading)
         stride = last.inside(last.at + way)
         # From standing, the foot on the side to which it goes leads.
@@ -131,17 +124,5 @@ class Footing:
         ahead = min(max(stride.real, -BACK if abs(way) < FAR else 0), AHEAD)
         aside = sign * min(max(sign * stride.imag, -INWARDS), OUTWARDS if abs(way) < FAR else 0.12)
         turn = sign * min(max(sign * turn, -TURN_IN), TURN_OUT)
-        at = last.outside(complex(ahead, aside))
-        if player is not None:
-            room = min(ELBOW_ROOM, abs(goal.spot.at - player), abs(last.at - player) + BACK)
-            at = player + cmath.rect(max(abs(at - player), room), cmath.phase(at - player))
+        at = kept_clear(last.at, last.outside(complex(ahead, aside)), goal.spot.at, player)
         self._landing = Spot(at, last.heading + turn)
-
-
-def _round(start: complex, way: complex, player: complex) -> complex:
-    """The `way` from `start`, turned so that it passes the player, should it lead through them."""
-    to_player = player - start
-    if not 0 < abs(to_player) < abs(way):
-        return way
-    clear, off = math.asin(min(1.25 * ELBOW_ROOM / abs(to_player), 1)), cmath.phase(way / to_player)
-    return way if abs(off) > clear else way * cmath.rect(1, math.copysign(clear, off) - off)

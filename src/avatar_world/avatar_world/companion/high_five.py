@@ -6,10 +6,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from avatar_viz.score import arm, gently, sided
+from avatar_viz.score import arm, sided
 from avatar_world.companion.acts import mix
 from avatar_world.companion.footing import Goal, Spot
 from pose_core.arrays import Floats
+from pose_core.easing import gently
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 

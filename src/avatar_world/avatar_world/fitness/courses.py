@@ -12,7 +12,7 @@ def _is_overhead(side: Side, height: float) -> bool:
     return bool(side.hand[2] > height if side.hand_seen else side.arm_seen and side.upper_arm[2] > 0.2)
 
 
-def hands_overhead(body: Measures, height: float = 0.6) -> bool:
+def hands_overhead(body: Measures, height: float = 0.5) -> bool:
     return _is_overhead(body.left, height) and _is_overhead(body.right, height)
 
 
@@ -41,16 +41,17 @@ KNEE_LIFTS = Exercise(
     "Each knee up to your hips",
     _MOVEMENTS["knee_lift"],
     [
-        Hint("Lift your knee higher", unless=lambda body: body.left.thigh > 1.15),
-        Hint("Stand tall", when=lambda body: body.pitch > 0.45),
+        Hint("Lift your knee higher", unless=lambda body: body.left.thigh > 1.1),
+        Hint("Stand tall", when=lambda body: body.pitch > 0.55),
     ],
+    attempt=0.6,
 )
 PUNCHES = Exercise(
     "Punches",
     "Straight ahead, left and right",
     _MOVEMENTS["punch"],
     [
-        Hint("Straighten your arm", unless=lambda body: body.left.elbow < 0.8 or not body.left.hand_seen),
+        Hint("Straighten your arm", unless=lambda body: body.left.elbow < 0.85 or not body.left.hand_seen),
         Hint("Keep your other fist up", when=lambda body: body.right.hand_seen and body.right.hand[2] < -0.7),
     ],
     overlooked=1,
@@ -68,11 +69,8 @@ SIDE_BENDS = Exercise(
     "Side bends",
     "Bend to each side in turn",
     _MOVEMENTS["lean"],
-    [
-        Hint("Bend further", unless=lambda body: body.lean > 0.2),
-        Hint("Sideways, not forwards", when=lambda body: body.pitch > 0.45),
-    ],
-    attempt=0.7,
+    [Hint("Bend further", unless=lambda body: body.lean > 0.2)],
+    attempt=0.62,
 )
 PRESSES = Exercise(
     "Presses",

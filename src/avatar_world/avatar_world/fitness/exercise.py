@@ -8,7 +8,6 @@ from avatar_world.companion.acts import idle
 from avatar_world.controls.counters import Movement
 from avatar_world.controls.measures import Measures
 from avatar_world.controls.routines import ROUTINES, perform
-from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
 LASTING = 0.3
@@ -43,10 +42,6 @@ class Exercise:
     """The movement's amount from which one that does not count still earns a hint."""
     overlooked: int = 0
     """How many such attempts in a row on one side earn none, where getting ready looks like one."""
-
-    @property
-    def sides(self) -> tuple[str, ...]:
-        return SIDES if self.movement.sided else ("",)
 
     def demonstration(self, rest: Pose) -> Motion:
         """The companion's act: the routine that has the movement's name, if there is one."""

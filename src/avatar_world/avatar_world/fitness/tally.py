@@ -32,13 +32,13 @@ class _Side:
 
 class Tally:
     def __init__(self, exercise: Exercise, repetitions: int) -> None:
-        self.exercise, self.target = exercise, repetitions * len(exercise.sides)
+        self.exercise, self.target = exercise, repetitions * len(exercise.movement.sides)
         self.count = self.points = self.streak = 0
         self.hint = ""
         """On the last repetition or attempt; empty if it was clean."""
         self.since_count = self.since_verdict = math.inf
         self.idle = 0.0
-        """Seconds of play since the last repetition, or since the start."""
+        """Seconds of play since the last repetition or hint, or since the start."""
         self._judged = self._clean = 0
         self._hints: collections.Counter[str] = collections.Counter()
         self._now = 0.0
@@ -50,7 +50,8 @@ class Tally:
         for side in self._sides:
             if side.counted is not None:
                 self._judge(side)
-        self._sides = [_Side(self.exercise.movement.counter(side)) for side in self.exercise.sides]
+        movement = self.exercise.movement
+        self._sides = [_Side(movement.counter(side)) for side in movement.sides]
 
     @property
     def finished(self) -> bool:
@@ -107,5 +108,5 @@ class Tally:
             self._clean += not hint
             self.streak += not hint
         if hint or side.counted is not None:
-            self.hint, self.since_verdict = hint, 0.0
+            self.hint, self.since_verdict, self.idle = hint, 0.0, 0.0
         side.moments, side.peak, side.counted = [], -math.inf, None

@@ -15,7 +15,7 @@ SETTLING, PAUSING = 1.0, 0.8
 COUNTDOWN, VERDICT = 4.0, 1.8
 """Seconds to get ready, and for which a hint or praise is shown."""
 PATIENCE = 20.0
-"""Seconds with no repetition after which the course moves on, for whoever cannot do an exercise."""
+"""Seconds with no attempt after which the course moves on, for whoever cannot do an exercise."""
 STARS = (0.01, 0.6, 0.92)
 """The marks that earn each star. A clean repetition gives a full mark, and one with a hint half."""
 _PRAISE = ("Good!", "Nice!", "Great form!")
