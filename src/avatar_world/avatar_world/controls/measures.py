@@ -45,6 +45,8 @@ class Measures:
     """Radians by which the trunk leans forward."""
     lean: float
     """Radians by which it leans to the left."""
+    tilt: float
+    """Radians by which the line of the shoulders drops to the left."""
     heading: float
     """Radians to the left of the world's X that the body faces."""
     hips: Floats
@@ -61,7 +63,8 @@ class Measures:
         rows = [pose.bones.index(bone) for bone in BONES]
         world = pose.world_from_bone[rows, :3, 3].reshape(2, 6, 3)
         seen = pose.seen[rows].reshape(2, 6)
-        across = world[0, 0] - world[1, 0] + world[0, 3] - world[1, 3]  # the shoulders and the hips
+        shoulders = world[0, 0] - world[1, 0]
+        across = shoulders + world[0, 3] - world[1, 3]
         heading = math.atan2(-across[0], across[1])
         cos, sin = math.cos(heading), math.sin(heading)
         joints = world @ np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
@@ -94,6 +97,7 @@ class Measures:
             right,
             pitch=math.atan2(trunk[0], trunk[2]),
             lean=math.atan2(trunk[1], math.hypot(trunk[0], trunk[2])),
+            tilt=math.atan2(-shoulders[2], math.hypot(*shoulders[:2])),
             heading=heading,
             hips=world[:, 3].mean(0) / leg,
             hips_height=(hips[2] - min(heights)) / leg,
@@ -103,4 +107,4 @@ class Measures:
 
     def mirrored(self) -> "Measures":
         """With left and right exchanged. Its place and heading in the world stay."""
-        return replace(self, left=self.right, right=self.left, lean=-self.lean)
+        return replace(self, left=self.right, right=self.left, lean=-self.lean, tilt=-self.tilt)

@@ -34,6 +34,12 @@ def _travels_or_turns(trail: Trail) -> bool:
     return turn > 0.7 or _travels(trail)
 
 
+def _jog(trail: Trail) -> float:
+    """One camera takes some of a foot's lift for a step backwards."""
+    left, right = trail.now.left, trail.now.right
+    return (left.lift + 0.25 * (right.foot[0] - left.foot[0])) / 0.06
+
+
 def _jump(trail: Trail) -> float:
     feet = trail.rise(lambda body: body.hips[2] - body.hips_height, 0.4)
     return min(feet / 0.11, trail.rise(lambda body: body.hips[2], 0.4) / 0.17)
@@ -42,6 +48,20 @@ def _jump(trail: Trail) -> float:
 def _jumping_jack(trail: Trail) -> float:
     arms = (_lower_hand(trail.now) + 1) / 1.2
     return min(arms, 0.5 + trail.rise(_straddle, 1) / 0.2)
+
+
+def _is_no_pump(trail: Trail) -> bool:
+    """Only one elbow need be bent, since the lower hand may leave the picture. In a punch an elbow rises."""
+    left, right = trail.now.left, trail.now.right
+    is_raised = max(left.upper_arm[2], right.upper_arm[2]) > -0.25
+    bend = trail.most(lambda body: max(body.left.elbow, body.right.elbow), 0.3)
+    return is_raised or bend < 1.2 or _travels_or_turns(trail)
+
+
+def _lean(trail: Trail) -> float:
+    """With the hips out of view, the shoulders tell more than the trunk. A stoop tells less."""
+    body = trail.now
+    return (body.lean + body.tilt - max(body.pitch - 0.2, 0)) / 2 / 0.22
 
 
 def _reach(side: Side) -> float:
@@ -70,7 +90,7 @@ def _raised_hand(trail: Trail) -> float:
 
 def _wave(trail: Trail) -> float:
     sways = trail.values(lambda body: body.left.forearm[1], 0.35)
-    return (sways[0] - fmean(sways)) / 0.06
+    return (sways[0] - fmean(sways)) / 0.06 if max(sways) - min(sways) > 0.17 else 0
 
 
 def _is_no_wave(trail: Trail) -> bool:
@@ -79,7 +99,7 @@ def _is_no_wave(trail: Trail) -> bool:
 
 
 MOVEMENTS = (
-    Rhythm("jog", lambda t: t.now.left.lift / 0.06, _travels_or_turns, stance="whole_body"),
+    Rhythm("jog", _jog, _travels_or_turns, stance="whole_body"),
     Movement(
         "jump",
         _jump,
@@ -90,7 +110,7 @@ MOVEMENTS = (
     Movement(
         "squat",
         lambda t: (1 - t.now.hips_height) / 0.25,
-        lambda t: t.now.balance < -0.3,
+        lambda t: t.most(lambda body: body.balance, 0.5) < -0.3 or abs(t.now.left.lift) > 0.25,
         unless=("jump",),
         stance="whole_body",
         rest=0.5,
@@ -109,7 +129,7 @@ MOVEMENTS = (
     Rhythm(
         "pump",
         lambda t: (t.now.left.hand[2] - t.now.right.hand[2]) / 0.15,
-        lambda t: min(t.now.left.elbow, t.now.right.elbow) < 0.8,
+        _is_no_pump,
         stance="waist_up",
     ),
     Movement(
@@ -124,12 +144,12 @@ MOVEMENTS = (
     ),
     Movement(
         "lean",
-        lambda t: (t.now.lean - max(t.now.pitch - 0.2, 0) / 2) / 0.2,
+        _lean,
         _travels_or_turns,
         unless=("knee_lift",),
         sided=True,
         rest=0.6,
-        hold=0.15,
+        hold=0.2,
         full=2,
     ),
     Movement(
