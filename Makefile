@@ -4,6 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 REFERENCE := .venv-mediapipe
+PEERS := .venv-peers
 COMMA := ,
 
 # NumPy's thread pool only spins on arrays as small as ours.
@@ -15,13 +16,13 @@ WHEELS := --only-binary av --only-binary opencv-python-headless
 
 ifneq ($(shell uv --version 2>/dev/null),)
 venv = uv venv --quiet --python '$2' $1
-install = uv pip install --quiet --python $1/bin/python
+install = uv pip install --quiet --compile-bytecode --python $1/bin/python
 else
 venv = $(PYTHON) -m venv $1
 install = $1/bin/python -m pip install --quiet
 endif
 
-.PHONY: setup demo test lint format reference bench constraints
+.PHONY: setup demo test lint format reference peers bench constraints
 
 setup: $(READY)
 
@@ -44,8 +45,12 @@ format: $(READY)
 # Google's own runtime, for the parity test and as the baseline of the benchmarks.
 reference: $(REFERENCE)/ready
 
-bench: $(READY) reference
-	set -e; for script in bench/[a-z]*.py; do $(BIN)/python -m bench.$$(basename $$script .py); done
+# Pose2Sim, aniposelib and mink, which the benchmarks run beside POSE.
+peers: $(PEERS)/ready
+
+# ARGS names sections; `make bench ARGS=--help` lists them.
+bench: $(READY) reference peers
+	@$(BIN)/python -m bench $(ARGS)
 
 # backports-strenum is left out: uv takes a release that pip refuses, since it asks for a Python before 3.11.
 constraints:
@@ -55,9 +60,16 @@ constraints:
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(call venv,.venv,>=3.11)
 	$(call install,.venv) $(PINS) $(WHEELS) --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 $(REFERENCE)/ready: pyproject.toml
 	test -x $(REFERENCE)/bin/python || $(call venv,$(REFERENCE),>=3.11$(COMMA)<3.13)
 	$(call install,$(REFERENCE)) --editable '.[mediapipe]' mediapipe==0.10.18
+	touch $@
+
+$(PEERS)/ready: bench/peers/requirements.txt constraints.txt
+	test -x $(PEERS)/bin/python || $(call venv,$(PEERS),>=3.11$(COMMA)<3.14)
+	$(call install,$(PEERS)) $(PINS) --requirement $<
+	$(call install,$(PEERS)) --no-deps pose2sim==0.10.49 --editable .
 	touch $@

@@ -14,7 +14,7 @@ from avatar_retarget.bulk import TRUNK
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_retarget.retargeter import Retargeter
 from avatar_viz import moves
-from bench._runs import DATA, print_table
+from bench.harness import DATA, need, print_table
 from bench.inputs.gestures import MEETING, TOUCHING, gesture
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import FINGERS, SIDES
@@ -145,6 +145,7 @@ def hand_rows(avatars: dict[str, Avatar]) -> Iterator[list[str]]:
 
 
 def main() -> None:
+    need(DATA)
     avatars = {"default": load_avatar()}
     header = ["take", "legs", "slide cm/s", "median", "worst frame", "sinking mm", "ms a frame"]
     print_table("Planted feet", header, foot_rows(avatars["default"]))

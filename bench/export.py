@@ -1,31 +1,26 @@
-"""CPU time of `pose play` on ten minutes of real motion with fingers, from reading its BVH to each file."""
+"""`pose play` on one and ten minutes of dance with fingers, from reading its BVH to each kind of file."""
 
-import time
-from itertools import cycle, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import pose_app
+from bench.harness import DATA, POSE, need, scratch
+from bench.inputs.takes import RATE, dance
+from bench.race import Job, python, race
 
-CLIP = Path(__file__).resolve().parents[2] / "shared/data/bvh/cmu_05_20_dance_daz.bvh"
-SECONDS, RATE = 600, 30
+MINUTE = 60 * RATE
 
 
-def long_take(path: Path) -> None:
-    """The clip at `RATE`, forwards and backwards again and again."""
-    header, _, motion = CLIP.read_text(encoding="utf-8").partition("MOTION")
-    rows = motion.strip().splitlines()[3 :: 120 // RATE]
-    lines = [header + "MOTION", f"Frames: {SECONDS * RATE}", f"Frame Time: {1 / RATE}"]
-    path.write_text("\n".join([*lines, *islice(cycle(rows + rows[::-1]), SECONDS * RATE)]), encoding="utf-8")
+def job(output: Path, frames: int = MINUTE) -> Job:
+    return Job(output.suffix, frames, lambda count: [POSE, "play", dance(count), "-o", output])
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        long_take(take := Path(folder, "take.bvh"))
-        for suffix in (".csv", ".bvh", ".trc", ".glb"):
-            start = time.process_time()
-            pose_app.play(take, output := Path(folder, f"out{suffix}"))
-            print(f"{suffix}: {time.process_time() - start:.1f} s, {output.stat().st_size / 1e6:.0f} MB")
+    need(DATA)
+    with scratch() as folder:
+        jobs = [job(folder / f"take{suffix}") for suffix in (".bvh", ".trc", ".csv", ".glb")]
+        jobs.append(
+            Job(".bvh, Python", MINUTE, lambda count: python("play", dance(count), folder / "take.bvh"))
+        )
+        race("A take to a file", [*jobs, job(folder / "take.mp4", 12)])
 
 
 if __name__ == "__main__":

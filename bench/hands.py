@@ -1,15 +1,8 @@
-"""`pose track --hands` beside stock MediaPipe: accuracy on renders and on real footage, and CPU time.
-
-python -m bench.hands [renders] [recording] [footage] [speed]
-"""
+"""`pose track --hands` beside stock MediaPipe: accuracy on renders and on real footage."""
 
 import json
 import pickle
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -19,7 +12,7 @@ import numpy as np
 import pose_app
 from avatar_viz.video import recording
 from bench._hand_scores import Protractor, bends, bones, read_hand
-from bench._runs import DATA, STUDIO, TRACKERS, measure, print_table
+from bench.harness import DATA, POSE, REFERENCE, STOCK, STUDIO, Rows, measure, need, print_table, scratch
 from bench.inputs.clips import recut
 from bench.inputs.hand_scenes import HandScene
 from hand_studio.recording.formats import read_angles
@@ -35,16 +28,15 @@ CLIPS = {
     "opencap squat": DATA / "opencap" / "squat" / "video.mp4",
     "pose2sim 1": STUDIO / "videos" / "cam01.mp4",
 }
-Rows = Iterator[Sequence[object]]
 
 
-def stock_hands(videos: Sequence[Path], scratch: Path) -> list[list[Any]]:
-    script, output = Path(__file__).with_name("_stock_hands.py"), scratch / "stock.pickle"
-    measure([TRACKERS["stock"][0], script, output, *videos])
+def stock_hands(videos: Sequence[Path], folder: Path) -> list[list[Any]]:
+    output = folder / "stock.pickle"
+    measure([REFERENCE, "-m", "bench.peers.stock_hands", output, *videos])
     return pickle.loads(output.read_bytes())
 
 
-def renders(scratch: Path) -> Rows:
+def renders(folder: Path) -> Rows:
     """Means over the frames in which each tracker found the hand."""
     errors: dict[str, list[list[float]]] = {
         "POSE, two views": [],
@@ -53,7 +45,7 @@ def renders(scratch: Path) -> Rows:
     }
     for seed in range(SCENES):
         scene = HandScene(seed, FRAMES)
-        videos = [scratch / f"{name}.mp4" for name in scene.rig.names]
+        videos = [folder / f"{name}.mp4" for name in scene.rig.names]
         with ExitStack() as stack:
             files = [stack.enter_context(recording(video, (1280, 720))) for video in videos]
             for frames in scene.film():
@@ -62,10 +54,10 @@ def renders(scratch: Path) -> Rows:
         truth = list(scene.truth.values())
         side, one = truth[0].side, seed // 2 % 2
         model, protractor = HandModel(side, coupled=False), Protractor(side)
-        pose_app.track(videos, scratch / "two.csv", rig=scene.rig, hands=True)
-        pose_app.track(videos[one], scratch / "one.csv", hands=True)
-        found = [read_hand(scratch / name, side) for name in ("two.csv", "one.csv")]
-        stock = enumerate(stock_hands([videos[one]], scratch)[0])
+        pose_app.track(videos, folder / "two.csv", rig=scene.rig, hands=True)
+        pose_app.track(videos[one], folder / "one.csv", hands=True)
+        found = [read_hand(folder / name, side) for name in ("two.csv", "one.csv")]
+        stock = enumerate(stock_hands([videos[one]], folder)[0])
         found.append({frame: (hand[1], protractor(hand[1])) for frame, hand in stock if hand})
         for scores, hands in zip(errors.values(), found, strict=True):
             for frame, (points, angles) in hands.items():
@@ -79,25 +71,25 @@ def renders(scratch: Path) -> Rows:
         yield name, share, f"{angle:.1f}", f"{bend:.1f}", f"{tip:.1f}" if "two" in name else ""
 
 
-def studio_recording(scratch: Path) -> Rows:
+def studio_recording(folder: Path) -> Rows:
     for number, options in enumerate((["--cameras", "0,1", "--size", "1280x720"], [])):
-        base, pose = scratch / f"take{number}", TRACKERS["POSE"][0]
-        measure([pose, "hand", "record", "-o", base, *options])
-        videos = sorted(scratch.glob(f"{base.name}.00[0-7].mp4"))  # the rig lacks the orbiting camera
-        measure([pose, "track", *videos, "--rig", f"{base}.rig.toml", "--hands", "-o", scratch / "take.csv"])
-        truth = [read_angles(path) for path in sorted(scratch.glob(f"{base.name}.000.*.ang"))]
-        hands = read_hand(scratch / "take.csv", truth[0][0].side)
+        base = folder / f"take{number}"
+        measure([POSE, "hand", "record", "-o", base, *options])
+        videos = sorted(folder.glob(f"{base.name}.00[0-7].mp4"))  # the rig lacks the orbiting camera
+        measure([POSE, "track", *videos, "--rig", f"{base}.rig.toml", "--hands", "-o", folder / "take.csv"])
+        truth = [read_angles(path) for path in sorted(folder.glob(f"{base.name}.000.*.ang"))]
+        hands = read_hand(folder / "take.csv", truth[0][0].side)
         misses = np.abs([angles - np.degrees(truth[frame][2][6:]) for frame, (_, angles) in hands.items()])
         worst = f"{misses.mean(0).max():.1f} ({FINGER_ANGLES[misses.mean(0).argmax()]})"
         yield " ".join(options) or "defaults", f"{len(hands)} of {len(truth)}", f"{misses.mean():.1f}", worst
 
 
-def footage(scratch: Path) -> Rows:
+def footage(folder: Path) -> Rows:
     """The CSV's points, projected onto what stock MediaPipe finds in each view."""
-    folder = DATA / "temugeb-handpose3d"
-    videos, rig = sorted(folder.glob("*.mp4")), read_rig(folder / "rig.toml")
-    frames = pose_app.track(videos, scratch / "take.csv", rig=rig, hands=True).frames
-    hands, stock = read_hand(scratch / "take.csv", "right"), stock_hands(videos, scratch)
+    source = DATA / "temugeb-handpose3d"
+    videos, rig = sorted(source.glob("*.mp4")), read_rig(source / "rig.toml")
+    frames = pose_app.track(videos, folder / "take.csv", rig=rig, hands=True).frames
+    hands, stock = read_hand(folder / "take.csv", "right"), stock_hands(videos, folder)
     misses = [
         np.linalg.norm(camera.project(points) - seen[frame][0], axis=1)
         for camera, seen in zip(rig.cameras, stock, strict=True)
@@ -115,33 +107,29 @@ def footage(scratch: Path) -> Rows:
     )
 
 
-def timed(video: Path, scratch: Path) -> tuple[float, int]:
-    """CPU milliseconds a frame, and the number of hands that the CSV marks as seen."""
-    times: list[float] = []
-    take = scratch / "take.csv"
-    pose_app.track(video, take, hands=True, on_poses=lambda _: times.append(time.process_time()))
-    return 1000 * (times[-1] - times[0]) / (len(times) - 1), sum(len(read_hand(take, s, 1e3)) for s in SIDES)
-
-
-def speed(scratch: Path) -> Rows:
-    """From the first frame to the last, with decoding and the CSV, as the stock script times itself."""
+def hands_found(folder: Path) -> Rows:
+    """How many hands each marks as seen in the first 150 frames."""
     for name, clip in CLIPS.items():
-        video = recut(clip, scratch, 150)
-        command = [*TRACKERS["stock"], video, "--hands", "-o", scratch / "stock.csv"]
-        stock = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        ours, count = timed(video, scratch)
-        yield name, f"{ours:.1f}", stock["cpu_ms"], f"{ours / stock['cpu_ms']:.2f}", count, stock["hands"]
+        video, take = recut(clip, folder, 150), folder / "take.csv"
+        stock = json.loads(measure([*STOCK, video, "--hands", "-o", take]).output)
+        pose_app.track(video, take, hands=True)
+        yield name, sum(len(read_hand(take, side, 1e3)) for side in SIDES), stock["hands"]
 
 
 TABLES = {
     "renders": (renders, ["tracker", "found", "21 angles, deg", "15 bends, deg", "fingertips, mm"]),
     "recording": (studio_recording, ["pose hand record", "frames", "21 angles, deg", "worst angle, deg"]),
     "footage": (footage, ["frames", "median reprojection, px", "bone length SD, mm", "angles out of range"]),
-    "speed": (speed, ["clip", "POSE, ms", "Holistic, ms", "ratio", "POSE's hands", "Holistic's hands"]),
+    "hands found": (hands_found, ["clip", "POSE", "Holistic"]),
 }
 
+
+def main() -> None:
+    need(DATA, REFERENCE)
+    for title, (rows, header) in TABLES.items():
+        with scratch() as folder:
+            print_table(title.capitalize(), header, rows(folder))
+
+
 if __name__ == "__main__":
-    for title in sys.argv[1:] or TABLES:
-        rows, header = TABLES[title]
-        with tempfile.TemporaryDirectory() as temporary:
-            print_table(title, header, rows(Path(temporary)))
+    main()

@@ -29,14 +29,18 @@ CACHE = user_cache_path("pose-bench")
 POSE = Path(sys.executable).with_name("pose")
 REFERENCE = CHECKOUT / ".venv-mediapipe" / "bin" / "python"
 PEERS = CHECKOUT / ".venv-peers" / "bin" / "python"
+STOCK = REFERENCE, TOOLS / "stock.py"
+"""Stock MediaPipe, with the arguments of `pose track`."""
+
+PEAK_UNIT = 2**20 if sys.platform == "darwin" else 2**10
+"""So much of `ru_maxrss` is a megabyte."""
 
 # A child starts with its parent's peak memory, so a small process stands between it and us.
 _METER = """
 import json, os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-print("\\n" + json.dumps([usage.ru_utime + usage.ru_stime, time.perf_counter() - start, megabytes]))
+print("\\n" + json.dumps([usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss]))
 sys.exit(bool(status))
 """
 
@@ -65,13 +69,18 @@ def measure(command: Command) -> Cost:
         sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
     output, _, figures = done.stdout.rstrip().rpartition("\n")
     cpu, wall, memory = json.loads(figures)
-    return Cost(cpu, wall, memory, output)
+    return Cost(cpu, wall, memory / PEAK_UNIT, output)
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
     """The result, and this process's CPU seconds."""
     start = time.process_time()
     return work(), time.process_time() - start
+
+
+def studio_videos(cameras: str) -> list[Path]:
+    """Such as "14" for cam01 and cam04."""
+    return [STUDIO / "videos" / f"cam0{number}.mp4" for number in cameras]
 
 
 def skip(reason: str) -> NoReturn:

@@ -1,111 +1,87 @@
-"""The ROS graph's rate, delay, memory and recovery: two 720p cameras at 30 Hz, and no viewer.
+"""Each feature as a ROS graph, on simulated webcams at 30 Hz: rate, delay, start-up and memory."""
 
-It runs `ros2 launch`, so build and source the workspace first (docs/ros.md), and leave the machine idle.
-Everything stays in a network namespace of its own.
-"""
-
-import argparse
 import os
 import shutil
-import signal
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from bench._ros_graph import Graph, Heard, cpu_seconds, megabytes
-from bench._runs import STUDIO, print_table, studio_videos
+from bench.feed import HEADER, PATIENCE, peak_megabytes
+from bench.graph import POSES, Graph, cameras, isolate, launch
+from bench.harness import DATA, Rows, need, print_table, scratch
+from bench.inputs import footage, tag_rooms
 from bench.inputs.webcams import webcams
 
-_INSIDE = "POSE_BENCH_ISOLATED"
-_ISOLATE = 'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"'
-_SPIN = "import os; parent = os.getppid()\nwhile os.getppid() == parent: pass"
-WARM_UP = 10.0
-RIVALS = 6
-"""Busy processes that overload the two cores."""
+JOINTS = "sensor_msgs/msg/JointState"
 
 
-def row(name: str, heard: list[Heard], seconds: float) -> list[object]:
-    delays = [1000 * each.delay for each in heard] or [np.nan]
-    tracked = np.mean([each.somebody for each in heard] or [False])
-    figures = len(heard) / seconds, *np.percentile(delays, [50, 95, 100])
-    return [name, *(f"{figure:.1f}" for figure in figures), f"{tracked:.0%}"]
+class Case(NamedTuple):
+    name: str
+    command: list[str]
+    topic: tuple[str, str] = POSES
 
 
-def steady(graph: Graph, seconds: float) -> None:
-    pids = graph.pids()
-    before = {name: (cpu_seconds(pid), megabytes(pid)) for name, pid in pids.items()}
-    first = graph.watch(seconds / 2)
-    halfway = {name: megabytes(pid) for name, pid in pids.items()}
-    heard = first + graph.watch(seconds / 2)
-    costs = [
-        [
-            name,
-            f"{1000 * (cpu_seconds(pid) - before[name][0]) / max(len(heard), 1):.2f}",
-            *(f"{size:.1f}" for size in (before[name][1], halfway[name], megabytes(pid))),
-        ]
-        for name, pid in pids.items()
-    ]
-    print_table("Each node", ["node", "CPU ms a pose", "MB at the start", "halfway", "at the end"], costs)
-
-    def rows() -> Iterator[list[object]]:
-        yield row(f"{seconds:g} s", heard, seconds)
-        part = min(seconds, 60) / 3
-        with ExitStack() as rivals:
-            for _ in range(RIVALS):
-                # Linux shares the cores among sessions first, so each rival has its own.
-                rivals.callback(subprocess.Popen([sys.executable, "-c", _SPIN], start_new_session=True).kill)
-            for third in ("first", "second", "last"):
-                yield row(f"overloaded, {third} {part:.0f} s", graph.watch(part), part)
-
-    header = ["", "poses a second", "median delay, ms", "95th percentile", "longest", "with a person"]
-    print_table("From capture stamp to avatar/pose", header, rows())
+def cases(urls: list[str], pair: list[str]) -> Iterator[Case]:
+    """`urls` show the rendered take, and `pair` two people."""
+    unseen, two = "viewer:=false", cameras(urls[:2], footage.rig())
+    one = f"source:={urls[0]}", unseen
+    yield Case("1 view", launch("single_camera", *one))
+    yield Case("2 views", launch("dual_camera", *two, unseen))
+    yield Case("4 views", launch("dual_camera", *cameras(urls, footage.rig()), unseen))
+    yield Case("1 view, hands", launch("single_camera", *one, "hands:=true"))
+    multi = cameras(pair, DATA / "pose2sim-multi" / "rig.toml")
+    yield Case("2 views, 2 people", launch("dual_camera", *multi, unseen, "people:=2"))
+    yield Case("1 view, recorded to a bag", launch("single_camera", *one, "record:=take"))
+    yield Case("1 view, a robot", launch("robot", *one, "hands:=false"), (JOINTS, "robot/target_states"))
+    yield Case("1 view, the world drawn to a video", launch("world", one[0], "video:=world.mp4"), WORLD)
+    if shutil.which("ros2"):
+        prefix = next(p for p in os.environ["AMENT_PREFIX_PATH"].split(":") if Path(p, STUDIO).exists())
+        command = ["QT_QPA_PLATFORM=offscreen", f"{prefix}/{STUDIO}"]
+        yield Case("the hand studio", command, (JOINTS, "hand/right/joint_states"))
 
 
-def kills(graph: Graph) -> Iterator[list[object]]:
-    graph.hear_diagnostics()
-    for name in graph.pids():
-        graph.watch(2)
-        before, killed = graph.pids(), time.time()
-        os.kill(before[name], signal.SIGKILL)
-        heard = graph.watch(8)
-        times = [killed, *(each.time for each in heard if each.somebody), time.time()]
-        changed = {other for other, pid in graph.pids().items() if pid != before[other]}
-        back = graph.first_report(name.replace(".", "/"), after=killed + 0.2) - killed
-        yield [name, f"{np.diff(times).max():.2f}", f"{back:.1f}", "yes" if changed == {name} else "NO"]
+STUDIO = "lib/hand_studio/studio"
+WORLD = POSES
+
+
+def enable_robot(graph: Graph) -> None:
+    """Asks again and again, since it refuses until it sees somebody."""
+    from std_srvs.srv import SetBool
+
+    client = graph.node.create_client(SetBool, "robot/enable")
+    graph.node.create_timer(0.2, lambda: graph.heard or client.call_async(SetBool.Request(data=True)))
+
+
+def rows(case: Case) -> Rows:
+    with scratch() as folder, closing(Graph(case.command, folder, case.topic)) as graph:
+        if case.topic[1].startswith("robot/"):
+            enable_robot(graph)
+        for seconds, spell in graph.spells():
+            yield case.name, case.topic[1], seconds, *spell
+
+
+def calibration_rows() -> Rows:
+    with scratch() as folder, webcams(tag_rooms.videos()) as urls:
+        began = time.time()
+        with closing(Graph(launch("calibrate", *cameras(urls, None)), folder)) as graph:
+            while not (written := (folder / "rig.toml").exists()) and time.time() < began + PATIENCE:
+                time.sleep(0.05)
+            seconds = time.time() - began if written else "never"
+            yield len(urls), seconds, sum(map(peak_megabytes, graph.processes()))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--duration", type=float, default=600, help="seconds of steady running")
-    parser.add_argument("--no-kills", action="store_true", help="do not kill each node in turn")
-    parser.add_argument("arguments", nargs="*", help="for the launch, such as transport:=raw")
-    options = parser.parse_args()
-    if not shutil.which("ros2"):
-        print("\nThe ROS benchmark is left out: it needs ROS 2 and the built workspace (docs/ros.md).")
-        return
-    if _INSIDE not in os.environ:
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-        unshare = ["unshare", "--net", "--mount", *["--map-root-user"] * bool(os.geteuid())]
-        command = [*unshare, "sh", "-c", _ISOLATE, "sh", *sys.orig_argv]
-        os.execvpe(command[0], command, os.environ | {_INSIDE: "1"})
-
-    videos = studio_videos("14")
-    with tempfile.TemporaryDirectory() as folder, webcams(videos) as (one, other):
-        arguments = [f"source1:={one}", f"source2:={other}", f"cameras:={videos[0].stem},{videos[1].stem}"]
-        arguments += [f"rig:={STUDIO / 'rig.toml'}", "viewer:=false", *options.arguments]
-        with Graph("dual_camera", arguments, Path(folder)) as graph:
-            graph.wait_for_somebody()
-            graph.watch(WARM_UP)
-            steady(graph, options.duration)
-            if not options.no_kills:
-                header = ["killed", "longest gap in poses, s", "reports again after, s", "the others live"]
-                print_table("Each node killed in turn", header, kills(graph))
+    need(DATA)
+    isolate()
+    multi = [DATA / "pose2sim-multi" / "videos" / f"cam0{number}.mp4" for number in (1, 4)]
+    with webcams(footage.videos(4)) as urls, webcams(multi) as pair:
+        every = (row for case in cases(urls, pair) for row in rows(case))
+        print_table("From capture stamp to topic, over all nodes", ["graph", "topic", *HEADER], every)
+    print_table(
+        "Calibration from tags", ["cameras", "seconds to the rig file", "peak MB"], calibration_rows()
+    )
 
 
 if __name__ == "__main__":

@@ -1,35 +1,39 @@
-"""The hand studio's recorder: its speed, and its memory over a long recording."""
+"""The hand studio's recorder at 320x240, with matrices, angles, keypoints and movies."""
 
 import sys
-import tempfile
-import time
-from collections.abc import Iterator
 from pathlib import Path
 
-from bench._runs import measure, print_table
+from bench.harness import POSE, scratch
+from bench.race import Job, race
 
-RUNS = (
-    ("0-8", 100, ()),
-    ("0-8", 100, ("--masks", "--depth")),
-    ("0", 1_000, ()),
-    ("0", 10_000, ()),
-)
+FROM_PYTHON = """
+import sys
+from hand_studio.filming import HandCamera
+from hand_studio.improvisation import Improvisation
+from hand_studio.settings import HandSettings
+from hand_studio.space import studio_camera
+motion, camera = Improvisation(HandSettings(), seed=7), HandCamera(studio_camera(0, (320, 240)))
+for frame in range(int(sys.argv[1])):
+    camera.film(motion.pose_at(frame / 30), frame / 30).picture.rgb()
+camera.close()
+"""
 
 
-def rows() -> Iterator[list[object]]:
-    for cameras, frames, options in RUNS:
-        with tempfile.TemporaryDirectory() as folder:
-            command = [Path(sys.executable).with_name("pose"), "hand", "record", "-o", Path(folder, "hand")]
-            start = time.perf_counter()
-            cost = measure([*map(str, command), "--cameras", cameras, "--frames", str(frames), *options])
-            seconds, images = time.perf_counter() - start, len(list(Path(folder).glob("*.ang")))
-        rates = f"{images / seconds:.0f}", f"{images / cost.cpu:.0f}"
-        yield [" ".join((cameras, *options)), frames, *rates, f"{cost.memory:.0f}"]
+def job(name: str, frames: int, folder: Path, *options: str) -> Job:
+    command = POSE, "hand", "record", "--seed", "7", "--size", "320x240", *options
+    return Job(name, frames, lambda count: [*command, "--frames", str(count), "-o", folder / f"take{count}"])
+
+
+def main() -> None:
+    with scratch() as nine, scratch() as masked, scratch() as one:
+        jobs = [
+            job("nine cameras", 6, nine),
+            job("one camera", 50, one, "--cameras", "0"),
+            job("one camera, with masks and depth", 30, masked, "--cameras", "0", "--masks", "--depth"),
+            Job("one camera to memory, Python", 30, lambda n: [sys.executable, "-c", FROM_PYTHON, str(n)]),
+        ]
+        race("`pose hand record`", jobs)
 
 
 if __name__ == "__main__":
-    print_table(
-        "`pose hand record` at 320x240, with matrices, angles, keypoints and movies, start-up included",
-        ["cameras", "frames", "images a second", "images a CPU second", "peak MB"],
-        rows(),
-    )
+    main()

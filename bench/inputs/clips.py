@@ -1,8 +1,13 @@
 """Shorter and longer clips from a real one, with its own codec settings."""
 
+from collections.abc import Sequence
+from itertools import cycle, islice
 from pathlib import Path
+from typing import TypeVar
 
 import av
+
+T = TypeVar("T")
 
 
 def recut(source: Path, folder: Path, frames: int | None = None, repeats: int = 1) -> Path:
@@ -29,3 +34,14 @@ def count_frames(path: Path) -> int:
     """By decoding, since headers overstate it."""
     with av.open(str(path)) as clip:
         return sum(1 for _ in clip.decode(video=0))
+
+
+def to_and_fro(frames: Sequence[T], count: int | None = None) -> list[T]:
+    """Forwards and backwards in turn, so that there is no jump: `count` frames, or one whole round."""
+    round_trip = [*frames, *frames[-2:0:-1]]
+    return list(islice(cycle(round_trip), count or len(round_trip)))
+
+
+def name_of(video: Path) -> str:
+    """For the cache: several takes have a videos/cam01.mp4."""
+    return "-".join(video.with_suffix("").parts[-3:])

@@ -1,6 +1,5 @@
 """Seeded rooms for the calibration benchmark: flawed webcams, four dropped tags and somebody walking."""
 
-import pickle
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +10,10 @@ from scipy.spatial.transform import Rotation
 from avatar_retarget.avatar import load_avatar
 from avatar_viz.moves import walk
 from avatar_viz.placard import tag_placard
+from avatar_viz.video import recording
 from avatar_viz.virtual_camera import WEBCAM, VirtualCamera
+from bench.harness import cached, cached_folder
+from bench.inputs.clips import to_and_fro
 from pose_core.arrays import Bytes, Floats
 from pose_core.camera import Camera, look_at
 from pose_core.camera_size import fitted_to
@@ -19,7 +21,8 @@ from pose_core.frame import Frame, JpegPicture
 from pose_core.pose import Poses
 
 TAG_SIZE = 0.16
-STAMPS = np.arange(12) / 4
+RATE = 4
+STAMPS = np.arange(12) / RATE
 
 
 @dataclass(frozen=True)
@@ -79,9 +82,19 @@ def film(seed: int, off_centre: float, fine: int) -> Scene:
     return Scene(cameras, tags, sorted(frames, key=lambda frame: frame.stamp))
 
 
-def scene(seed: int, off_centre: float, fine: int, cache: Path) -> Scene:
-    path = cache / f"layout-{seed}-{off_centre:g}-{fine}.pickle"
-    if not path.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(film(seed, off_centre, fine)))
-    return pickle.loads(path.read_bytes())
+def scene(seed: int, off_centre: float = 0, fine: int = 2) -> Scene:
+    return cached(f"tag-room-{seed}-{off_centre:g}-{fine}", lambda: film(seed, off_centre, fine))
+
+
+def videos(frames: int = len(STAMPS)) -> list[Path]:
+    """A room with two cameras, and with a seed that calibration was not tuned to."""
+
+    def write(draft: Path) -> None:
+        room = scene(2029)
+        for camera in room.cameras:
+            pictures = [frame.picture for frame in room.frames if frame.camera == camera.name]
+            with recording(draft / f"{camera.name}.mp4", camera.size, RATE) as video:
+                for index, picture in enumerate(to_and_fro(pictures, frames)):
+                    video.write(picture.rgb(), index / RATE)
+
+    return sorted(cached_folder(f"tag-room-videos-{frames}", write).glob("*.mp4"))

@@ -1,0 +1,77 @@
+"""Runs the benchmarks, each section in a process of its own, and prints them as Markdown."""
+
+import argparse
+import ast
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+from bench.harness import CACHE, CHECKOUT
+from bench.race import QUICK
+
+TIMING = ("tracking", "fit", "live", "ros", "calibration", "export", "bags", "robot", "studio", "world")
+"""The sections that need an idle machine. The others measure accuracy, or take long."""
+
+
+def sections() -> dict[str, str]:
+    """Every module here that has a `main`, with the first line of its docstring."""
+    found = {}
+    for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
+        module = ast.parse(path.read_text(encoding="utf-8"))
+        if any(isinstance(node, ast.FunctionDef) and node.name == "main" for node in module.body):
+            found[path.stem] = (ast.get_docstring(module) or "").partition("\n")[0]
+    return {name: found[name] for name in (*TIMING, *found)}
+
+
+def hardware() -> str:
+    asked = ["lscpu"] if shutil.which("lscpu") else ["sysctl", "machdep.cpu.brand_string"]
+    answer = subprocess.run(asked, capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"}).stdout
+    processor = next(iter(re.findall(r"(?:Model name|brand_string): *(.+)", answer)), "unknown")
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return (
+        f"POSE {version('pose-mocap')} on {os.cpu_count()} {processor} cores ({platform.machine()}) with "
+        f"{memory:.0f} GB, {platform.system()}, Python {platform.python_version()}. "
+        f"The load was {os.getloadavg()[0]:.1f} at the start."
+    )
+
+
+def main() -> None:
+    known = sections()
+    parser = argparse.ArgumentParser(
+        "make bench ARGS=",
+        description="\n".join(f"{name:15}{about}" for name, about in known.items()),
+        epilog=f"Rendered inputs are kept in {CACHE}.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "names", nargs="*", help=f"sections, or `timing` for the first {len(TIMING)}; else all"
+    )
+    parser.add_argument("--quick", action="store_true", help="leave out the ten times larger inputs")
+    options = parser.parse_args()
+    names = [name for word in options.names or known for name in (TIMING if word == "timing" else [word])]
+    if unknown := set(names) - set(known):
+        parser.error(f"there is no section {min(unknown)}; choose from: timing, {', '.join(known)}")
+
+    environment, failed = (
+        os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({QUICK: "1"} if options.quick else {}),
+        [],
+    )
+    print(hardware())
+    for name in names:
+        print(f"\n## {name}\n\n{known[name]}", flush=True)
+        start = time.monotonic()
+        if subprocess.run([sys.executable, "-m", f"bench.{name}"], cwd=CHECKOUT, env=environment).returncode:
+            failed.append(name)
+        print(f"\nThis section took {time.monotonic() - start:.0f} s.", flush=True)
+    if failed:
+        sys.exit(f"These sections failed: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,146 @@
+"""From the same landmarks to clean 3D motion: POSE's fit beside Pose2Sim's and aniposelib's."""
+
+import json
+import pickle
+import runpy
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from bench.harness import (
+    DATA,
+    PEERS,
+    STUDIO,
+    TOOLS,
+    Command,
+    Rows,
+    cached,
+    measure,
+    need,
+    print_table,
+    scratch,
+    studio_videos,
+)
+from bench.inputs import footage
+from bench.inputs.clips import name_of, to_and_fro
+from bench.peers.fitting import LIMB_JOINTS
+from bench.race import SCALES
+from pose_capture.sources import SourceSettings, open_source
+from pose_core.arrays import Floats
+from pose_core.landmarks import JOINTS, Landmarks
+from pose_core.rig import read_rig, write_rig
+from pose_estimation.landmarker import make_landmarker
+from pose_estimation.settings import LandmarkSettings
+
+FRAMES = 30
+SIDES: dict[str, Command] = {
+    "POSE": [sys.executable, "-m", "bench.peers.our_fit"],
+    "POSE --smooth": [sys.executable, "-m", "bench.peers.our_fit"],
+    "Pose2Sim": [PEERS, "-m", "bench.peers.pose2sim_fit"],
+    "aniposelib": [PEERS, "-m", "bench.peers.anipose_fit"],
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    folder: Path
+    views: int
+    times: Floats
+    reference: Path
+
+    def result(self, side: str) -> dict[str, float]:
+        """What it cost, and the scorer's figures."""
+        write_joints(take := self.folder / "take.csv", self.times, np.load(self.folder / f"{side}.npy"))
+        figures = json.loads((self.folder / f"{side}.json").read_text())
+        score = runpy.run_path(str(TOOLS / "score.py"))["score"]
+        return figures | score(take, self.reference) | {"ms": 1000 * figures["cpu"] / len(self.times)}
+
+
+def write_joints(path: Path, times: Floats, joints: Floats) -> None:
+    header = ["time", "person", *(f"{JOINTS[joint]}_{axis}" for joint in LIMB_JOINTS for axis in "xyz")]
+    rows = np.column_stack([times, 0 * times, joints.reshape(len(times), -1)])
+    np.savetxt(path, rows, "%g", ",", header=",".join(header), comments="")
+
+
+def landmarks(video: Path) -> list[Landmarks]:
+    """The network's answer for every frame, as the peers' users would have it."""
+
+    def find() -> list[Landmarks]:
+        with closing(open_source(str(video), SourceSettings())) as source:
+            return list(map(make_landmarker(LandmarkSettings(every_frame=True)), source.frames()))
+
+    return cached(f"landmarks-{name_of(video)}", find)
+
+
+def case(folder: Path, clips: Sequence[Sequence[Landmarks]], rig: Path, reference: Path) -> Case:
+    folder.mkdir()
+    write_rig(read_rig(rig).paired([clip[0].camera for clip in clips]), folder / "rig.toml")
+    (folder / "landmarks.pickle").write_bytes(pickle.dumps(clips))
+    return Case(folder, len(clips), np.array([view.stamp for view in clips[0]]), reference)
+
+
+def rendered(folder: Path, views: int, frames: int) -> Case:
+    order, times = to_and_fro(range(footage.FRAMES[views]), frames), np.arange(frames) / footage.RATE
+    clips = [
+        [replace(clip[index], stamp=float(time)) for index, time in zip(order, times, strict=True)]
+        for clip in map(landmarks, footage.videos(views))
+    ]
+    write_joints(truth := folder.with_suffix(".csv"), times, footage.truth()[order])
+    return case(folder, clips, footage.rig(), truth)
+
+
+def real(folder: Path, cameras: str) -> Case:
+    clips = list(map(landmarks, studio_videos(cameras)))
+    return case(folder / cameras, clips, STUDIO / "rig.toml", STUDIO / "reference.csv")
+
+
+def sides(views: int) -> list[str]:
+    """The peers need two views."""
+    return [side for side in SIDES if views > 1 or side.startswith("POSE")]
+
+
+def rendered_rows(cases: Sequence[Case]) -> Rows:
+    for each in sorted(cases, key=lambda each: each.views):
+        results = {side: each.result(side) for side in sides(each.views)}
+        for side, result in results.items():
+            ratios = [results[ours]["cpu"] / result["cpu"] for ours in list(SIDES)[:2]]
+            ratio = None if side.startswith("POSE") else "{:.2f}, {:.2f}".format(*ratios)
+            figures = (result[key] for key in ("startup", "memory", "error_mm", "jitter_mm", "coverage"))
+            yield each.views, len(each.times), side, result["ms"], ratio, *figures
+
+
+def real_rows(pairs: Sequence[Case], four: Case) -> Rows:
+    for side in SIDES:
+        results, all_four = [pair.result(side) for pair in pairs], four.result(side)
+        error, jitter, coverage, ms = (
+            np.array([result[key] for result in results])
+            for key in ("error_mm", "jitter_mm", "coverage", "ms")
+        )
+        yield side, error.mean(), error.max(), all_four["error_mm"], jitter.mean(), coverage.min(), ms.mean()
+
+
+def main() -> None:
+    need(DATA, PEERS)
+    with scratch() as folder:
+        first = rendered(folder / "first", 2, FRAMES // 2)
+        sizes = [(views, FRAMES * scale) for scale in SCALES for views in footage.FRAMES]
+        made = [rendered(folder / f"{views}-{frames}", views, frames) for views, frames in sizes]
+        pairs, four = [real(folder, a + b) for a, b in combinations("1234", 2)], real(folder, "1234")
+        for side, command in SIDES.items():
+            jobs = [each.folder for each in (first, *made, *pairs, four) if side in sides(each.views)]
+            measure([*command, side, *jobs])
+        header = ["views", "frames", "fit", "CPU ms a frame", "POSE's ratio, and `--smooth`'s", "start-up, s"]
+        header += ["peak MB so far", "error, mm", "jitter, mm", "coverage"]
+        print_table("The rendered take, against its true joints", header, rendered_rows(made))
+        header = ["fit", "six pairs, mm", "worst pair", "all four", "pairs' jitter", "least coverage"]
+        title = "pose2sim-single, to which every side was tuned"
+        print_table(title, [*header, "CPU ms a frame"], real_rows(pairs, four))
+
+
+if __name__ == "__main__":
+    main()
