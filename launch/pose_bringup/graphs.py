@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from avatar_retarget.settings import VmcSettings
-from avatar_viz.node_settings import DEMO_CAMERAS, FilmSettings, ScreenSettings
+from avatar_viz.node_settings import DEMO_CAMERAS, FilmSettings, ScreenSettings, WithViewer
 from avatar_viz.settings import PerformerSettings, ViewerSettings
 from pose_bringup.graph import Arguments, Launch
 from pose_bringup.node import Node
@@ -13,19 +12,13 @@ from pose_bringup.sources import WARM_UP, OneSource, SeveralSources, camera_node
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import PlaybackSettings, RigOutputSettings
 from pose_capture.settings import SourceSettings
-from pose_core.settings import Settings, setting
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 from pose_ros.names import namespace
 from pose_ros.settings import AvatarSettings, FrameSettings, RigSettings, TransportSettings
 
-
-@dataclass(frozen=True)
-class WithViewer(Settings):
-    viewer: bool = setting(True, "Start the viewer.")
-
-
 HUMANS = Node("pose_ros", "humans")
+VIEWER = (ViewerSettings, ScreenSettings, AvatarSettings, TransportSettings)
 
 
 def _landmarks(arguments: Arguments, camera: str, among_several: bool) -> Node:
@@ -50,7 +43,7 @@ def showing(arguments: Arguments, cameras: tuple[str, ...]) -> Iterator[Node]:
     if arguments.settings(VmcSettings).vmc:
         yield Node("avatar_retarget", "vmc", parameters=given(VmcSettings))
     if arguments.settings(WithViewer).viewer:
-        viewer = given(ViewerSettings, ScreenSettings, AvatarSettings, TransportSettings)
+        viewer = given(*VIEWER)
         yield Node("avatar_viz", "viewer", parameters=viewer | listed, ends_launch=True)
 
 

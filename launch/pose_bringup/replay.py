@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from avatar_viz.node_settings import WithViewer
 from pose_bringup.graph import Arguments, Launch
-from pose_bringup.graphs import TRACKING, WithViewer, showing, tracking
+from pose_bringup.graphs import TRACKING, showing, tracking
 from pose_bringup.node import Node
 from pose_bringup.recording import SIMULATED
 from pose_bringup.robots import ROBOT_SETTINGS, robot_node, with_hands

@@ -1,15 +1,16 @@
 """The nodes of world.launch.py: those of another launch file, with the world in place of the viewer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from avatar_retarget.robot.settings import WatchdogSettings
+from avatar_viz.node_settings import WithViewer
 from avatar_world.controls.settings import ControllerSettings, DriveSettings
 from avatar_world.fitness.settings import FitnessSettings
 from avatar_world.room.settings import RoomSettings
 from avatar_world.settings import WorldSettings
 from pose_bringup.graph import Arguments, GraphSettings, Launch
-from pose_bringup.graphs import DEMO, DUAL_CAMERA, SINGLE_CAMERA
+from pose_bringup.graphs import DEMO, DUAL_CAMERA, SINGLE_CAMERA, VIEWER
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
@@ -36,11 +37,10 @@ def _world(arguments: Arguments) -> Iterator[Node]:
         nodes = list(DEMO.nodes(arguments.with_defaults(performer="world")))
     else:
         nodes = list(SINGLE_CAMERA.nodes(arguments))
-    for node in nodes:
-        if node.executable == "viewer":
-            parameters = {**node.parameters, **arguments.parameters(*_WORLD)}
-            node = replace(node, package="avatar_world", executable="world", parameters=parameters)
-        yield node
+    yield from (node for node in nodes if node.executable != "viewer")
+    names = next(node.parameters["cameras"] for node in nodes if node.executable == "fusion")
+    world = arguments.parameters(*_WORLD, *VIEWER, WithViewer) | {"cameras": names}
+    yield Node("avatar_world", "world", parameters=world, ends_launch=True)
     yield Node("avatar_world", "gestures", parameters=arguments.parameters(*_GESTURES), moves_robot=True)
     if room.room:
         if f"/{arguments.settings(GraphSettings).namespace.strip('/')}" == room.namespace:

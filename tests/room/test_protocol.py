@@ -88,7 +88,7 @@ def test_the_room_outlives_whoever_simulated_the_ball(end):
         ada.frozen = True
     else:
         net.leave(ada, crash=end == "crash")
-    net.run(7)
+    net.run(11)
     assert same_objects([bo.world, cy.world]) and bo.world.props.positions[0, 0] > 5
     assert [guest.name for guest in net.guests(bo)] == ["Cy"]
     assert ("* Ada left" in bo.chat) == (end != "freeze")

@@ -6,6 +6,7 @@ topics and its parameters, and talks to this child through a pipe.
 
 import logging
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -79,9 +80,7 @@ class Door:
 
     def close(self) -> None:
         self._pipe.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._child.wait(10)
-        self._child.kill()
+        self._child.wait()
 
 
 class DoorNode(StageNode):
@@ -118,6 +117,7 @@ class DoorNode(StageNode):
                 topic, data = self._pipe.recv()
                 self._outlets[topic].publish(data)
         self.finished = True
+        signal.alarm(3)  # Cyclone never finishes closing once its network is gone
 
 
 def _addresses(peers: Sequence[str]) -> Iterator[str]:

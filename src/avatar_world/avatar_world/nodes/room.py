@@ -45,8 +45,8 @@ class RoomNode(StageNode):
         )
         self._told: tuple[int | None, list[str]] = None, []
         self._diagnostics = Diagnostics(self, own=lambda: Status({"hosts": len(self._room.names)}))
-        self.follow(CLOUD, "world/poses", self._on_poses)
         self.listen(CLOUD, "world/props", self._on_props)
+        self.follow(CLOUD, "world/poses", self._on_poses)
         self.listen(TEXT, "room/say", lambda line: self._room.say(line.data, self._age()), EVERY_ONE)
         self.every(0.1, self._exchange)
 
@@ -61,12 +61,16 @@ class RoomNode(StageNode):
 
     def _on_props(self, message: Message) -> None:
         self._room.objects.simulate(clouds.decode_things(message))
+        self._let_in()
         if things := self._room.objects.corrections():
             self._props.publish(clouds.encode_things(TYPES, things, message.header))
 
-    def _exchange(self) -> None:
+    def _let_in(self) -> None:
         for datagram in self._door.arrivals():
             self._hear(datagram)
+
+    def _exchange(self) -> None:
+        self._let_in()
         for datagram in self._room.send(self._age()):
             self._door.send(datagram)
         for line in self._room.chat():

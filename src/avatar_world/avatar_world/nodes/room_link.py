@@ -15,7 +15,6 @@ from pose_ros.nodes.types import CLOUD, TEXT, TYPES
 
 SEAT = "std_msgs/msg/UInt8"
 EVERY_ONE = QoSProfile(depth=50)
-_ROOM_GONE = 3.0
 
 
 class RoomLink:
@@ -25,7 +24,7 @@ class RoomLink:
         self._guests: tuple[Guest, ...] = ()
         self._things: list[Thing] = []
         self._chat: list[str] = []
-        self._seat, self._heard_at = 0, 0.0
+        self._seat = 0
         self._poses, self._props = node.offer(CLOUD, "world/poses"), node.offer(CLOUD, "world/props")
         self._say = node.offer(TEXT, "room/say", EVERY_ONE)
         node.listen(CLOUD, "room/poses", self._on_guests)
@@ -35,7 +34,7 @@ class RoomLink:
 
     def visit(self) -> Visit:
         """The guests as they are now, and what else has come since the last call."""
-        guests = self._guests if self._node.elapsed() - self._heard_at < _ROOM_GONE else ()
+        guests = self._guests if heard(self._poses) else ()
         props, theirs = props_of(self._things) if self._things else (None, None)
         chat, self._chat, self._things = tuple(self._chat), [], []
         return Visit(guests, props, theirs, chat, self._seat)
@@ -43,11 +42,11 @@ class RoomLink:
     def send(self, avatars: Poses, props: Props) -> None:
         """Once a frame. The room answers each call, so it keeps the world's pace."""
         now = header(TYPES, self._node.now(), "world")
+        if heard(self._props):  # first, since the poses make the room send both
+            self._props.publish(clouds.encode_things(TYPES, things_of(props), now))
         if heard(self._poses):
             postures = [posture_of(pose, self._rest) for pose in avatars.people]
             self._poses.publish(clouds.encode_postures(TYPES, postures, now))
-        if heard(self._props):
-            self._props.publish(clouds.encode_things(TYPES, things_of(props), now))
 
     def say(self, text: str) -> None:
         if heard(self._say):
@@ -57,7 +56,6 @@ class RoomLink:
 
     def _on_guests(self, message: Message) -> None:
         self._guests = tuple(Guest(g.name, worn(g.pose, self._rest)) for g in clouds.decode_guests(message))
-        self._heard_at = self._node.elapsed()
 
     def _on_seat(self, message: Message) -> None:
         self._seat = message.data

@@ -14,9 +14,7 @@ from avatar_world.room.text import MAX_NAME
 from avatar_world.room.visit import Guest
 
 SILENCE = 5.0
-"""Seconds with no packet, after which a host has left."""
-FROZEN = 2.5
-"""Seconds with no pose, after which its people are no longer shown."""
+"""Seconds with no packet, after which a host has left; and with no pose, after which its people have."""
 _REMEMBERED = 256
 
 
@@ -48,7 +46,7 @@ class Member:
 
     def guests(self, now: float) -> list[Guest]:
         """Whoever shares a host's cameras with Ada is `Ada +1`."""
-        people = self._people.values() if now - self._posed_at < FROZEN else ()
+        people = self._people.values() if now - self._posed_at < SILENCE else ()
         return [
             Guest(self.hello.name + f" +{rank}" * bool(rank), replace(glide.at(now), person=person))
             for rank, (person, glide) in enumerate(people)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from avatar_world.room import wire
 from avatar_world.room.bucket import Bucket
 from avatar_world.room.chat import Speaker
-from avatar_world.room.members import FROZEN, Member, Members
+from avatar_world.room.members import SILENCE, Member, Members
 from avatar_world.room.objects import Objects
 from avatar_world.room.packets import (
     MAX_HOSTS,
@@ -146,7 +146,7 @@ class Room:
 
     def _states(self, now: float) -> list[People | Things]:
         """None once our world has stopped, so that another host takes over the objects."""
-        if now - self._shown_at > FROZEN or now - self._posed_at < _POSES:
+        if now - self._shown_at > SILENCE or now - self._posed_at < _POSES:
             return []
         things = self.objects.to_send(now)
         if not (things or self._moved or now - self._posed_at >= _IDLE_POSES):
