@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from pose_app.outputs.output import Output
 from pose_core.angles import angle_names, joint_angles
-from pose_core.files import replacing
+from pose_core.files import LineFile, line_file
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
@@ -42,7 +41,7 @@ HAND_COLUMNS = {
 
 
 class JointCsv(Output):
-    def __init__(self, file: TextIO, hands: bool) -> None:
+    def __init__(self, file: LineFile, hands: bool) -> None:
         self._file, self._sides = file, SIDES if hands else ()
         columns = COLUMNS | {name: form for side in self._sides for name, form in HAND_COLUMNS[side].items()}
         self._row = ",".join(columns.values()) + "\n"
@@ -80,5 +79,5 @@ def _degrees(angles: Iterable[float]) -> list[float]:
 
 @contextmanager
 def joint_csv(path: Path, hands: bool = False) -> Iterator[JointCsv]:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with line_file(path) as file:
         yield JointCsv(file, hands)
