@@ -1,7 +1,6 @@
 """An avatar in a Panda3D scene, skinned by its shader."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -18,28 +17,23 @@ from pose_core.errors import PoseError
 from pose_core.humanoid import PARENTS
 from pose_core.pose import Pose
 
-COARSE = 0.025
+COARSE = 0.032
 """The size of a coarse figure's details, as a share of the height of its hips."""
 
 _WRAPS = {CLAMP: p3d.SamplerState.WM_clamp, MIRROR: p3d.SamplerState.WM_mirror}
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=20)
 def _model(avatar: Avatar, coarse: bool) -> p3d.NodePath:
     """The avatar's meshes and textures, which all its figures on all stages share."""
     model = p3d.NodePath("avatar")
     for mesh in avatar.meshes:
         part = coarsened(mesh, COARSE * avatar.rest.translations[0, 2]) if coarse else mesh
-        _make_part(part, _textures(avatar)).reparent_to(model)
+        _make_part(part).reparent_to(model)
     return model
 
 
-@lru_cache(maxsize=4)
-def _textures(_: Avatar) -> Callable[[Texture], p3d.Texture]:
-    return cache(_make_texture)
-
-
-def _make_part(mesh: Mesh, textures: Callable[[Texture], p3d.Texture]) -> p3d.NodePath:
+def _make_part(mesh: Mesh) -> p3d.NodePath:
     material = mesh.material
     part = graphics.geometry(
         mesh.triangles,
@@ -55,10 +49,11 @@ def _make_part(mesh: Mesh, textures: Callable[[Texture], p3d.Texture]) -> p3d.No
     if material.two_sided:
         part.set_two_sided(True)
     if material.texture:
-        part.set_texture(textures(material.texture))
+        part.set_texture(_make_texture(material.texture))
     return part
 
 
+@lru_cache(maxsize=64)
 def _make_texture(source: Texture) -> p3d.Texture:
     pixels = cv2.imdecode(np.frombuffer(source.data, np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:
@@ -89,7 +84,7 @@ class Figure:
         self._shadow = Shadow(self.node, RADII * self._scale)
 
     def set_pose(self, pose: Pose, coarse: bool = False) -> None:
-        """A `coarse` figure costs a software renderer a third as much."""
+        """A `coarse` figure has about a quarter of the triangles."""
         if coarse != self._coarse:
             self._coarse = coarse
             self._skin.node().remove_all_children()

@@ -51,7 +51,7 @@ class Motion:
         self.marks = marks
         """The times of its named poses."""
         self._rest, self._score, self._loops = rest, score, loops
-        self._turn = quaternions.from_vector(np.array([0, 0, heading]))
+        self._turn = quaternions.about_z(heading)
         points = [
             Link(f"{bone}{i}", bone, tuple(at)) for bone in _FEET + _HANDS for i, at in enumerate(_POINTS)
         ]

@@ -20,9 +20,9 @@ _SUBPIXELS = (np.outer(np.arange(16), (1, 5)) % 16 - 7.5) / 16
 class Film:
     """Draws each picture whole, as suits a camera that keeps moving."""
 
-    def __init__(self, stage: Stage, size: tuple[int, int], samples: int = 0) -> None:
+    def __init__(self, stage: Stage, size: tuple[int, int]) -> None:
         self.stage = stage
-        self.canvas = Canvas(stage.root, size, samples=samples)
+        self.canvas = Canvas(stage.root, size)
 
     def look_through(self, camera: Camera, mirrored: bool = False) -> None:
         self.canvas.look_through(camera, mirrored)

@@ -1,5 +1,8 @@
 """Labels and pictures drawn over the stage, placed in pixels from the top left corner."""
 
+from functools import cache
+from pathlib import Path
+
 from panda3d import core as p3d
 
 from avatar_viz import graphics
@@ -7,6 +10,22 @@ from pose_core.arrays import Bytes
 
 Colour = tuple[float, float, float, float]
 SLATE: Colour = (0.06, 0.08, 0.12, 0.62)
+
+
+_WIDE_FONTS = (
+    "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
+    "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
+    "/System/Library/Fonts/Supplemental/Arial Unicode.ttf",
+    "C:/Windows/Fonts/msyh.ttc",
+)
+
+
+@cache
+def _wide_font() -> p3d.TextFont:
+    """One of the system's, since Panda3D's own has only Latin letters."""
+    for path in filter(Path.is_file, map(Path, _WIDE_FONTS)):
+        return p3d.DynamicTextFont(p3d.Filename.from_os_specific(str(path)))
+    return p3d.TextNode.get_default_font()
 
 
 class Overlay:
@@ -42,6 +61,7 @@ class Label:
         if text != self._shown:
             # Panda3D would take control characters for markup.
             self._shown, self._text.text = text, "".join(c if c.isprintable() else " " for c in text)
+            self._text.font = _wide_font() if max(text) > "\xff" else p3d.TextNode.get_default_font()
         self.node.show()
         left = x + size * (0.5 - anchor * (self._text.get_width() + 1))
         self.node.set_pos_hpr_scale((round(left), 0, round(0.45 * size - y)), (0, 0, 0), (size, size, size))

@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import median
 
-from avatar_viz.score import gently
+from pose_core.easing import gently
 from pose_core.pose import Pose, Poses
 
 PATIENCE = 0.6

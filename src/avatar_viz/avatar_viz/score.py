@@ -15,14 +15,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pose_core.easing import gently
+
 Channels = dict[str, float]
 
 # Seconds by which a joint trails its move, so that limbs unfold from the trunk and the head looks first.
 _LAGS = {"neck": -0.1, "elbow": 0.04, "forearm": 0.06, "wrist": 0.1, "grip": 0.1}
-
-
-def gently(progress: float) -> float:
-    return progress * progress * (3 - 2 * progress)
 
 
 def steadily(progress: float) -> float:

@@ -41,10 +41,7 @@ class Stage:
         while len(self._figures) > len(people):
             self._figures.pop().node.remove_node()
         for figure, pose in zip(self._figures, people, strict=True):
-            figure.set_pose(pose, self._is_distant(pose))
-
-    def _is_distant(self, pose: Pose) -> bool:
-        return False
+            figure.set_pose(pose)
 
 
 def to_light(front: float) -> Floats:

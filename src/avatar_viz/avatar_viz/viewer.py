@@ -74,6 +74,16 @@ class Viewer:
             self._obey(screen)
         if not self._open:
             return False
+        self.prepare(now)
+        if isinstance(screen, Window):
+            screen.canvas.draw()
+        else:
+            self._recording.write(screen.render(), now)
+        return True
+
+    def prepare(self, now: float) -> None:
+        """The part of `draw` that puts everything in its place."""
+        screen = self._screen
         size = screen.canvas.size
         camera = self._arrange(now, size)
         view = camera.world_from_camera.tobytes(), size, self.mirrored
@@ -83,11 +93,6 @@ class Viewer:
             (screen.canvas if isinstance(screen, Window) else screen).look_through(camera, self.mirrored)
         self._overlay.resize(*size)
         self._annotate(now, size)
-        if isinstance(screen, Window):
-            screen.canvas.draw()
-        else:
-            self._recording.write(screen.render(), now)
-        return True
 
     def close(self) -> None:
         """Close the window, or finish the video, of which a full disk then costs only the end."""

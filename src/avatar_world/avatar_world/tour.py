@@ -9,11 +9,12 @@ import numpy as np
 
 from avatar_viz import moves
 from avatar_viz.motion import Motion
-from avatar_viz.score import AT_EASE, Channels, Score, arm, both, gently, sided
+from avatar_viz.score import AT_EASE, Channels, Score, arm, both, sided
 from avatar_world import layout
 from avatar_world.companion.acts import Act, Blend
 from avatar_world.controls.routines import perform
 from avatar_world.scene import Scene
+from pose_core.easing import gently
 from pose_core.pose import Pose
 from pose_core.skeleton import Vector
 

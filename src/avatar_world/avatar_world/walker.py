@@ -58,8 +58,7 @@ class Walker:
             return avatars
         seconds, self._stamp = avatars.stamp - self._stamp, avatars.stamp
         centre = complex(*np.mean([pose.translations[0, :2] for pose in avatars.people], 0))
-        x, y, _ = quaternions.to_matrix(avatars.people[0].rotations[0])[:, 1]  # stays level in a bow
-        facing = cmath.rect(1, math.atan2(-x, y))
+        facing = cmath.rect(1, avatars.people[0].heading())
         if not 0 <= seconds < ABSENCE:
             self._arriving, self._settled, self._speed, seconds = LONGEST_ARRIVAL, 0.0, 0.0, 0.0
         if self._arriving > 0:
@@ -97,8 +96,7 @@ class Walker:
         place = self.place + self._turn * (complex(*translations[0, :2]) - self._centre)
         flown = (self._stamp - self._hops.get(pose.person, self._stamp)) / HOP_TIME
         translations[0] = place.real, place.imag, translations[0, 2] + 4 * HOP_HEIGHT * flown * (1 - flown)
-        turn = quaternions.from_vector(np.array([0, 0, cmath.phase(self._turn)]))
-        rotations[0] = quaternions.multiply(turn, rotations[0])
+        rotations[0] = quaternions.multiply(quaternions.about_z(cmath.phase(self._turn)), rotations[0])
         for side, phase in zip(SIDES, (0, math.pi), strict=True):
             legs = [pose.bones.index(side + part) for part in ("UpperLeg", "LowerLeg")]
             if (

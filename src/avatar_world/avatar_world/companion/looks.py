@@ -23,11 +23,11 @@ def companion_avatar() -> Avatar:
     avatar = load_avatar()
     skin, eyes, hair, shirt, trousers, shoes = avatar.meshes
     skin, hair = (replace(mesh, colours=mesh.colours * _DARKER) for mesh in (skin, hair))
-    clothes = _dyed(shirt, _ORANGE), _dyed(trousers, _CHARCOAL), _dyed(shoes, _YELLOW)
+    clothes = dyed(shirt, _ORANGE), dyed(trousers, _CHARCOAL), dyed(shoes, _YELLOW)
     return replace(avatar, meshes=(skin, eyes, hair, *clothes))
 
 
-def _dyed(mesh: Mesh, dye: tuple[float, float, float]) -> Mesh:
+def dyed(mesh: Mesh, dye: tuple[float, float, float]) -> Mesh:
     """Whatever has a colour takes the dye, and white trim stays white."""
     texture = mesh.material.texture
     assert texture
@@ -36,6 +36,6 @@ def _dyed(mesh: Mesh, dye: tuple[float, float, float]) -> Mesh:
     _, saturation, value = cv2.split(cv2.cvtColor(pixels, cv2.COLOR_BGR2HSV))
     trim = (saturation < 60) & (value > 170)
     shades = np.arange(256)[:, None] / np.median(value[~trim][::16]) * np.power(dye[::-1], 1 / 2.2)
-    dyed = np.where(trim[..., None], pixels, (255 * shades.clip(0, 1)).astype(np.uint8)[value])
-    data = cv2.imencode(".jpg", dyed)[1].tobytes()
+    pixels = np.where(trim[..., None], pixels, (255 * shades.clip(0, 1)).astype(np.uint8)[value])
+    data = cv2.imencode(".jpg", pixels)[1].tobytes()
     return replace(mesh, material=replace(mesh.material, texture=replace(texture, data=data)))

@@ -8,6 +8,7 @@ from avatar_world import layout
 from avatar_world.drawing.scenery import MIDDLE, WHITE
 from avatar_world.drawing.shapes import Shape, joined, lathe, node, panel, pill
 from avatar_world.layout import GOAL_LINE, GOAL_WIDTH, YARD
+from pose_core import quaternions
 from pose_core.arrays import Bytes, Floats
 
 HALF_SIZE, TEXELS = 10.0, 1536
@@ -33,7 +34,7 @@ def backdrop(furniture: Shape, to_light: Floats) -> p3d.NodePath:
     node(panel(corner, (side, 0, 0), (0, side, 0), WHITE), _lawn(furniture, to_light), lit=False).reparent_to(
         result
     )
-    eighth = np.array([0, 0, np.sin(np.pi / 8), np.cos(np.pi / 8)])
+    eighth = quaternions.about_z(np.pi / 4)
     meadow = lathe([(45, 0), (np.sqrt(2) * HALF_SIZE, 0)], np.array(GRASS) / 255, 4).turned(eighth)
     node(joined([meadow.at(MIDDLE), _sky().at(MIDDLE), *_clouds()]), lit=False).reparent_to(result)
     return result

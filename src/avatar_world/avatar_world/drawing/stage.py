@@ -1,13 +1,16 @@
 """The yard as a stage for the viewer."""
 
 import math
+import zlib
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from avatar_retarget.avatar import Avatar
+from avatar_retarget.avatar import DEFAULT_AVATAR, Avatar
 from avatar_viz.figure import Figure
 from avatar_viz.stage import Stage, to_light
-from avatar_world.companion.looks import companion_avatar
+from avatar_world.companion.looks import companion_avatar, dyed
 from avatar_world.drawing import scenery
 from avatar_world.drawing.backdrop import backdrop
 from avatar_world.drawing.prop_models import PropModels
@@ -16,14 +19,23 @@ from avatar_world.room.visit import Guest
 from avatar_world.scene import Scene
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
-from pose_core.pose import Pose
 
 SUNNY_SIDE = math.radians(100)
 """The light is that of a studio whose audience is at this azimuth."""
 TOO_CLOSE = 2.0
 """Metres ahead of the camera within which a guest would only block the view."""
-DISTANT = 140
-"""Pixels a metre, below which a figure is drawn coarsely."""
+DISTANT = 155
+"""Pixels a metre, below which a guest or the companion is drawn coarsely."""
+SHIRTS = (
+    (0.6, 0.02, 0.03),
+    (0.03, 0.12, 0.7),
+    (0.85, 0.62, 0.03),
+    (0.25, 0.04, 0.5),
+    (0.85, 0.2, 0.4),
+    (0.7, 0.7, 0.72),
+    (0.03, 0.03, 0.04),
+)
+"""Linear RGB."""
 
 
 class Yard(Stage):
@@ -33,26 +45,40 @@ class Yard(Stage):
         node(joined([furniture, scenery.hills()])).reparent_to(self.root)
         scenery.net().reparent_to(self.root)
         self._props = PropModels(self.root)
-        self._companion: Figure | None = None
+        self._others: dict[tuple[int, Avatar], Figure] = {}
 
     def light(self, centre: Floats, front: float) -> None:
         """The sun stays where it is."""
         super().light(np.zeros(3), SUNNY_SIDE)
 
     def show_scene(self, scene: Scene, camera: Camera) -> list[Guest]:
-        """Gives the guests that are shown."""
-        self._ahead, self._focal_length = camera.rotation[:, 2], camera.matrix[1, 1]
-        self._lens = camera.position @ self._ahead
-        guests = [guest for guest in scene.guests if self._depth(guest.pose) > TOO_CLOSE]
-        self.show([*scene.people, *(guest.pose for guest in guests)])
+        """Gives the guests that are shown, the furthest first."""
+        self.show(scene.people)
         self._props.show(scene.props)
+        ahead = camera.rotation[:, 2]
+        lens = camera.position @ ahead
+        depths = {guest: guest.pose.translations[0] @ ahead - lens for guest in scene.guests}
+        guests = sorted((guest for guest in depths if depths[guest] > TOO_CLOSE), key=lambda g: -depths[g])
+        # By the name, so that somebody looks the same to all the others.
+        others = [
+            (g.pose, _in_shirt(self._avatar, zlib.crc32(g.name.encode()) % len(SHIRTS))) for g in guests
+        ]
         if scene.companion:
-            self._companion = self._companion or Figure(companion_avatar(), self.cast)
-            self._companion.set_pose(scene.companion, self._is_distant(scene.companion))
+            others.append((scene.companion, companion_avatar()))
+        spare, self._others = self._others, {}
+        for pose, avatar in others:
+            key = pose.person, avatar
+            figure = self._others[key] = spare.pop(key, None) or Figure(avatar, self.cast)
+            figure.set_pose(pose, (pose.translations[0] @ ahead - lens) * DISTANT > camera.matrix[1, 1])
+        for figure in spare.values():
+            figure.node.remove_node()
         return guests
 
-    def _depth(self, pose: Pose) -> float:
-        return pose.translations[0] @ self._ahead - self._lens
 
-    def _is_distant(self, pose: Pose) -> bool:
-        return bool(self._depth(pose) * DISTANT > self._focal_length)
+@lru_cache(maxsize=len(SHIRTS))
+def _in_shirt(avatar: Avatar, shirt: int) -> Avatar:
+    """Only of POSE's own avatar is it known which part that is."""
+    if avatar.gltf.path != DEFAULT_AVATAR:
+        return avatar
+    *above, own, trousers, shoes = avatar.meshes
+    return replace(avatar, meshes=(*above, dyed(own, SHIRTS[shirt]), trousers, shoes))

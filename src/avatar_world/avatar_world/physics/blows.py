@@ -11,6 +11,7 @@ from avatar_world.physics.bodies import Body
 from avatar_world.physics.limbs import TRUNK
 from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.vectors import unit
 
 MASSES = np.where(TRUNK, 20.0, 4.0)
 """Kilograms behind each capsule's blow."""
@@ -28,10 +29,10 @@ class Touch:
         self._state, self._turn, self._radius = state, quaternions.to_matrix(state[3:7]), kind.radius
         local, half = (ends - state[:3]) @ self._turn, np.array(kind.half_sizes)
         start, span = local[:, 0], local[:, 1] - local[:, 0]
-        unit = span / ((span * span).sum(1, keepdims=True) + 1e-12)
+        along = span / ((span * span).sum(1, keepdims=True) + 1e-12)
         core = np.zeros(3)
         for _ in range(3 if half.any() else 1):  # from the prop to the bone and back again
-            self._shares = np.minimum(np.maximum(((core - start) * unit).sum(1), 0), 1)
+            self._shares = np.minimum(np.maximum(((core - start) * along).sum(1), 0), 1)
             self._bone = start + self._shares[:, None] * span
             self._core = core = np.minimum(np.maximum(self._bone, -half), half)
         self.gaps: Floats = np.sqrt(((core - self._bone) ** 2).sum(1)) - radii - kind.radius
@@ -44,7 +45,7 @@ class Touch:
         """
         core = self._core[capsule]
         inward = core - self._bone[capsule]
-        normal = _unit(self._turn @ (inward if inward.any() else -core))
+        normal = unit(self._turn @ (inward if inward.any() else -core))
         lever = self._turn @ core - self._radius * normal
         limb = velocities[0] + self._shares[capsule] * (velocities[1] - velocities[0])
         closing = limb - self._state[7:10] - quaternions.cross(self._state[10:], self._turn @ core)
@@ -53,12 +54,8 @@ class Touch:
             return False
         # Tracking is off by centimetres, which on a small ball is a wide angle. So, like a foot that grips,
         # a blow sends it part of the way that the limb goes.
-        direction = normal if pushing else _unit(normal + limb / (np.linalg.norm(limb) + 1))
+        direction = normal if pushing else unit(normal + limb / (np.linalg.norm(limb) + 1))
         speed = closing @ direction * (1 if pushing else 1 + body.kind.bounce) + nudge
         impulse = max(speed, 0) / (1 / MASSES[capsule] + body.give(lever, direction))
         body.push(lever, direction * (min(impulse, STRENGTH * pushing) if pushing else impulse))
         return True
-
-
-def _unit(vector: Floats) -> Floats:
-    return vector / (np.linalg.norm(vector) + 1e-12)

@@ -66,6 +66,7 @@ def make_world() -> tuple[bullet.BulletWorld, list[Body]]:
     bodies = [Body(kind, home) for kind, home in zip(layout.KINDS, layout.HOMES, strict=True)]
     for body in bodies:
         world.attach(body.node)
+        body.node.set_active(False, True)  # asleep until something touches it
     chain = p3d.LPoint3f(*(layout.HOOK - layout.HOMES[layout.BAG]))
     world.attach(bullet.BulletSphericalConstraint(bodies[layout.BAG].node, chain))
 

@@ -36,9 +36,11 @@ class Keeper:
         if in_goal(places[BALL]) and not held[BALL]:
             self.goals += self._since_goal > 1  # a ball that rolls about on the line is one goal
             self._since_goal, lost[BALL] = 0.0, True
-        self._lost = (self._lost + seconds) * (lost & ~held)
-
         astray = np.abs(places - HOMES).max(1) > 0.15
+        self._lost = (self._lost + seconds) * (
+            (lost | (self._lost > 0)) & astray & ~held
+        )  # even if it rolls out
+
         astray[BAG], astray[BOXES] = False, astray[BOXES].any()
         undisturbed = (np.abs(states[:, 7:10]).max(1) < 0.2) & ~held & _clear(places, people)
         undisturbed[BOXES] = undisturbed[BOXES].all() and _clear(HOMES[BOXES], people).all()

@@ -29,7 +29,7 @@ class Player:
         self.hands = [Hand(side, scale) for side in SIDES]
         self.passing = np.ones((len(BOUNDS), len(capsules.RADII)), bool)
         """(props, capsules) pairs that came together with no blow, and ignore each other until they part."""
-        self._touching = np.zeros_like(self.passing)
+        self._soft, self._touching = np.zeros((2, *self.passing.shape), bool)
         self._near: list[int] = []
         self.travel = 0.0
         """Metres: the longest way that a limb goes in this step, if it is near a prop."""
@@ -43,9 +43,10 @@ class Player:
         reach = (BOUNDS + seconds * np.linalg.norm(states[:, 7:10], axis=1) + 0.02)[:, None]
         outside = np.maximum(corners.min(1) - states[:, None, :3], states[:, None, :3] - corners.max(1))
         near = outside.max(2) < reach + self._limbs.radii
+        self._soft = np.tile(~stroke.solid, (len(BOUNDS), 1))
         for forearm in _FOREARMS:  # nobody feels a ball, so a hand that reaches for one would knock it away
-            self.passing[_BALLS, forearm] |= np.linalg.norm(stroke.velocity[forearm, 1]) < SLAP
-        self.passing = (self.passing | ~stroke.solid) & near
+            self._soft[_BALLS, forearm] |= np.linalg.norm(stroke.velocity[forearm, 1]) < SLAP
+        self.passing = (self.passing | self._soft) & near
         self._touching &= near
         self._near = np.flatnonzero(near.any(1)).tolist()
         self.travel = np.linalg.norm(stroke.end - stroke.start, axis=2)[near.any(0)].max(initial=0)
@@ -82,7 +83,7 @@ class Player:
     def _strike(self, prop: int, bodies: list[Body], share: float, seconds: float) -> bool:
         stroke, body = self._stroke, bodies[prop]
         touch = Touch(body.kind, body.state(), stroke.at(share), self._limbs.radii)
-        self.passing[prop] &= (touch.gaps < 0.01) | ~stroke.solid
+        self.passing[prop] &= (touch.gaps < 0.01) | self._soft[prop]
         overlap = (touch.gaps < 0) & ~self.passing[prop]
         fresh, self._touching[prop] = overlap & ~self._touching[prop], overlap
         if not overlap.any():
