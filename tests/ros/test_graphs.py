@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pose_bringup.exits import Exits
 from pose_bringup.graphs import CALIBRATE, CAMERA_HOST, DEMO, DUAL_CAMERA, SINGLE_CAMERA
 from pose_bringup.node import Node
+from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
 from pose_ros.names import first_person, namespace
 from pose_ros.settings import BAD_INPUT, coerce
@@ -150,11 +151,11 @@ def test_bringup_depends_on_every_package_that_it_starts(build, pytestconfig):
     depends = {
         element.text for element in parse(pytestconfig.rootpath / "launch/package.xml").iter("exec_depend")
     }
-    assert {node.package for launch in (DEMO, DUAL_CAMERA) for node in build(launch).nodes} <= depends
+    assert {node.package for launch in (DEMO, DUAL_CAMERA, WORLD) for node in build(launch).nodes} <= depends
 
 
 def test_every_launch_argument_is_in_the_docs_with_its_default():
     pages = "".join((DOCS / page).read_text(encoding="utf-8") for page in ("ros.md", "nodes.md"))
     documented = {(row[0], row[1]) for row in rows(pages)}
-    for launch in (DEMO, SINGLE_CAMERA, DUAL_CAMERA, CALIBRATE):
+    for launch in (DEMO, SINGLE_CAMERA, DUAL_CAMERA, CALIBRATE, WORLD):
         assert {(name, default) for name, (default, _) in launch.arguments().items()} <= documented

@@ -45,6 +45,7 @@ def play(seats, condition):
     def frame():
         for seat in seats:
             seat.frame()
+        time.sleep(0.2)  # frames are dear where ROS is emulated
         return condition()
 
     until(frame, lambda: [(s.names, s.guests, s.chat, s.world.props.claims, s.process.output) for s in seats])

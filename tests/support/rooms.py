@@ -53,7 +53,8 @@ class Player:
         self.room, self.world = Room(name, host), ToyWorld(chance.uniform(1.5, 2.5))
         self.host, self._joined, self._pace = host, joined, chance.uniform(0.99, 1.01)
         self.postures = [standing(person) for person in range(people)]
-        self.chat, self.sent, self.side, self.frozen = [], 0, 0, False
+        self.side, self.frozen = 0, False
+        self.chat, self.topics, self.sent = [], [], 0
 
     def clock(self, now):
         return (now - self._joined) * self._pace
@@ -66,6 +67,7 @@ class Player:
             self.room.show(self.postures, self.clock(now))
         datagrams = self.room.send(self.clock(now))
         self.chat += self.room.chat()
+        self.topics += [topic for topic, _ in datagrams]
         return datagrams
 
     def said(self, name):

@@ -1,0 +1,84 @@
+"""world.launch.py as plain data, and what it opens. No ROS is needed."""
+
+from pathlib import Path
+from xml.etree.ElementTree import parse
+
+import pytest
+
+from pose_bringup.robots import ROBOT
+from pose_bringup.world import WORLD
+from pose_core.errors import PoseError
+from pose_ros.network import Network
+
+CYCLONE = {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}
+
+
+@pytest.fixture
+def build(tmp_path):
+    def build(environment=(), launch=WORLD, **given):
+        graph = launch.graph(given, {"ROS_HOME": str(tmp_path), **dict(environment)})
+        return {node.name: node for node in graph.nodes}, graph.notice
+
+    return build
+
+
+def opened(nodes):
+    return {name for name, n in nodes.items() if n.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET"}
+
+
+def test_it_takes_one_camera_several_or_the_performer_and_with_no_room_opens_nothing(build):
+    nodes, notice = build(people="2", stance="waist_up", viewer="false")
+    assert set(nodes) == {
+        "webcam0/camera",
+        "webcam0/landmarks",
+        "fusion",
+        "humans",
+        "retarget",
+        "world",
+        "gestures",
+    }
+    assert not opened(nodes) and "nothing is open" in notice
+    assert nodes["fusion"].parameters["people"] == nodes["webcam0/landmarks"].parameters["people"] == 2
+    assert nodes["world"].parameters["stance"] == nodes["gestures"].parameters["stance"] == "waist_up"
+    nodes, _ = build(source1="a.mp4", source2="b.mp4")
+    assert nodes["world"].parameters["cameras"] == ("a", "b") and nodes["a/landmarks"].parameters["rivals"]
+    assert build(source="virtual")[0]["left/virtual_camera"].parameters["performer"] == "world"
+
+
+def test_a_room_opens_no_node_and_all_does_not_open_the_gestures(build):
+    nodes, notice = build({"ROS_STATIC_PEERS": "lab"}, room="den", name="007", peers="pc")
+    assert not opened(nodes) and not any(node.environment["ROS_STATIC_PEERS"] for node in nodes.values())
+    assert nodes["room"].parameters == {"room": "den", "name": "007", "peers": ("pc", "lab")}
+    assert "chat of room den (peers: pc, lab). No picture leaves" in notice
+    assert "gestures" not in opened(build(open="all")[0]) and "ROBOT" in build(open="gestures")[1]
+
+
+@pytest.mark.parametrize(
+    ("environment", "arguments", "words"),
+    [
+        ({}, {"room": "a/b"}, "A to Z and digits"),
+        ({}, {"peers": "pc"}, "room:=NAME"),
+        ({}, {"room": "den", "namespace": "pose_rooms/den"}, "another namespace"),
+        ({"RMW_IMPLEMENTATION": "rmw_zenoh_cpp"}, {"room": "den"}, "cannot keep the cameras"),
+    ],
+)
+def test_a_room_that_would_fail_or_leak_is_refused(build, environment, arguments, words):
+    with pytest.raises(PoseError, match=words):
+        build(environment, **arguments)
+
+
+def test_on_cyclone_the_nodes_beside_a_door_share_a_secret_that_the_door_lacks(build, tmp_path):
+    def profile(variables):
+        return parse(Path(variables["CYCLONEDDS_URI"].removeprefix("file://")))
+
+    interface = '<General><Interfaces><NetworkInterface name="wg0"/></Interfaces></General>'
+    shell = CYCLONE | {"CYCLONEDDS_URI": interface}
+    closed = build(shell, room="den")[0]["room"].environment
+    secret = profile(closed).findtext(".//Tag")
+    assert len(secret) == 32 and profile(closed).find(".//NetworkInterface[@name='wg0']") is None
+    door = profile(Network({"ROS_HOME": str(tmp_path), **shell, **closed}).door([]))
+    assert door.find(".//Tag") is None and door.find(".//NetworkInterface").get("name") == "wg0"
+
+    exported = shell | {"CYCLONEDDS_URI": closed["CYCLONEDDS_URI"]}
+    assert profile(build(exported, ROBOT, source="none")[0]["robot"].environment).findtext(".//Tag") == secret
+    assert profile(build(shell)[0]["world"].environment).find(".//Tag") is None
