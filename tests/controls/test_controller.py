@@ -79,7 +79,7 @@ def test_a_take_that_starts_again_is_counted_again():
 
 
 def test_a_users_bindings_replace_only_what_they_name(write):
-    path = write("\ufeffforward:\r\nbackward: jog\r\nbuttons:\r\n  fire: punch_right\r\n  unused:\r\n")
+    path = write("\ufeffforward:\r\nbackward: Jog\r\nbuttons:\r\n  fire: punch_right\r\n  unused:\r\n")
     assert max(each.walk for each in controls_of(doing("jog", 8), bindings=path)[0]) == 0
     assert min(each.walk for each in controls_of(doing("jog", 8), bindings=path)[0]) < -0.5
     assert [b for each in controls_of(doing("punch", 4), bindings=path)[0] for b in each.pressed] == [

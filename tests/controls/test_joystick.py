@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from avatar_retarget.robot.deadman import DeadMan
-from avatar_retarget.robot.settings import ControlSettings, WatchdogSettings
+from avatar_retarget.robot.settings import WatchdogSettings
 from avatar_retarget.robot.watchdog import TICK
-from avatar_world.controls.bindings import read_bindings
 from avatar_world.controls.controller import Controller
 from avatar_world.controls.joystick import Joystick
 from avatar_world.controls.settings import ControllerSettings
@@ -109,7 +108,3 @@ def test_the_dead_man_stops_the_velocity_but_not_the_joystick(moving, jog):
     DeadMan(moving, button=0, patience=0.15).hear([0], poses.stamp)
     signal = moving.see(poses, poses.stamp)
     assert signal.velocity == (0, 0) and signal.axes[1] > 0
-
-
-def test_no_gesture_is_the_robots_dead_man():
-    assert len(read_bindings().buttons) <= ControlSettings().button

@@ -10,7 +10,7 @@ from std_srvs.srv import SetBool
 
 from avatar_retarget.robot.deadman import DeadMan
 from pose_core.errors import PoseError
-from pose_ros.codecs.controls import JOY
+from pose_ros.codecs.controls import GESTURES, JOY
 from pose_ros.codecs.messages import Message
 from pose_ros.nodes.stage_node import LATCHED, StageNode
 
@@ -43,8 +43,9 @@ class Enabling:
             self._publisher.publish(Bool(data=is_enabled))
 
     def _on_joy(self, message: Message) -> None:
-        self._deadman.hear(message.buttons, time.monotonic())
-        self._then()
+        if message.header.frame_id != GESTURES:
+            self._deadman.hear(message.buttons, time.monotonic())
+            self._then()
 
     def _on_request(self, request: Message, response: Message) -> Message:
         try:

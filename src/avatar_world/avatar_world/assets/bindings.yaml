@@ -5,7 +5,7 @@ backward: []
 left: lean_left
 right: lean_right
 
-# In the order of Joy's buttons. Number 4 is left free, since the robot node takes it as its dead-man.
+# In the order of Joy's buttons.
 buttons:
   jump: [jump, press]
   crouch: [squat, flap]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from avatar_world.controls.movements import MOVEMENTS
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.names import find
 from pose_core.tables import Table
 from pose_core.yaml_file import read_yaml
@@ -33,7 +34,7 @@ class Bindings:
 
 def read_bindings(name: str = "") -> Bindings:
     """From a file's path. A key that the file leaves out is as in POSE's own bindings."""
-    own, path = read_yaml(DEFAULT, "bindings file"), Path(name or DEFAULT).expanduser()
+    own, path = read_yaml(DEFAULT, "bindings file"), as_path(name or DEFAULT)
     given = read_yaml(path, "bindings file")
     if not isinstance(given, dict):
         raise PoseError(f"The bindings file {path} must hold lines such as `forward: jog`.")
@@ -58,6 +59,7 @@ def _labels(table: Table, key: str) -> Labels:
     names = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) for name in names):
         raise table.error(key, "a movement, or a list such as [jog, pump]")
+    names = [name.lower() for name in names]
     meanings: dict[str, list[str]] = {}
     for movement in MOVEMENTS:
         labels = [movement.counter(side).label for side in movement.sides]

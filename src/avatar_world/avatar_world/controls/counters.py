@@ -115,7 +115,7 @@ class StrokeCounter(Counter):
     def __call__(self, stamp: float, trail: Trail, overruled: bool) -> Gesture | None:
         rhythm, amount, seconds = self.movement, self.movement.amount(trail), stamp - self._stroked
         self.amount, self._peak = abs(amount), max(self._peak, abs(amount))
-        is_stroke = abs(amount) >= 1 and amount * self._sign <= 0
+        is_stroke = abs(amount) >= 1 and amount * self._sign <= 0 and seconds > 0
         if seconds > rhythm.slowest:
             self._strokes = 0
             self._sign *= abs(amount) >= rhythm.rest  # a foot that is held up does not step again and again
@@ -129,5 +129,8 @@ class StrokeCounter(Counter):
             if self._strokes == rhythm.strokes or (self._strokes > rhythm.strokes and not rhythm.once):
                 gesture = Gesture(rhythm.name, self.side, self._peak, seconds)
             self._peak = 0.0
-        self.level = min(rhythm.briskest / self._period, 1) if self._strokes >= rhythm.strokes else 0.0
+        self.level = 0.0
+        if self._strokes >= rhythm.strokes:  # it fades as soon as the next stroke is overdue
+            lateness = (stamp - self._stroked) / self._period
+            self.level = min(rhythm.briskest / self._period, 1) * min(max((1.6 - lateness) / 0.4, 0), 1)
         return gesture

@@ -20,10 +20,6 @@ def _straddle(body: Measures) -> float:
     return (body.left.foot[1] + body.right.foot[1]) / 2
 
 
-def _stepping(trail: Trail, seconds: float) -> float:
-    return trail.most(lambda body: abs(body.left.lift), seconds)
-
-
 def _travels(trail: Trail) -> bool:
     way = math.hypot(trail.range(lambda body: body.hips[0], 1), trail.range(lambda body: body.hips[1], 1))
     return way > 0.55
@@ -45,7 +41,18 @@ def _jump(trail: Trail) -> float:
     return min(feet / 0.11, trail.rise(lambda body: body.hips[2], 0.4) / 0.17)
 
 
+def _is_no_jump(trail: Trail) -> bool:
+    """A jog leaves the floor too, and so does a jumping jack."""
+    return trail.most(lambda body: abs(body.left.lift), 0.3) > 0.15 or trail.most(_wingspan, 0.3) > 0.7
+
+
+def _is_no_squat(trail: Trail) -> bool:
+    """On a chair the weight is behind the feet."""
+    return trail.most(lambda body: body.balance, 0.5) < -0.3 or abs(trail.now.left.lift) > 0.25
+
+
 def _jumping_jack(trail: Trail) -> float:
+    """The arms make it, but it stays short of counting unless the feet have parted."""
     arms = (_lower_hand(trail.now) + 1) / 1.2
     return min(arms, 0.5 + trail.rise(_straddle, 1) / 0.2)
 
@@ -79,16 +86,19 @@ def _punch(trail: Trail) -> float:
 def _is_no_punch(trail: Trail) -> bool:
     body = trail.now
     both_arms = trail.rise(lambda body: _reach(body.right), 0.35) > 0.2 and _reach(body.right) > 0.85
-    swung = trail.range(lambda body: body.left.hand[2], 0.35) > 0.6
+    # A fist that comes into the picture seems to leap, so only what was seen makes a swing.
+    swung = trail.range(lambda then: (then if then.left.hand_seen else body).left.hand[2], 0.35) > 0.6
     return both_arms or swung or (body.legs_seen and (abs(body.left.lift) > 0.3 or body.hips_height < 0.75))
 
 
 def _raised_hand(trail: Trail) -> float:
+    """It stays just short of counting while the hand moves, which may be the start of a wave."""
     height = trail.now.left.hand[2] / 0.45
     return height if height < 1 or trail.range(lambda body: body.left.hand[1], 0.3) < 0.2 else 0.9
 
 
 def _wave(trail: Trail) -> float:
+    """The forearm's sway about its own recent middle, if that is more than jitter."""
     sways = trail.values(lambda body: body.left.forearm[1], 0.35)
     return (sways[0] - fmean(sways)) / 0.06 if max(sways) - min(sways) > 0.17 else 0
 
@@ -100,17 +110,11 @@ def _is_no_wave(trail: Trail) -> bool:
 
 MOVEMENTS = (
     Rhythm("jog", _jog, _travels_or_turns, stance="whole_body"),
-    Movement(
-        "jump",
-        _jump,
-        lambda t: _stepping(t, 0.3) > 0.15 or t.most(_wingspan, 0.3) > 0.7,
-        unless=("jumping_jack",),
-        stance="whole_body",
-    ),
+    Movement("jump", _jump, _is_no_jump, unless=("jumping_jack",), stance="whole_body"),
     Movement(
         "squat",
         lambda t: (1 - t.now.hips_height) / 0.25,
-        lambda t: t.most(lambda body: body.balance, 0.5) < -0.3 or abs(t.now.left.lift) > 0.25,
+        _is_no_squat,
         unless=("jump",),
         stance="whole_body",
         rest=0.5,
@@ -118,7 +122,7 @@ MOVEMENTS = (
     ),
     Movement(
         "knee_lift",
-        lambda t: min(t.now.left.thigh / 1.0, t.now.left.lift / 0.18),
+        lambda t: min(t.now.left.thigh, t.now.left.lift / 0.18),
         _travels,
         unless=("jog",),
         stance="whole_body",
@@ -127,10 +131,7 @@ MOVEMENTS = (
     ),
     Movement("jumping_jack", _jumping_jack, stance="whole_body"),
     Rhythm(
-        "pump",
-        lambda t: (t.now.left.hand[2] - t.now.right.hand[2]) / 0.15,
-        _is_no_pump,
-        stance="waist_up",
+        "pump", lambda t: (t.now.left.hand[2] - t.now.right.hand[2]) / 0.15, _is_no_pump, stance="waist_up"
     ),
     Movement(
         "press",
@@ -152,15 +153,14 @@ MOVEMENTS = (
         hold=0.2,
         full=2,
     ),
+    Movement("punch", _punch, _is_no_punch, sided=True, rest=0.6),
     Movement(
-        "punch",
-        _punch,
-        _is_no_punch,
+        "raise_hand",
+        _raised_hand,
+        lambda t: t.now.right.hand[2] > 0.3,
+        unless=("wave",),
         sided=True,
-        rest=0.6,
-    ),
-    Movement(
-        "raise_hand", _raised_hand, lambda t: t.now.right.hand[2] > 0.3, ("wave",), sided=True, hold=0.5
+        hold=0.5,
     ),
     Rhythm("wave", _wave, _is_no_wave, sided=True, strokes=4, once=True),
 )

@@ -13,12 +13,12 @@ from avatar_world.controls.controller import Controller
 from avatar_world.controls.joystick import Joystick, Signal
 from avatar_world.controls.measures import BONES
 from avatar_world.controls.settings import ControllerSettings, DriveSettings
-from pose_ros.codecs.controls import JOY, TWIST, TWIST_STAMPED, encode_joy, encode_twist
+from pose_ros.codecs.controls import GESTURES, JOY, TWIST, TWIST_STAMPED, encode_joy, encode_twist
 from pose_ros.codecs.messages import BadMessage, Message, header
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import StageNode
+from pose_ros.nodes.stage_node import StageNode, heard
 from pose_ros.nodes.types import POSES, TYPES
 
 STRING = "std_msgs/msg/String"
@@ -48,7 +48,7 @@ class GesturesNode(StageNode):
         self._deadman.check(now)
         self._send(self._joystick.see(poses, now, delay), message.header)
         self._diagnostics.count(poses.stamp)
-        if abs(delay) > self._watchdog.max_delay:
+        if abs(delay) > self._watchdog.max_delay and heard(self._joy, self._gesture, self._cmd_vel):
             raise BadMessage(f"It came {delay:.3g} s after its stamp, which max_delay does not allow.")
 
     def _on_exit(self) -> None:
@@ -63,12 +63,12 @@ class GesturesNode(StageNode):
 
     def _send(self, signal: Signal | None, capture: Message = None) -> None:
         if signal:
-            stamp = (capture or header(TYPES, self.now(), "")).stamp
-            head = TYPES["std_msgs/msg/Header"](stamp=stamp, frame_id=self._drive.base_frame)
+            stamp, stamped = (capture or header(TYPES, self.now(), "")).stamp, TYPES["std_msgs/msg/Header"]
             if signal.velocity:
-                twist = encode_twist(TYPES, *signal.velocity, head if self._drive.stamped else None)
-                self._cmd_vel.publish(twist)
-            self._joy.publish(encode_joy(TYPES, signal.axes, signal.buttons, head))
+                base = stamped(stamp=stamp, frame_id=self._drive.base_frame) if self._drive.stamped else None
+                self._cmd_vel.publish(encode_twist(TYPES, *signal.velocity, base))
+            joy = encode_joy(TYPES, signal.axes, signal.buttons, stamped(stamp=stamp, frame_id=GESTURES))
+            self._joy.publish(joy)
             for label in signal.gestures:
                 self._gesture.publish(TYPES[STRING](data=label))
         self._enabling.tell(self._joystick.is_enabled)

@@ -7,6 +7,8 @@ import numpy as np
 from pose_ros.codecs.messages import Message, Types
 
 JOY = "sensor_msgs/msg/Joy"
+GESTURES = "gestures"
+"""The `frame_id` of a Joy that comes from a body, by which a dead-man knows to pass it over."""
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 
 
