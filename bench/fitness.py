@@ -46,13 +46,12 @@ class FilmedPlayer(Player):
     def hints_on(self, poses: list[Pose]) -> set[str]:
         for _ in range(10):  # until the last hint has gone
             self.show(standing(1)[0], 0.4)
-        self.screens = self.screens[-1:]
+        del self.screens[:-1]
         self.do(poses)
         return set(self.hints)
 
 
 def play(player: FilmedPlayer, course: Course, hand: str) -> Rows:
-    rows: Rows = []
     player.do(standing(1) + hands_up(1.3))
     player.choose(hand)
     for exercise in course.exercises:
@@ -65,18 +64,19 @@ def play(player: FilmedPlayer, course: Course, hand: str) -> Rows:
             missed += [hint.text] * (hint.text not in given)
             wrong |= given - {hint.text}
         lists = ("; ".join(sorted(hints)) or "none" for hints in (false, missed, wrong))
-        rows.append([course.title, exercise.title, f"{count} of {GOOD}", *lists])
-    return rows
+        yield [course.title, exercise.title, f"{count} of {GOOD}", *lists]
 
 
-def main() -> None:
-    rows: Rows = []
+def rows() -> Rows:
     for course, hand, place in SCENES:
         lens = replace(Camera.ideal("webcam", (640, 480)), world_from_camera=place)
         with closing(VirtualCamera(load_avatar(), lens, flaws=Flaws(blur=0.7, noise=3.0))) as camera:
-            rows += play(FilmedPlayer(camera), course, hand)
+            yield from play(FilmedPlayer(camera), course, hand)
+
+
+def main() -> None:
     header = ["course", "exercise", "counted", "hints on good form", "faults missed", "other hints on faults"]
-    print_table("The fitness game through one webcam", header, rows)
+    print_table("The fitness game through one webcam", header, rows())
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class Companion:
         if waved and self._now >= self._waves_until:
             self._waves_until = self._now + self._blend.motion(waving).duration
         waves = self._now < self._waves_until and not lead
-        footing, there = self._footing, player and Spot.of(player)
+        footing, there = self._footing, Spot.of(player) if player else None
 
         self._five.watch(None if lead or waves else player, footing.body, seconds)
         if lead or self._five.offered:

@@ -35,7 +35,10 @@ def palm(pose: Pose, side: str) -> Floats:
 
 
 def _is_raised(pose: Pose, side: str, margin: float) -> bool:
-    """Whether the forearm points upwards, with the hand above the shoulder and away from the head."""
+    """Whether the forearm points upwards, with the hand above the shoulder and away from the head.
+
+    Each may fall short by `margin` upper arms' lengths.
+    """
     hand, shoulder = palm(pose, side), pose.position(f"{side}UpperArm")
     elbow = pose.position(f"{side}LowerArm")
     length = math.dist(shoulder, elbow)
@@ -63,9 +66,8 @@ class HighFive:
     def watch(self, player: Pose | None, here: Spot, seconds: float) -> None:
         """With no `player` there is no offer."""
         if player and self.offered and _is_raised(player, self._side, 0.4):
-            self._palm = self._palm + (palm(player, self._side) - self._palm) * (
-                1 - math.exp(-seconds / 0.05)
-            )
+            lag = math.exp(-seconds / 0.05)
+            self._palm = lag * self._palm + (1 - lag) * palm(player, self._side)
             self.offered = self._touched < LINGER and abs(here.at - Spot.of(player).at) < NEAR + 1
         else:
             self.offered = False
@@ -80,8 +82,8 @@ class HighFive:
 
     def goal(self) -> Goal:
         """Where the palm is within easy reach: straight ahead of the shoulder, and the higher the nearer."""
-        rise = self._palm[2] - self._shoulder[2] - self._rise()
-        gap = math.sqrt(max((0.85 * self._arm) ** 2 - rise**2, 0.2**2))
+        above = self._palm[2] - self._shoulder[2] - self._rise()
+        gap = math.sqrt(max((0.85 * self._arm) ** 2 - above**2, 0.2**2))
         aside = _SIGNS[self._side] * (self._shoulder[1] + 0.06)
         at = Spot(complex(*self._palm[:2]), self._heading).outside(complex(-gap - THICKNESS, -aside))
         return Goal(Spot(at, self._heading), 0.08, math.radians(15))
@@ -107,6 +109,7 @@ class HighFive:
         return frame
 
     def _rise(self) -> float:
+        """Metres by which its hips go up, or down, to suit the palm's height."""
         above = self._palm[2] - self._shoulder[2]
         return float(np.clip(above - np.clip(above, 0, 0.8 * self._arm), -CROUCH, TIPTOE))
 

@@ -55,7 +55,7 @@ class Game:
         if self._workout:
             self._workout.advance(controls.body, seen, seconds)
             if self._workout.finished:
-                self._workout, self._summary = None, self._workout.summary()
+                self._summary, self._workout = self._workout.summary(), None
 
         for side, before in self._raised.items():  # the rings fill evenly, however fast a hand goes up
             self._raised[side] = min(controls.amounts.get(f"raise_hand_{side}", 0), before + 1.5 * seconds, 1)
@@ -72,7 +72,7 @@ class Game:
 
     def _open_or_leave(self) -> None:
         if self._workout and self._workout.score:
-            self._workout, self._summary = None, self._workout.summary()
+            self._summary, self._workout = self._workout.summary(), None
         else:
             self._open, self._workout, self._summary = not self._open, None, None
 
