@@ -56,7 +56,7 @@ BALL, BAG = NAMES.index("ball"), NAMES.index("bag")
 BOXES = [index for index, name in enumerate(NAMES) if name.startswith("box")]
 HOMES = np.array(
     [
-        (0.62, -0.12, KINDS[BALL].radius),
+        (0.56, -0.12, KINDS[BALL].radius),
         (*HOOK[:2], 1.35),
         *(
             (STACK[0], STACK[1] + 1.06 * BOX * (place - (2 - row) / 2), BOX * (row + 0.5))

@@ -97,16 +97,21 @@ class Walker:
         flown = (self._stamp - self._hops.get(pose.person, self._stamp)) / HOP_TIME
         translations[0] = place.real, place.imag, translations[0, 2] + 4 * HOP_HEIGHT * flown * (1 - flown)
         rotations[0] = quaternions.multiply(quaternions.about_z(cmath.phase(self._turn)), rotations[0])
-        for side, phase in zip(SIDES, (0, math.pi), strict=True):
-            legs = [pose.bones.index(side + part) for part in ("UpperLeg", "LowerLeg")]
-            if (
-                abs(self._speed) > 0.01 and not pose.seen[legs[1]]
-            ):  # legs that no camera sees walk by themselves
-                phase += math.tau * self._walked / STRIDE
-                bends = np.array([-0.1 - 0.45 * math.sin(phase), 0.5 + 0.5 * math.cos(phase)])
+        placed = replace(pose, translations=translations, rotations=rotations)
+        return self._striding(placed) if abs(self._speed) > 0.01 else placed
+
+    def _striding(self, pose: Pose) -> Pose:
+        """Legs that no camera sees walk by themselves. They then count as seen, so that they can dribble."""
+        rotations, seen = pose.rotations.copy(), pose.seen.copy()
+        for side, lead in zip(SIDES, (0, math.pi), strict=True):
+            thigh, shin, foot = (pose.bones.index(side + part) for part in ("UpperLeg", "LowerLeg", "Foot"))
+            if not seen[shin]:
+                phase = lead + math.tau * self._walked / STRIDE
+                bends = -0.1 - 0.45 * math.sin(phase), 0.5 + 0.5 * math.cos(phase)
                 swings = quaternions.from_vector(np.outer(bends, (0, min(abs(self._speed), 1), 0)))
-                rotations[legs] = quaternions.multiply(rotations[legs], swings)
-        return replace(pose, translations=translations, rotations=rotations)
+                rotations[[thigh, shin]] = quaternions.multiply(rotations[[thigh, shin]], swings)
+                seen[[thigh, shin, foot]] = True
+        return replace(pose, rotations=rotations, seen=seen)
 
 
 def _stepped(start: complex, step: complex) -> complex:

@@ -1,7 +1,10 @@
 """The sky and the lawn. The lawn is one picture, with its markings and the scenery's shadows painted on."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from panda3d import core as p3d
 
 from avatar_world import layout
@@ -62,7 +65,8 @@ def _lawn(furniture: Shape, to_light: Floats) -> Bytes:
     lawn = np.empty((TEXELS, TEXELS, 3), np.uint8)
     cv2.rectangle(lawn, (0, 0), (TEXELS, TEXELS), GRASS, -1)
     for x in np.arange(YARD[0, 0], YARD[1, 0], 2):
-        cv2.rectangle(lawn, *_texels([(x, YARD[0, 1]), (x + 1, YARD[1, 1])]), STRIPE, -1, shift=_SUBPIXEL)
+        first, last = _texels([(x, YARD[0, 1]), (x + 1, YARD[1, 1])])
+        cv2.rectangle(lawn, first, last, STRIPE, -1, shift=_SUBPIXEL)
 
     def ring(centre: tuple[float, ...], radius: float, colour: tuple[int, ...], width: int = -1) -> None:
         size = round(radius * _SCALE * 2**_SUBPIXEL)
@@ -92,6 +96,6 @@ def _lawn(furniture: Shape, to_light: Floats) -> Bytes:
     return cv2.multiply(lawn, cv2.bitwise_not(shade), scale=1 / 248)
 
 
-def _texels(places: Floats | list[tuple[float, ...]]) -> np.ndarray:
+def _texels(places: Floats | Sequence[tuple[float, ...]]) -> NDArray[np.int32]:
     """(n, 2) in the picture, in OpenCV's fixed point."""
     return np.rint(((places - MIDDLE[:2]) * (1, -1) + HALF_SIZE) * _SCALE * 2**_SUBPIXEL).astype(np.int32)

@@ -7,6 +7,7 @@ import numpy as np
 
 from avatar_viz.orbit import Orbit
 from avatar_world.scene import Scene
+from pose_core.arrays import Floats
 
 AIM = 0.5 - 0.3j
 """Metres ahead of the people and to their left: the point looked at."""
@@ -21,7 +22,7 @@ class Chase(Orbit):
 
     def __init__(self, stature: float) -> None:
         super().__init__(stature)
-        self._lags: np.ndarray | None = None
+        self._lags: Floats | None = None
         """(2, 4) the place, the heading and the party's width, smoothed once and twice."""
 
     def chase(self, scene: Scene, now: float) -> None:

@@ -10,6 +10,7 @@ from avatar_world import layout
 from avatar_world.drawing.shapes import Shape, joined, lathe, node, panel, pill, rod, sheet
 from avatar_world.layout import GOAL_DEPTH, GOAL_HEIGHT, GOAL_LINE, GOAL_WIDTH, POST, YARD
 from pose_core.arrays import Floats
+from pose_core.skeleton import Vector
 
 WHITE, STEEL, WOOD = (1.0, 1.0, 1.0), (0.25, 0.3, 0.38), (0.6, 0.43, 0.28)
 LEAVES = ((0.33, 0.6, 0.25), (0.45, 0.67, 0.25), (0.24, 0.52, 0.3), (0.93, 0.66, 0.72), (0.9, 0.66, 0.22))
@@ -35,7 +36,7 @@ def hills() -> Shape:
 
 def net() -> p3d.NodePath:
     x, y, depth, up = GOAL_LINE, GOAL_WIDTH / 2, (GOAL_DEPTH, 0, 0), (0, 0, GOAL_HEIGHT)
-    walls = [((x, side * y, 0), depth, up) for side in (1, -1)]
+    walls: list[tuple[Vector, Vector, Vector]] = [((x, side * y, 0), depth, up) for side in (1, -1)]
     walls += [((x + GOAL_DEPTH, -y, 0), (0, 2 * y, 0), up), ((x, -y, GOAL_HEIGHT), (0, 2 * y, 0), depth)]
     panels = []
     for corner, right, top in walls:
@@ -127,7 +128,7 @@ def _trees(random: np.random.Generator) -> list[Shape]:
     return shapes
 
 
-def _lump(colour: tuple[float, float, float], random: np.random.Generator) -> Shape:
+def _lump(colour: Vector, random: np.random.Generator) -> Shape:
     ball = pill(1, 0, colour, 4)
     bumps: Floats = np.sin(ball.points @ random.normal(0, 3, (3, 3)))
     return replace(ball, points=ball.points + 0.1 * bumps).faceted()

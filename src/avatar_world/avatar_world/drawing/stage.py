@@ -68,7 +68,7 @@ class Yard(Stage):
         spare, self._others = self._others, {}
         for pose, avatar in others:
             key = pose.person, avatar
-            figure = self._others[key] = spare.pop(key, None) or Figure(avatar, self.cast)
+            figure = self._others[key] = spare.pop(key) if key in spare else Figure(avatar, self.cast)
             figure.set_pose(pose, (pose.translations[0] @ ahead - lens) * DISTANT > camera.matrix[1, 1])
         for figure in spare.values():
             figure.node.remove_node()

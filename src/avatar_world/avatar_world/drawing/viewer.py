@@ -14,11 +14,14 @@ from avatar_world.drawing.captions import ChatBox, NameTags, Scoreboard
 from avatar_world.drawing.chase import Chase
 from avatar_world.drawing.hud import Hud
 from avatar_world.drawing.stage import Yard
+from avatar_world.fitness.screen import Screen
 from avatar_world.room.visit import Visit
 from avatar_world.world import NO_ROOM, World
 from pose_core.camera import Camera
 
 NEEDS_ROS = "Rooms need ROS: to meet others, run world.launch.py with room:=NAME."
+INVITATION = 8.0
+"""Seconds for which a newcomer is told how to open the game."""
 
 
 class WorldViewer(Viewer):
@@ -42,6 +45,7 @@ class WorldViewer(Viewer):
         overlay = self._overlay
         self._tags, self._scoreboard, self._hud = NameTags(overlay), Scoreboard(overlay), Hud(overlay)
         self._chat = ChatBox(overlay)
+        self._invited: float | None = None
 
     def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, Orbit]:
         self._yard, self._chase = Yard(avatar), Chase(stature)
@@ -62,7 +66,9 @@ class WorldViewer(Viewer):
     def _annotate(self, now: float, size: tuple[int, int], tidy: bool = False) -> None:
         scene, playing = self.scene, self.scene.game.playing
         super()._annotate(now, size, playing)
-        self._hud.show(scene.game, size)
+        if playing or scene.game.both_hands or self.playback.notice or self._invited is None:
+            self._invited = now
+        self._hud.show(scene.game if now - self._invited < INVITATION else Screen(), size)
         self._scoreboard.show(0 if playing else scene.goals, now, size)
         for line in scene.chat:
             self._chat.add(line, now)

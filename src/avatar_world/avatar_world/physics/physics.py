@@ -79,7 +79,7 @@ class Physics:
     def adopt(self, props: Props, theirs: Flags) -> None:
         """Take these rows (n,) from the machines that simulate them, unless our own claim is the later."""
         states = np.hstack([props.positions, props.rotations, props.velocities, props.spins])
-        for prop in np.flatnonzero(theirs & (props.claims >= self._claims)):
+        for prop in np.flatnonzero(theirs & (props.claims >= self._claims)).tolist():
             self._claims[prop], self._ours[prop] = props.claims[prop], False
             if np.abs(states[prop] - self._states[prop]).max() > 1e-3:  # else it may sleep on
                 self._put(prop, states[prop])
@@ -119,7 +119,7 @@ class Physics:
 
     def _tidy(self, seconds: float, held: Flags, people: Sequence[Pose]) -> None:
         places = np.array([pose.translations[0, :2] for pose in people]).reshape(-1, 2)
-        for prop in np.flatnonzero(self._keeper(self._states, held, places, seconds)):
+        for prop in np.flatnonzero(self._keeper(self._states, held, places, seconds)).tolist():
             self._put(prop, at_rest(HOMES[prop]))
             for player in self._players.values():
                 player.passing[prop] = True
