@@ -57,7 +57,7 @@ def videos(shared):
     return data / "videos/cam01.mp4", data / "videos/cam04.mp4", data / "rig.toml"
 
 
-def launch(host, name, **arguments):
+def launch(host, name, /, **arguments):
     given = [f"{key}:={value}" for key, value in arguments.items()]
     return host.start(["ros2", "launch", "pose_bringup", f"{name}.launch.py", *given])
 
