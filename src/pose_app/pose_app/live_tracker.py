@@ -36,6 +36,7 @@ class LiveTracker:
         self.failed = threading.Event()
         """Set when a stage has raised; `running` raises the same at its end."""
         names = [source.name for source in sources]
+        options.of(LandmarkSettings).check_cameras(len(names))
         self._fusion = make_fusion(
             sources, rig, options.of(FusionSettings), options.of(LandmarkSettings).hands
         )

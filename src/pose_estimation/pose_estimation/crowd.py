@@ -81,8 +81,9 @@ class Crowd:
         free = sorted((f for f in self.followers if f.is_free(stamp)), key=lambda f: (f.last_seen, f.person))
         unclaimed = [view for view in self._current if not any(f.knows(view) for f in self.followers)]
         while free and unclaimed:
-            fit, group = fit_group(self._room, best_group(self._room, unclaimed, unclaimed))
-            if all(_is_another(group, fit.coordinates[:3], follower) for follower in self.tracked):
+            group = best_group(self._room, unclaimed, unclaimed)
+            fit, group = fit_group(self._room, group) or (None, group)
+            if fit and all(_is_another(group, fit.coordinates[:3], follower) for follower in self.tracked):
                 free.pop(0).begin(next(self._ids), fit, group)
             else:
                 self._refused = stamp

@@ -1,5 +1,6 @@
 """The fusion stage: every view's landmarks in, a fitted skeleton for each person out."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,7 +24,7 @@ from pose_estimation.hands.view import HandView
 from pose_estimation.health import Inspector, ViewHealth
 from pose_estimation.holdback import Shot, ShotQueue
 from pose_estimation.scale import ScaleCheck
-from pose_estimation.settings import FusionSettings
+from pose_estimation.settings import NO_DEPTH, FusionSettings
 
 INSPECTION = 2.0
 """Seconds between checks of the cameras' health."""
@@ -31,6 +32,8 @@ REWOUND = 0.5
 """A camera whose stamps go back by more than this has begun again, as a bag does when it loops."""
 _AT_A_DESK = SKELETON.coordinates({"camera_height": 1.2})
 """Where a lone camera is taken to be until a body tells."""
+
+log = logging.getLogger(__name__)
 
 
 class Fusion:
@@ -41,6 +44,7 @@ class Fusion:
         self._settings = settings
         self._hands = EverybodysHands(settings) if hands else None
         self._solver = Solver(SKELETON)
+        self._told_of_depth = False
         self._lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
         self._crowd = Crowd(self._furnish(rig), settings.people, settings.first_person)
         self.set_rig(rig)
@@ -180,6 +184,9 @@ class Fusion:
         health = self.health.get(name) or ViewHealth(mirrored=name in self._settings.mirror)
         views = [View.of(s, self._cameras[key], landmarks.stamp, health.mirrored) for s in landmarks.people]
         views = [view for view in views if view.usable]
+        if len(self.health) < 2 and not self._told_of_depth and any(not view.has_depth for view in views):
+            self._told_of_depth = True
+            log.warning(NO_DEPTH)
         if views and len(self.health) > 1:
             self._inspector.add(views)
         stamp = landmarks.stamp - health.delay

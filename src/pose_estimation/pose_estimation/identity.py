@@ -84,10 +84,12 @@ class Follower:
         chosen = []
         if self.fit and self.is_moving_on(stamp):
             chosen = self._follow(self.fit, views, stamp)
-        elif known := list(filter(self.knows, views)):
-            self.fit, chosen = fit_group(self._room, best_group(self._room, known, views))
-            self._doubted = False
+        elif (known := list(filter(self.knows, views))) and (start := self._start(known, views)):
+            (self.fit, chosen), self._doubted = start, False
         self._take(chosen)
+
+    def _start(self, seeds: Sequence[View], views: Sequence[View]) -> tuple[PersonFit, list[View]] | None:
+        return fit_group(self._room, best_group(self._room, seeds, views))
 
     def _take(self, views: list[View]) -> None:
         self.chosen = views
@@ -109,10 +111,9 @@ class Follower:
         elsewhere = [view for view in strangers if len(witnesses) == 1 and view.camera != witnesses[0].camera]
         if elsewhere and stamp - self._looked > SECOND_LOOK:
             self._looked = stamp
-            joint, group = fit_group(self._room, best_group(self._room, witnesses, elsewhere))
-            if len(group) > 1 and abs(joint.height / fit.height - 1) < (
-                0.08 if fit.seen_whole > WAIT else 0.5
-            ):
+            joint, group = self._start(witnesses, elsewhere) or (fit, witnesses)
+            tolerance = 0.08 if fit.seen_whole > WAIT else 0.5
+            if len(group) > 1 and abs(joint.height / fit.height - 1) < tolerance:
                 self.fit = joint
                 return group
         if witnesses:

@@ -1,10 +1,15 @@
 """The stage that finds people's landmarks in one camera's frames."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from pose_core.files import as_path
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_estimation.settings import LandmarkSettings
+
+if TYPE_CHECKING:
+    from pose_estimation.finder import Read
 
 
 def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[Frame], Landmarks]:
@@ -28,8 +33,19 @@ def _body_finder(settings: LandmarkSettings, rivals: bool) -> Callable[[Frame], 
 
         return MediaPipeLandmarker(settings.model)
 
-    from pose_estimation.networks.body import BodyNetwork
     from pose_estimation.networks.detector import Detector
     from pose_estimation.tracker import Tracker
 
-    return Tracker(Detector(), BodyNetwork(settings.model), not settings.every_frame, settings.people, rivals)
+    read = _network(settings)  # first, so that a bad model is refused before the detector is fetched
+    return Tracker(Detector(), read, not settings.every_frame, settings.people, rivals)
+
+
+def _network(settings: LandmarkSettings) -> "Read":
+    if settings.backend == "heatmap":
+        from pose_estimation.heatmap.network import HeatmapNetwork
+
+        return HeatmapNetwork(as_path(settings.model))
+
+    from pose_estimation.networks.body import BodyNetwork
+
+    return BodyNetwork(settings.model)

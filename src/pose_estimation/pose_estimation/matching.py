@@ -1,6 +1,7 @@
 """Finds the sightings in different views that show one person, and starts a fit on them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,8 @@ SEEDS = LEADERS = 3
 CLEARLY = 0.06
 """Metres of `mismatch` by which one pairing must beat another to undo it."""
 
-_ANKLES = points("ankle")
+_ANKLES, _HIPS = points("ankle"), points("hip")
+_REACH = 1.3  # metres from the hips
 _ANKLE_HEIGHT = 0.08
 _HINT, _MOST = 0.3, 0.5  # what a wrong size, shape or footing counts for beside the rays, and its cap
 
@@ -29,11 +31,11 @@ def best_group(room: Room, seeds: Sequence[View], views: Sequence[View]) -> list
     return max((_company(room, seed, views) for seed in seeds), key=len)
 
 
-def fit_group(room: Room, group: list[View]) -> tuple[PersonFit, list[View]]:
-    """A new fit, and the views that it bears out. The first view always stays."""
-    while True:
+def fit_group(room: Room, group: list[View]) -> tuple[PersonFit, list[View]] | None:
+    """A new fit, and the views that it bears out. The first always stays; alone, it must have depth."""
+    while len(group) > 1 or group[0].has_depth:
         leaders = sorted(group, key=lambda view: -view.confidence.sum())[:LEADERS]
-        fits = [PersonFit(room, group, leader) for leader in leaders]
+        fits = [PersonFit(room, group, _with_depth(leader, group)) for leader in leaders]
         # A body that faces the wrong way fits the rays worse, and has most views' sides against it.
         fit = min(fits, key=lambda f: sum(f.miss(v) + 0.02 * f.miss(v, either_side=False) for v in group))
         misses = [fit.miss(view) for view in group]
@@ -41,6 +43,7 @@ def fit_group(room: Room, group: list[View]) -> tuple[PersonFit, list[View]]:
             return fit, group
         limit = min(FITS, max(misses[1:]))
         group = [group[0], *(view for view, miss in zip(group[1:], misses[1:], strict=True) if miss < limit)]
+    return None
 
 
 def mismatch(view: View, other: View, has_floor: bool) -> float:
@@ -55,7 +58,7 @@ def mismatch(view: View, other: View, has_floor: bool) -> float:
     rays, other_rays, shape = (each + each[OTHER_SIDE] for each in (view.rays, other.rays, view.shape))
     body = meeting_points(view.origin, rays, other.origin, other_rays)
     hints = []
-    if view.shape.any():
+    if view.has_depth and other.has_depth:
         found, expected = (np.cov(each.T, aweights=trust, ddof=0).trace() for each in (body, shape / 2))
         unlike = np.linalg.norm(view.shape - other.shape, axis=1)
         hints += [abs(np.log((found + 1e-9) / (expected + 1e-9))) / 2, np.average(unlike, weights=trust)]
@@ -69,6 +72,18 @@ def better_partner(room: Room, view: View, partner: View, views: Sequence[View])
     rivals = [other for other in views if other.camera == partner.camera and other.track != partner.track]
     bar = mismatch(view, partner, room.has_floor) - CLEARLY if rivals else 0
     return next((other for other in rivals if mismatch(view, other, room.has_floor) < bar), None)
+
+
+def _with_depth(view: View, group: Sequence[View]) -> View:
+    """The view with a 3D estimate: its own, or else where its rays meet those that are most nearly square."""
+    if view.has_depth:
+        return view
+    other = min((v for v in group if v is not view), key=lambda v: abs(v.axes[2] @ view.axes[2]))
+    ways = other, other.relabelled(OTHER_SIDE)
+    other = min(ways, key=lambda way: disagreement([view], [way], either_side=False))
+    body = meeting_points(view.origin, view.rays, other.origin, other.rays)
+    shape = (body - body[_HIPS].mean(0)).clip(-_REACH, _REACH)
+    return replace(view, shape=shape, confidence=np.minimum(view.confidence, other.confidence))
 
 
 def _company(room: Room, seed: View, views: Sequence[View]) -> list[View]:

@@ -7,6 +7,10 @@ from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
 
 MAX_PEOPLE = 8
+NO_DEPTH = (
+    "A heatmap network gives no depth, so it needs two cameras or more, and their rig. "
+    "For one camera, use the backend litert."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,11 +22,14 @@ class PeopleSettings(Settings):
 
 @dataclass(frozen=True)
 class LandmarkSettings(PeopleSettings):
-    model: str = setting("full", "The pose network: lite (fastest), full, heavy (slowest) or a .tflite file.")
+    model: str = setting(
+        "full",
+        "The pose network: lite (fastest), full, heavy (slowest), a .tflite file, or heatmap's .onnx file.",
+    )
     backend: str = setting(
         "litert",
-        "What runs the network; mediapipe is Google's slower runtime.",
-        choices=("litert", "mediapipe"),
+        "What runs the network; mediapipe is Google's slower runtime, and heatmap is for networks like ViTPose.",
+        choices=("litert", "mediapipe", "heatmap"),
     )
     every_frame: bool = setting(False, "Run the network on every frame, even where optical flow would do.")
     hands: bool = setting(False, "Track the fingers too, and hands that are seen with no body.")
@@ -31,6 +38,22 @@ class LandmarkSettings(PeopleSettings):
         super().__post_init__()
         if self.backend == "mediapipe" and self.people > 1:
             raise PoseError("The mediapipe backend follows one person. For more, use the backend litert.")
+        is_onnx = self.model.lower().endswith(".onnx")
+        if self.backend == "heatmap" and not is_onnx:
+            raise PoseError(
+                f"The heatmap backend cannot run {self.model}. Give it a model that ends in .onnx."
+            )
+        if self.backend != "heatmap" and is_onnx:
+            raise PoseError(f"The {self.backend} backend cannot run {self.model}. Use the backend heatmap.")
+        if self.backend == "heatmap" and self.hands:
+            raise PoseError(
+                "A heatmap network's 17 joints do not show the hands. For those, use the backend litert."
+            )
+
+    def check_cameras(self, count: int) -> None:
+        """Refuse too few cameras for poses in 3D."""
+        if self.backend == "heatmap" and count < 2:
+            raise PoseError(NO_DEPTH)
 
 
 @dataclass(frozen=True)
