@@ -54,7 +54,8 @@ def fuse(folder: Path, clips: dict[str, list[Landmarks]], people: int) -> tuple[
 
 
 def footage() -> Rows:
-    single, multi = {}, {}
+    single: dict[str, list[Landmarks]] = {}
+    multi: dict[str, list[Landmarks]] = {}
     for camera in CAMERAS:
         for folder, found, people in (STUDIO, single, 1), (MULTI, multi, 2):
             source = open_source(str(folder / "videos" / f"{camera}.mp4"), SourceSettings(), camera)

@@ -38,7 +38,7 @@ def save_model(path, nodes, weights, shape):
 
 
 def marker_network(path, size=(192, 256), shape=None, joints=17):
-    """Each heatmap is a blurred picture of where its colour is, with its corner cells on the corner pixels."""
+    """Each heatmap shows where its colour is, blurred, with its corner cells on the corner pixels."""
     colours = COLOURS[:joints]
     # A pixel's squared distance from a colour is linear in its channels and their squares.
     linear = np.hstack([2 * DEVIATION * (colours - MEAN), np.tile(-(DEVIATION**2), (joints, 1))])

@@ -28,7 +28,8 @@ class LandmarkSettings(PeopleSettings):
     )
     backend: str = setting(
         "litert",
-        "What runs the network; mediapipe is Google's slower runtime, and heatmap is for networks like ViTPose.",
+        "What runs the network; mediapipe is Google's slower runtime, "
+        "and heatmap is for networks like ViTPose.",
         choices=("litert", "mediapipe", "heatmap"),
     )
     every_frame: bool = setting(False, "Run the network on every frame, even where optical flow would do.")

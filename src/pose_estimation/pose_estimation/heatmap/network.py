@@ -89,7 +89,7 @@ class HeatmapNetwork:
 
 
 def _completed(pixels: Floats, confidence: Floats, region: Region) -> Floats:
-    """With unseen joints (17, 2) where a standing person would have them, so that the crop finds them again."""
+    """The joints (17, 2), with unseen ones where they would hang, so that the crop can find them again."""
     seen = confidence > 0
     pixels = np.where(seen[:, None], pixels, pixels[seen].mean(0) if seen.any() else region.centre)
     for part, (parent, drop) in _LOOKED_FOR.items():
