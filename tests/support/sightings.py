@@ -9,7 +9,8 @@ from pose_core.kinematics import Kinematics
 from pose_core.landmarks import JOINTS, Landmarks, Sighting
 from pose_core.person import BONES, keypoints
 from pose_core.rig import Rig
-from pose_estimation.fit.model import REST, SKELETON
+from pose_estimation.fit.depth_bias import unbiased
+from pose_estimation.fit.model import LANDMARKS, REST, SKELETON, UNDRAWN
 
 KINEMATICS = Kinematics(SKELETON)
 LIMB_JOINTS = [*range(11, 17), *range(23, 29)]
@@ -63,8 +64,13 @@ def sighting(camera, x, rng, track=0):
     hips = points[23:25].mean(0)
     crop = look_at(camera.position, hips + np.array([0, 0, 0.25]))[:3, :3]
     pixels = camera.project(points)
+    pixels[LANDMARKS] = np.linalg.solve(UNDRAWN, pixels[LANDMARKS])
     inside = ((pixels >= 0) & (pixels <= camera.size)).all(1)
-    metric = (points - hips) @ crop + rng.normal(0, 0.02, points.shape)
+    metric = (points - hips) @ crop
+    exact = metric[LANDMARKS]
+    for _ in range(3):  # as biased as the network is
+        metric[LANDMARKS] += exact - unbiased(metric[LANDMARKS])
+    metric += rng.normal(0, 0.02, points.shape)
     return Sighting(track, pixels, np.where(inside, 0.99, 0.02), metric)
 
 

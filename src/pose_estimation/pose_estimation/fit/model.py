@@ -12,19 +12,28 @@ from pose_estimation.fit.rays import Marks
 CAMERA = ("camera_pitch", "camera_roll", "camera_height", "network_lean")
 """What is learned of a lone uncalibrated camera. With a rig these stay at zero."""
 
-DISPLACED = {"hip": (0.025, 0.0, -0.025), "shoulder": (0.0, 0.0, 0.015)}
-"""Where the network puts these landmarks, in metres from the joint's centre.
+DISPLACED = {
+    "shoulder": (0.008, -0.007, 0.022),
+    "wrist": (0.001, 0.01, 0.0),
+    "hip": (0.003, -0.004, 0.016),
+    "knee": (-0.001, 0.001, 0.018),
+    "ankle": (0.005, -0.004, 0.007),
+}
+"""Where the network puts each landmark in a T-pose: metres forward, outward and up from the joint's centre.
 
-Renders with known joints show 1.5 times as much. Part of that is the rendered figure's own, so it is shrunk.
+`make bench ARGS=landmarks` learns these from renders, and the shares below. The elbow's are left out:
+they help on those renders, but do harm on real footage and with straight arms.
 """
+DRAWN = {"shoulder": ("elbow", 0.041), "hip": ("knee", 0.099), "knee": ("ankle", 0.053)}
+"""The network cuts corners: it draws each of these towards the next joint, by this share of the way."""
 
 
 def _links() -> list[Link]:
     links = {link.name: link for link in person_links()}
-    for side in SIDES:
+    for side, outwards in zip(SIDES, (1, -1), strict=True):
         for joint, (x, y, z) in DISPLACED.items():
             bone = links[links[f"{side}_{joint}"].parent or ""]
-            offset = bone.offset[0] + x, bone.offset[1] + y, bone.offset[2] + z
+            offset = bone.offset[0] + x, bone.offset[1] + outwards * y, bone.offset[2] + z
             links[f"{side}_{joint}"] = Link(f"{side}_{joint}", bone.parent, offset, sizes=bone.sizes)
     return list(links.values())
 
@@ -57,6 +66,18 @@ OTHER_SIDE = np.array([0, *(np.arange(len(POINTS) - 1) ^ 1) + 1])
 PART = np.array([0, *(part for part, names in enumerate(_PARTS.values()) for _ in names * 2)])
 """Head, arms or legs: a view may exchange left and right in each by itself."""
 TRUNK = points("shoulder", "hip")
+
+
+def _drawing() -> Floats:
+    mix = np.eye(len(POINTS))
+    for joint, (towards, share) in DRAWN.items():
+        mix[points(joint), points(joint)] -= share
+        mix[points(joint), points(towards)] += share
+    return mix
+
+
+UNDRAWN = np.linalg.inv(_drawing())
+"""(points, points): takes the network's landmarks to the skeleton's."""
 
 _SEGMENTS = [
     *(points(name) for name in ("shoulder", "hip", "ear")),

@@ -7,7 +7,8 @@ import numpy as np
 from pose_core.arrays import Ints
 from pose_core.camera import Camera
 from pose_core.landmarks import Sighting
-from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, TRUNK
+from pose_estimation.fit.depth_bias import unbiased
+from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, TRUNK, UNDRAWN
 from pose_estimation.fit.sightlines import Sightlines, cast
 
 
@@ -21,7 +22,8 @@ class View(Sightlines):
     @classmethod
     def of(cls, sighting: Sighting, camera: Camera, stamp: float, mirrored: bool = False) -> "View":
         rows = LANDMARKS[OTHER_SIDE] if mirrored else LANDMARKS
-        seen = sighting.pixels[rows], sighting.confidence[rows], sighting.metric[rows]
+        metric = unbiased(sighting.metric[LANDMARKS])[OTHER_SIDE if mirrored else slice(None)]
+        seen = UNDRAWN @ sighting.pixels[rows], sighting.confidence[rows], metric
         return cls(camera, stamp, *cast(camera, *seen, TRUNK, mirrored), sighting, mirrored)
 
     @property

@@ -1,0 +1,86 @@
+"""Recorded motions, acted by varied people and filmed by virtual cameras, with the true joints."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from avatar_retarget.avatar import Avatar, load_avatar
+from avatar_viz.reenactment import Reenactment
+from avatar_viz.virtual_camera import Flaws, Optics, VirtualCamera
+from bench._wardrobe import clutter, dressed, reshaped
+from pose_core.camera import Camera, look_at
+from pose_core.frame import Frame
+from pose_core.pose import Pose, Poses
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+AVATARS = (None, "valid_AIAN_F_1_Casual.glb", "mesh2motion_human_male.glb")
+MOTIONS = (
+    "cmu_12_01_walk",
+    "cmu_10_02_kick_daz",
+    "cmu_05_20_dance_daz",
+    "cmu_14_14_exercise",
+    "cmu_01_01_jumps_turns",
+    "fair_wave_hello",
+    "rokoko_jesse_dance",
+)
+SIZE = (960, 720)
+EXPOSURE = 1 / 90
+"""Seconds for which the shutter is open."""
+
+
+@cache
+def _avatar(name: str | None) -> Avatar:
+    return load_avatar(name and DATA / "avatars" / name)
+
+
+@dataclass(frozen=True, eq=False)
+class Shoot:
+    name: str
+    avatar: Avatar
+    motion: Reenactment
+    start: float
+    """Seconds into the motion at which the cameras start."""
+    cameras: list[Camera]
+    seed: int
+
+    @classmethod
+    def seeded(cls, seed: int, seconds: float, anywhere: bool = False) -> "Shoot":
+        """Two cameras 60 to 110 degrees apart, in front of the person or, if `anywhere`, on any side.
+
+        Any 21 seeds in a row pair every motion with every avatar.
+        """
+        random, name = np.random.default_rng(seed), MOTIONS[seed % len(MOTIONS)]
+        avatar = dressed(reshaped(_avatar(AVATARS[seed % len(AVATARS)]), random), random)
+        motion = Reenactment(avatar, DATA / "bvh" / f"{name}.bvh")
+        start = random.uniform(0.3, max(min(motion.duration - seconds - 0.1, 14), 0.3))
+        path = np.array([motion.pose_at(start + t).position("hips") for t in np.linspace(0, seconds, 9)])
+        middle = np.array([*(path.min(0) + path.max(0))[:2] / 2, 1.0])
+        distance = 3.0 + 0.5 * np.ptp(path[:, :2], axis=0).max()
+        bearing, apart = random.uniform(-1, 1) * (np.pi if anywhere else 0.4), random.uniform(1.05, 1.9)
+        cameras = []
+        for side, azimuth in (("left", bearing + apart / 2), ("right", bearing - apart / 2)):
+            reach = distance * random.uniform(0.95, 1.2)
+            place = np.add(
+                middle, (reach * np.cos(azimuth), reach * np.sin(azimuth), random.uniform(-0.2, 1.0))
+            )
+            cameras.append(replace(Camera.ideal(side, SIZE), world_from_camera=look_at(place, middle)))
+        return cls(name, avatar, motion, start, cameras, seed)
+
+    def truth(self, time: float) -> Pose:
+        return self.motion.pose_at(self.start + time)
+
+    def film(self, index: int, times: list[float], exposures: int = 3) -> Iterator[Frame]:
+        """One camera's frames. Each is the mean of some `exposures`, which blurs what moves."""
+        camera, random = self.cameras[index], np.random.default_rng([self.seed, index])
+        optics = Optics(camera, Flaws(blur=0.7, noise=3.0, seed=self.seed))
+        offsets = (np.arange(exposures) - (exposures - 1) / 2) * EXPOSURE / exposures
+        with closing(VirtualCamera(self.avatar, camera, [clutter(camera, random)])) as virtual:
+            for time in times:
+                total = np.zeros((*SIZE[::-1], 3), np.uint16)
+                for offset in offsets:
+                    total += virtual.film(Poses(time, (self.truth(time + offset),))).picture.rgb()
+                yield optics.frame((total // exposures).astype(np.uint8), time)
