@@ -29,6 +29,7 @@ def _landmarks(arguments: Arguments, camera: str, among_several: bool) -> Node:
 def tracking(arguments: Arguments, cameras: tuple[str, ...], remote: Collection[str] = ()) -> Iterator[Node]:
     """Everything from the pictures on; for `remote` cameras, from their landmarks on."""
     given, listed = arguments.parameters, {"cameras": cameras}
+    arguments.settings(LandmarkSettings).check_cameras(len(cameras))
     yield from (_landmarks(arguments, camera, len(cameras) > 1) for camera in cameras if camera not in remote)
     fusion = given(FusionSettings, SilenceSettings, RigSettings, FrameSettings)
     yield Node("pose_estimation", "fusion", parameters=listed | fusion)

@@ -43,7 +43,9 @@ def test_one_hosts_kick_is_a_goal_on_the_other_and_a_late_joiner_finds_the_ball_
         net.run(seconds, lambda: scenes.append([step() for step in steps]))
         return scenes[-1]
 
-    ada, bo = play(4.5)
+    while not all(scene.goals for scene in play(0.1)) and net.now < 10:
+        pass
+    ada, bo = scenes[-1]
     assert ada.goals == bo.goals == 1
     assert abs(ada.place - bo.place) > 1 and [guest.name for guest in bo.guests] == ["Ada"]
     assert np.linalg.norm(bo.guests[0].pose.position("head") - ada.people[0].position("head")) < 0.1

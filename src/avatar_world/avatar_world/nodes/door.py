@@ -104,7 +104,6 @@ class DoorNode(StageNode):
             self.create_subscription(
                 message_class(kind), topic, partial(self._let_in, topic), _LOSSY, raw=True
             )
-        self._pipe.send("ready")
         threading.Thread(target=self._let_out, daemon=True).start()
 
     def _let_in(self, topic: str, data: bytes) -> None:
@@ -113,6 +112,7 @@ class DoorNode(StageNode):
 
     def _let_out(self) -> None:
         with suppress(EOFError, OSError):
+            self._pipe.send("ready")
             while True:
                 topic, data = self._pipe.recv()
                 self._outlets[topic].publish(data)

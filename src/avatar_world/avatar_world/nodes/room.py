@@ -7,6 +7,7 @@ import time
 from avatar_world.nodes.door import Door
 from avatar_world.nodes.room_link import EVERY_ONE, SEAT
 from avatar_world.room import clouds
+from avatar_world.room.packets import SETTLED_AFTER
 from avatar_world.room.room import Room
 from avatar_world.room.settings import PeerSettings, RoomSettings
 from pose_core.errors import PoseError
@@ -32,7 +33,8 @@ class RoomNode(StageNode):
         self._room, self._joined = Room(settings.name, secrets.randbits(48)), time.monotonic()
         self.resources.callback(lambda: self._door.send(self._room.leave(self._age())))
         self._hear = dropping_bad(
-            lambda datagram: self._room.hear(*datagram, self._age()), f"{settings.namespace}/room"
+            lambda datagram: self._room.hear(datagram[0], datagram[1], self._age()),
+            f"{settings.namespace}/room",
         )
         self._guests, self._props = (
             self.offer(CLOUD, "room/poses"),
@@ -49,9 +51,15 @@ class RoomNode(StageNode):
         self.follow(CLOUD, "world/poses", self._on_poses)
         self.listen(TEXT, "room/say", lambda line: self._room.say(line.data, self._age()), EVERY_ONE)
         self.every(0.1, self._exchange)
+        self.every(1.0, self._check_alone)
 
     def _age(self) -> float:
         return time.monotonic() - self._joined
+
+    def _check_alone(self) -> None:
+        """Two launches with the same topics would mix their people. The one that came later gives way."""
+        if self._age() < SETTLED_AFTER and self.count_publishers(self._seat.topic_name) > 1:
+            raise PoseError("Another launch in a room has the same topics. Give this one namespace:=NAME.")
 
     def _on_poses(self, message: Message) -> None:
         self._room.show(clouds.decode_postures(message), self._age())

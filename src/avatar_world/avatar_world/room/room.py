@@ -19,6 +19,7 @@ from avatar_world.room.packets import (
     Things,
 )
 from avatar_world.room.text import plain
+from avatar_world.room.topics import MAX_BYTES, OBJECTS
 from avatar_world.room.visit import Guest
 from pose_core.pose import Pose
 
@@ -41,6 +42,8 @@ class Room:
         self.objects = Objects(host)
         self._host, self._members, self._speaker = host, Members(), Speaker()
         self._budget, self._refusals = Bucket(BUDGET, BUDGET / 20), Bucket(1.0, 2)
+        self._share_of_objects = Bucket(BUDGET / 3, BUDGET / 20)
+        """Every host simulates them, so they need news less often than people do."""
         self._ids = itertools.count(FIRST_GUEST)
         self._chat: list[str] = []
         self._postures: tuple[Pose, ...] = ()
@@ -59,7 +62,7 @@ class Room:
         self._moved = self._moved or bool(postures)
 
     def say(self, text: str, now: float) -> None:
-        if not (line := plain(text)):
+        if not (line := plain(text[:MAX_BYTES])):
             return
         if not (refusal := "the room is full" if self.seat is None else self._speaker.say(line, now)):
             self._chat.append(f"{self.name}: {line}")
@@ -105,7 +108,10 @@ class Room:
         spare = bool(self._members.present) and self._budget.allows(now)
         packets = [*self._hellos(self.seat, spare, now), *(self._states(now) if spare else ())]
         datagrams = [wire.encode(packet) for packet in packets]
-        self._budget.spend(now, len(self._members.present) * sum(len(d) + WRAPPING for _, d in datagrams))
+        for topic, data in datagrams:
+            cost = len(self._members.present) * (len(data) + WRAPPING)
+            self._budget.spend(now, cost)
+            self._share_of_objects.spend(now, cost if topic == OBJECTS else 0)
         return datagrams
 
     def leave(self, now: float) -> wire.Datagram:
@@ -148,7 +154,7 @@ class Room:
         """None once our world has stopped, so that another host takes over the objects."""
         if now - self._shown_at > SILENCE or now - self._posed_at < _POSES:
             return []
-        things = self.objects.to_send(now)
+        things = self.objects.to_send(now) if self._share_of_objects.allows(now) else ()
         if not (things or self._moved or now - self._posed_at >= _IDLE_POSES):
             return []
         self._posed_at, self._moved = now, False
