@@ -1,6 +1,5 @@
 """One picture from one camera, kept in the form in which it arrived."""
 
-import struct
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Protocol
@@ -10,6 +9,7 @@ import numpy as np
 
 from pose_core.arrays import Bytes, Floats
 from pose_core.errors import PoseError
+from pose_core.picture_files import jpeg_size
 from pose_core.sampling import prefiltered, sample, shrunk
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ _BT601, _BT709, _BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)
 _LUMA_WEIGHTS = {1: _BT709, 9: _BT2020, 10: _BT2020}  # by FFmpeg's AVColorSpace; the others are BT.601
 _FULL_RANGE = 2  # FFmpeg's AVCOL_RANGE_JPEG
 _PLANAR = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
-_JPEG_FRAME_HEADERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
 class Picture(Protocol):
@@ -98,12 +97,7 @@ class YuvPicture:
         return np.ascontiguousarray(np.rot90(self._to_rgb(self.y, self.u, self.v), self.turns))
 
     def crop(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
-        luma_from_crop = picture_from_crop
-        width, height = self.size
-        for _ in range(self.turns % 4):
-            luma_from_crop = np.array([[0, 0, height - 1] - luma_from_crop[1], luma_from_crop[0]])
-            width, height = height, width
-        y = sample(*prefiltered(self.y, luma_from_crop, size), size, extend, 0 if self.full_range else 16)
+        y, luma_from_crop = self.luma(picture_from_crop, size, extend), self._as_stored(picture_from_crop)
 
         # Colour is sampled half as finely as brightness, as in the video itself.
         half = (size[0] + 1) // 2, (size[1] + 1) // 2
@@ -113,6 +107,19 @@ class YuvPicture:
         chroma_from_half = shrunk(luma_from_crop @ crop_from_half, steps)
         u, v = (sample(plane, chroma_from_half, half, extend, 128) for plane in (self.u, self.v))
         return self._to_rgb(y, u, v)
+
+    def luma(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool) -> Bytes:
+        """A crop's brightness alone, in the picture's own range."""
+        part, part_from_crop = prefiltered(self.y, self._as_stored(picture_from_crop), size)
+        return sample(part, part_from_crop, size, extend, 0 if self.full_range else 16)
+
+    def _as_stored(self, picture_from_crop: Floats) -> Floats:
+        """The same (2, 3) map, into `y`."""
+        width, height = self.size
+        for _ in range(self.turns % 4):
+            picture_from_crop = np.array([[0, 0, height - 1] - picture_from_crop[1], picture_from_crop[0]])
+            width, height = height, width
+        return picture_from_crop
 
     def _to_rgb(self, y: Bytes, u: Bytes, v: Bytes) -> Bytes:
         u, v = (cv2.resize(plane, y.shape[::-1]) for plane in (u, v))
@@ -128,13 +135,9 @@ class JpegPicture:
     @cached_property
     def size(self) -> tuple[int, int]:
         """Read from the header alone. Raises PoseError if there is none, or the picture is too large."""
-        at = 2
-        while self.data[:2] == b"\xff\xd8" and at + 9 <= len(self.data) and self.data[at] == 0xFF:
-            marker, length, _, height, width = struct.unpack_from(">xBHBHH", self.data, at)
-            if marker in _JPEG_FRAME_HEADERS:
-                check_size("The JPEG", width, height)
-                return width, height
-            at += 1 if marker == 0xFF else 2 + length  # a marker may be padded with 0xFF
+        if size := jpeg_size(self.data):
+            check_size("The JPEG", *size)
+            return size
         raise PoseError("A picture is not a JPEG. Set the camera to send JPEG or raw pictures.")
 
     def rgb(self) -> Bytes:
@@ -162,6 +165,15 @@ class Frame:
     stamp: float
     """When the picture was taken, in seconds: on the clip's own time line, or since 1970 if live."""
     picture: Picture
+
+
+def grey_crop(picture: Picture, picture_from_crop: Floats, size: tuple[int, int]) -> Bytes:
+    """The brightness of an extended `Picture.crop`. From a decoder's planes, it takes half the time."""
+    if isinstance(picture, JpegPicture):
+        picture = picture._decoded
+    if isinstance(picture, YuvPicture):
+        return picture.luma(picture_from_crop, size, extend=True)
+    return cv2.cvtColor(picture.crop(picture_from_crop, size, extend=True), cv2.COLOR_RGB2GRAY)
 
 
 def check_size(what: str, width: int, height: int) -> None:

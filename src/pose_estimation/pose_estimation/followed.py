@@ -9,6 +9,7 @@ from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
 from pose_estimation.appearance import likeness
+from pose_estimation.glide import Glide
 from pose_estimation.reading import CLEAR, Reading
 from pose_estimation.region import Region
 
@@ -39,8 +40,7 @@ class Followed:
         """Its recent mean."""
         self.proven = reading.clarity >= CLEAR
         """Whether it has ever been clear that this is a person."""
-        self.previous: Reading | None = None
-        """A reading of the last frame that optical flow may carry on."""
+        self.glide = Glide()
         self.stamp = self._first_stamp = stamp
         """Of the latest reading."""
         self._appearance, self._latest = reading.appearance, reading

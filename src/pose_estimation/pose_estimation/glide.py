@@ -1,51 +1,130 @@
-"""Carries landmarks over one frame by optical flow, at a tenth of the network's cost.
+"""Carries a person's landmarks from frame to frame by optical flow, at a twentieth of the network's cost.
 
-The network's error changes more from frame to frame than a calm body does, so nothing is lost. Wherever
-something moves fast or changes its look, the flow is refused and the network runs.
+The network's error changes more from frame to frame than a calm body does, so little is lost. Wherever
+something moves fast or changes its look, the network runs; the flow then serves to steady what it says.
 """
 
-from dataclasses import replace
+from collections import deque
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from pose_core.arrays import Bytes
-from pose_core.frame import Frame
-from pose_core.landmarks import Sighting
-from pose_estimation.reading import Reading
+from pose_core.arrays import Bytes, Flags, Floats
+from pose_core.frame import Frame, grey_crop
+from pose_core.landmarks import JOINTS, Sighting
+from pose_estimation.reading import MAIN_JOINTS
 
-LONGEST = 0.04
-"""Seconds over which landmarks are carried: one frame, at 25 frames a second or more."""
-FASTEST = 6.0
-"""Pixels of the network's crop, about a centimetre each, that any landmark may move."""
-MISMATCH = 25.0
-"""Grey levels by which the patch around any landmark may change, on average."""
+# Lengths are in pixels of the network's crop, about a centimetre each.
+BRIDGES = ((0.041, 9.0), (0.071, 4.0))
+"""Up to so many seconds after a reading, flow stands in unless a main joint has moved further than this."""
+MISMATCH = 40.0
+"""Grey levels by which the patch around a landmark may change, on average."""
+SURPRISE = 12.0
+"""If a reading has a main joint so far from where the flow had it, the network also reads the next frame."""
 
+_SIZE = (256, 256)
+_LONGEST_STEP, _FURTHEST = BRIDGES[0]
+_SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
+_AGREED = 3.0  # within this distance, a reading and the flow count equally
+_TREND_TIME, _TREND_SHARE = 0.14, 0.5  # flow sees no depth: it goes on at half its rate of so many seconds
+_TRUNK = [JOINTS.index(f"{side}_{part}") for part in ("shoulder", "hip") for side in ("left", "right")]
+_HIPS = _TRUNK[2:]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
 
 
-def glide(reading: Reading, track: int, seconds: float, frame: Frame) -> Sighting | None:
-    """A reading from so many seconds before `frame`, moved on to it; None where that is unsafe."""
-    if reading.crop is None or not 0 < seconds <= LONGEST + 1e-3:
-        return None
-    sighting = reading.sighting(track)
-    before, picture_from_crop = reading.crop
-    after = frame.picture.crop(picture_from_crop, before.shape[1::-1], extend=True)
-    linear = picture_from_crop[:, :2]
-    starts = ((sighting.pixels - picture_from_crop[:, 2]) @ np.linalg.inv(linear).T).astype(np.float32)
-    ends, status, mismatch = cv2.calcOpticalFlowPyrLK(
-        _grey(before), _grey(after), starts, starts.copy(), winSize=(13, 13), maxLevel=1, criteria=_CONVERGED
-    )
-    # A patch with no texture is not found. It stays where it was, which for one frame is near enough.
-    found = status[:, 0] > 0
-    moves = np.where(found[:, None], ends - starts, 0)
-    shown = sighting.confidence > 0.5
-    if found[shown].sum() < 0.7 * shown.sum() or not shown.any():
-        return None
-    if np.hypot(*moves[shown].T).max() > FASTEST or mismatch[shown & found].max() > MISMATCH:
-        return None
-    return replace(sighting, pixels=sighting.pixels + moves.clip(-FASTEST, FASTEST) @ linear.T)
+@dataclass(frozen=True, eq=False)
+class _Key:
+    """The latest reading. Flow always starts from it, so that errors do not add up."""
+
+    stamp: float
+    sighting: Sighting
+    picture_from_crop: Floats
+    grey: Bytes
+    may_bridge: bool
+
+    def in_crop(self, moves: Floats) -> Floats:
+        return moves @ np.linalg.inv(self.picture_from_crop[:, :2]).T
 
 
-def _grey(rgb: Bytes) -> Bytes:
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+class Glide:
+    """For one person in one view. Call `carry` on every frame, and `settle` if the network then reads it."""
+
+    def __init__(self) -> None:
+        self._key: _Key | None = None
+        self._stamp = -np.inf
+        """Of the last frame that showed the person."""
+        self._moves: Floats = np.zeros((len(JOINTS), 2))
+        """Since the key, in its crop."""
+        self._followed: Flags = np.zeros(len(JOINTS), bool)
+        """Which of the moves can be trusted."""
+        self._depths: deque[tuple[float, Floats]] = deque()
+
+    def carry(self, frame: Frame) -> Sighting | None:
+        """The person in this frame, or None if it takes the network to tell."""
+        key = self._key = self._key if 0 < frame.stamp - self._stamp <= _LONGEST_STEP else None
+        if key is None:
+            return None
+        found, alike = self._flow(key, frame)
+        self._followed = found & alike
+        watched = [joint for joint in MAIN_JOINTS if key.sighting.confidence[joint] > 0.5]
+        allowed = next((far for seconds, far in BRIDGES if frame.stamp - key.stamp <= seconds), None)
+        if not (key.may_bridge and watched and allowed) or found[watched].mean() < 0.7:
+            return None
+        if np.hypot(*self._moves[watched].T).max() > allowed or (found & ~alike)[watched].any():
+            return None
+        self._stamp = frame.stamp
+        return self._moved(key)
+
+    def settle(self, sighting: Sighting, picture_from_crop: Floats, frame: Frame) -> Sighting:
+        """Take what the network read through this (2, 3) map. Returns it, steadied where the flow agrees."""
+        surprised = False
+        if key := self._key:
+            gaps = self._pixels(key) - sighting.pixels
+            apart = np.hypot(*key.in_crop(gaps).T)
+            surprised = (apart * (sighting.confidence > 0.5))[MAIN_JOINTS].max() > SURPRISE
+            shares = 0.5 * self._followed / (1 + (apart / _AGREED) ** 4)
+            sighting = replace(sighting, pixels=sighting.pixels + gaps * shares[:, None])
+        grey = grey_crop(frame.picture, picture_from_crop, _SIZE)
+        self._key = _Key(frame.stamp, sighting, picture_from_crop, grey, not surprised)
+        self._stamp, self._moves = frame.stamp, np.zeros_like(self._moves)
+        self._depths.append((frame.stamp, sighting.metric[:, 2]))
+        while not 0 <= frame.stamp - self._depths[0][0] < _TREND_TIME:
+            self._depths.popleft()
+        return sighting
+
+    def _flow(self, key: _Key, frame: Frame) -> tuple[Flags, Flags]:
+        """Brings the moves up to date. Returns which patches were found, and which look as they did."""
+        starts = key.in_crop(key.sighting.pixels - key.picture_from_crop[:, 2]).astype(np.float32)
+        ends, status, mismatch = cv2.calcOpticalFlowPyrLK(
+            key.grey,
+            grey_crop(frame.picture, key.picture_from_crop, _SIZE),
+            starts,
+            (starts + self._moves).astype(np.float32),
+            winSize=(13, 13),
+            maxLevel=1,
+            criteria=_CONVERGED,
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        )
+        # A patch with no texture is not found. It stays put, which for so short a time is near enough.
+        found = status[:, 0] > 0
+        moves = np.where(found[:, None], ends - starts, self._moves)
+        common = moves[_TRUNK].mean(0)
+        self._moves = np.where(found[:, None], common + (moves - common) / _SHORTFALL, moves)
+        return found, mismatch[:, 0] <= MISMATCH
+
+    def _pixels(self, key: _Key) -> Floats:
+        return key.sighting.pixels + self._moves.clip(-_FURTHEST, _FURTHEST) @ key.picture_from_crop[:, :2].T
+
+    def _moved(self, key: _Key) -> Sighting:
+        """The 3D estimate moves along, or a lone camera's poses would lag."""
+        before, pixels, metric = key.sighting.pixels, self._pixels(key), key.sighting.metric.copy()
+        metres = np.sqrt(metric[MAIN_JOINTS, :2].var(0).sum() / (before[MAIN_JOINTS].var(0).sum() + 1e-9))
+        moves = pixels - before
+        metric[:, :2] += (moves - moves[_HIPS].mean(0)) * metres
+        then, depths = self._depths[0]
+        if then < key.stamp:
+            metric[:, 2] += (
+                (metric[:, 2] - depths) * _TREND_SHARE * (self._stamp - key.stamp) / (key.stamp - then)
+            )
+        return replace(key.sighting, pixels=pixels, metric=metric)

@@ -3,13 +3,19 @@
 from dataclasses import dataclass
 
 from pose_core.arrays import Bytes, Floats
-from pose_core.landmarks import Sighting
+from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.region import Region
 
 # Levels of `Reading.clarity`.
 CLEAR = 0.6  # people mostly exceed it, and other things rarely reach it
 HAZY = 0.45  # people in haze or blur; some hands too
 FAINT = 0.35  # below it, no person
+
+MAIN_JOINTS = [
+    i
+    for i, name in enumerate(JOINTS)
+    if name.endswith(("nose", "shoulder", "elbow", "wrist", "hip", "knee", "ankle"))
+]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks, Sighting
 from pose_estimation.finder import Detect, Finder, Read, prominence
 from pose_estimation.followed import Followed, owner
-from pose_estimation.glide import glide
 from pose_estimation.reading import CLEAR, FAINT, HAZY, Reading
 from pose_estimation.spotlight import apart, spotlight, without
 
@@ -23,6 +22,7 @@ MEMORY = 5.0
 RIVAL = 0.6
 """Somebody with this share of another's prominence may well be the more prominent in another view."""
 _BACKGROUND = 0.4  # of the greatest prominence: such a person is followed, but does not end the search
+_RIVALRY = 5.0  # seconds after an arrival in which a rival is looked for twice more
 _MUDDLED = 0.75  # of the person's mean clarity
 _SETTLED = 0.1  # seconds in which a new crop finds its place
 _SEEK = 0.5  # seconds: a larger step back in time starts afresh
@@ -34,7 +34,7 @@ class Tracker:
     def __init__(
         self, detect: Detect, read: Read, glides: bool = False, people: int = 1, rivals: bool = False
     ) -> None:
-        """With `glides`, every other frame of calm motion is bridged by optical flow.
+        """With `glides`, optical flow bridges frames of calm motion, and steadies the others.
 
         With `rivals`, one more than `people` is followed where the choice is close, and left to fusion.
         """
@@ -51,9 +51,10 @@ class Tracker:
         stamp, size = frame.stamp, frame.picture.size
         if stamp < self._stamp - _SEEK or size != self._size:
             self._people, self._searched_at = [], -math.inf
-        self._stamp, self._size, self._seen = stamp, size, {}
+        self._frame, self._stamp, self._size, self._seen = frame, stamp, size, {}
         for person in self._people:
-            self._glide(person, frame)
+            if sighting := person.glide.carry(frame):
+                self._seen[person] = sighting
         self._people = [
             p for p in self._people if p in self._seen or (p.lost_for(stamp) <= MEMORY and p.clarity >= FAINT)
         ]
@@ -68,11 +69,6 @@ class Tracker:
             if person not in self._seen:
                 person.lose(stamp)
         return Landmarks(frame.camera, stamp, size, tuple(sorted(self._seen.values(), key=lambda s: s.track)))
-
-    def _glide(self, person: Followed, frame: Frame) -> None:
-        previous, person.previous = person.previous, None
-        if previous and (sighting := glide(previous, person.track, frame.stamp - person.stamp, frame)):
-            self._seen[person] = sighting
 
     def _follow(self, person: Followed, frame: Frame) -> None:
         """Find the person where they were."""
@@ -101,11 +97,12 @@ class Tracker:
             if person not in self._seen:
                 self._return(self._finder.near(self._unexplained(frame), person.region))
         # Those who came together are soon found, so the search slows down after the last arrival.
-        interval = min((frame.stamp - self._adopted_at) / 4, IDLE_INTERVAL) if self._seen else 0
+        settled_for = frame.stamp - self._adopted_at
         if self._has_room(present):
-            if awaited or self._is_due(interval):
-                self._searched_at = frame.stamp
+            if awaited or not self._seen or self._is_due(min(settled_for / 4, IDLE_INTERVAL)):
                 self._admit(frame, present)
+        elif len(present) < self._most and not awaited and settled_for < _RIVALRY and self._is_due(_RIVALRY / 2.5):
+            self._admit(frame, present)
         elif self._is_due(IDLE_INTERVAL):
             for person in [p for p in self._seen if not p.proven and p.stamp == frame.stamp][:1]:
                 self._searched_at = frame.stamp
@@ -113,6 +110,7 @@ class Tracker:
 
     def _admit(self, frame: Frame, present: list[Followed]) -> None:
         """Take in one person after another, since each may keep the detector from seeing the next."""
+        self._searched_at = frame.stamp
         while len(present) < self._most:
             has_room, known = self._has_room(present), len(self._seen)
             found = self._return(self._finder.anywhere(self._unexplained(frame), thoroughly=has_room))
@@ -160,8 +158,10 @@ class Tracker:
 
     def _take(self, person: Followed, reading: Reading) -> None:
         person.update(reading, self._stamp)
-        person.previous = reading if self._glides and person.age > _SETTLED else None
-        self._seen[person] = reading.sighting(person.track)
+        sighting = reading.sighting(person.track)
+        if self._glides and reading.crop and person.age > _SETTLED:
+            sighting = person.glide.settle(sighting, reading.crop[1], self._frame)
+        self._seen[person] = sighting
 
     def _owner(self, reading: Reading) -> Followed | None:
         taken = any(person.coincides(reading) for person in self._seen)

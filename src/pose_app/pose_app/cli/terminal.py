@@ -18,10 +18,12 @@ from pose_app.threads import on_stop_signal
 PACKAGES = (
     "pose_app",
     "pose_core",
+    "pose_ros",
     "pose_capture",
     "pose_estimation",
     "avatar_retarget",
     "avatar_viz",
+    "avatar_world",
     "hand_studio",
 )
 

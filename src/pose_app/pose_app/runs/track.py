@@ -3,12 +3,10 @@
 import heapq
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import cv2
 
 from avatar_viz.thumbnail import thumbnail
 from pose_app.bag_sources import epoch_of, split_bag
@@ -23,15 +21,20 @@ from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, JpegPicture
 from pose_core.landmarks import Landmarks
+from pose_core.picture_files import jpeg
 from pose_core.rig import Rig
 from pose_estimation.clips import fuse_clips
 from pose_estimation.landmarker import make_landmarker
-from pose_estimation.settings import FusionSettings, LandmarkSettings
+from pose_estimation.networks.runtime import CORES, threads_each
+from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
 
 View = tuple[Landmarks, Frame | None]
 """What was found in one frame, and a small copy of the frame if an output shows it."""
 
 QUEUE_LENGTH = 8
+DECODED_AHEAD = 3
+MOST_THREADS = 4
+"""For one network. Its maps are too small to keep more busy."""
 
 
 def track(
@@ -77,7 +80,8 @@ def _track(
     on_poses: OnPoses | None,
     on_progress: OnProgress | None,
 ) -> Summary:
-    """Each clip is decoded and searched on its own thread; this one fits and writes."""
+    """Each clip is searched on a thread of its own; this one fits and writes."""
+    options.of(LandmarkSettings).check_cameras(len(clips))
     fusion = make_fusion(clips, rig, options.of(FusionSettings), options.of(LandmarkSettings).hands)
     summary = Summary(paths)
     report = _Progress(clips[0].duration, on_progress)
@@ -95,9 +99,9 @@ def _track(
             output.epoch = epoch_of(clips)
             output.show_rig(rig and rig.paired([clip.name for clip in clips]))
         shown = any(output.shows_views for output in outputs)
-        searches = [_views(clip, make_landmarker(options.of(LandmarkSettings)), shown) for clip in clips]
+        searches = _searches(clips, options.of(LandmarkSettings), shown)
         streams = [threads.enter_context(ahead(views, QUEUE_LENGTH)) for views in searches]
-        for bodies in fuse_clips(fusion, merged(streams)):
+        for bodies in fuse_clips(fusion, merged(streams), options.of(ClipSettings).smooth):
             while unshown and unshown[0][0].stamp <= bodies.stamp:
                 view = unshown.popleft()
                 for output in outputs:
@@ -118,15 +122,25 @@ def _track(
     return summary
 
 
-def _views(clip: Source, find: Callable[[Frame], Landmarks], shown: bool) -> Generator[View, None, None]:
-    for frame in clip.frames():
-        yield find(frame), _small(frame) if shown else None
+def _searches(
+    clips: Sequence[Source], settings: LandmarkSettings, shown: bool
+) -> list[Generator[View, None, None]]:
+    """A clip must be read in order. So spare cores decode ahead, and further ones join the network."""
+
+    def search(clip: Source, find: Callable[[Frame], Landmarks]) -> Generator[View, None, None]:
+        decoded = (frame for frame in clip.frames())
+        with ahead(decoded, DECODED_AHEAD) if len(clips) < CORES else closing(decoded) as frames:
+            for frame in frames:
+                yield find(frame), _small(frame) if shown else None
+
+    for_networks = CORES - len(clips) - 1  # after the decoders and the fit
+    with threads_each(min(max(for_networks // len(clips), 1), MOST_THREADS)):
+        return [search(clip, make_landmarker(settings, len(clips))) for clip in clips]
 
 
 def _small(frame: Frame) -> Frame:
     """Some kilobytes in place of some megabytes: the fit reads seconds ahead of the pictures shown."""
-    bgr = cv2.cvtColor(thumbnail(frame, None, (400, 400)), cv2.COLOR_RGB2BGR)
-    return replace(frame, picture=JpegPicture(cv2.imencode(".jpg", bgr)[1].tobytes()))
+    return replace(frame, picture=JpegPicture(jpeg(thumbnail(frame, None, (400, 400)), 95)))
 
 
 class _Progress:

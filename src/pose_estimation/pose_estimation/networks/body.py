@@ -1,14 +1,15 @@
 """The pose network: a region of a picture in, one body's landmarks out."""
 
+import cv2
 import numpy as np
 
-from pose_core.arrays import Floats
+from pose_core.arrays import Bytes, Floats
 from pose_core.frame import Picture
 from pose_core.landmarks import JOINTS
 from pose_estimation.appearance import describe
 from pose_estimation.networks.prepared import prepared_parts
 from pose_estimation.networks.runtime import Network
-from pose_estimation.reading import Reading
+from pose_estimation.reading import MAIN_JOINTS, Reading
 from pose_estimation.region import Region
 
 SIDE = 256
@@ -16,22 +17,19 @@ _CELLS = 64
 _BODY = len(JOINTS)
 _POINTS = _BODY + 2  # the next two mark the body's centre and rim
 _WINDOW = np.arange(-3, 4)
-_MAIN = [
-    i
-    for i, name in enumerate(JOINTS)
-    if name.endswith(("nose", "shoulder", "elbow", "wrist", "hip", "knee", "ankle"))
-]
 
 
 class BodyNetwork:
     def __init__(self, model: str) -> None:
         """`model` is lite, full, heavy or a file."""
-        self._backbone, self._head = map(Network, prepared_parts(model))
+        parts = prepared_parts(model)
+        self._backbone, self._head = Network(parts.backbone), Network(parts.head)
+        self._upside_down = parts.upside_down
 
     def __call__(self, picture: Picture, region: Region) -> Reading:
         picture_from_crop = region.picture_from_crop(SIDE)
         crop = picture.crop(picture_from_crop, (SIDE, SIDE), extend=True)
-        features, heatmap = self._backbone(crop, scale=1 / 255)
+        features, heatmap = self._maps(crop)
         raw, presence, metric = self._head(features)
         # Each row is x, y, z, and the logits of "not hidden" and "in the picture".
         raw = raw.reshape(-1, 5)[:_POINTS].astype(float)
@@ -48,9 +46,14 @@ class BodyNetwork:
             describe(crop, points[:_BODY], confidence),
             Region(centre, rim - centre),
             presence=float(presence[0]),
-            clarity=float(np.average(heat[_MAIN], weights=confidence[_MAIN] ** 2 + 1e-9)),
+            clarity=float(np.average(heat[MAIN_JOINTS], weights=confidence[MAIN_JOINTS] ** 2 + 1e-9)),
             crop=(crop, picture_from_crop),
         )
+
+    def _maps(self, crop: Bytes) -> list[Floats]:
+        if not self._upside_down:
+            return self._backbone(crop, scale=1 / 255)
+        return [turned[::-1, ::-1] for turned in self._backbone(cv2.flip(crop, -1), scale=1 / 255)]
 
 
 def refine(points: Floats, heatmap: Floats) -> tuple[Floats, Floats]:

@@ -1,44 +1,99 @@
-"""Runs one model on LiteRT."""
+"""Runs models on LiteRT."""
 
 import os
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from pose_core.arrays import Floats
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+"""How many this process may use."""
+
 _STDERR = 2
 _GREETING = b"INFO: Created TensorFlow Lite"
-_redirecting = threading.Lock()
+_threads = ContextVar("threads", default=1)
+_making = threading.Lock()
+_cores = threading.Semaphore(CORES)
 
 
 class Network:
-    """Uses one thread, and frees the GIL meanwhile: several cameras run side by side, and nothing spins."""
+    """Frees the GIL while it runs, so that several cameras run side by side.
+
+    Networks of one model share their interpreters, and no more run at once than there are cores. So many
+    cameras take no more memory for them than few, and do not drive each other's weights out of the caches.
+    """
 
     def __init__(self, model: bytes) -> None:
-        self._interpreter = Interpreter(model_content=model, num_threads=1)
-        with _without_greeting():
-            self._interpreter.allocate_tensors()
-        self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
-        self._outputs = [details["index"] for details in self._interpreter.get_output_details()]
+        key = model, _threads.get()
+        with _making:
+            self._pool = _pools.get(key) or _pools.setdefault(key, _Pool(*key))
 
     def __call__(self, values: Floats, scale: float = 1.0, offset: float = 0.0) -> list[Floats]:
         """All outputs for the input `values * scale + offset`. Neither has a batch axis."""
-        np.multiply(values, np.float32(scale), out=self._input()[0])
-        if offset:
-            self._input()[0] += offset
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+        pool = self._pool
+        with pool.borrowed() as interpreter:
+            entrance = interpreter.tensor(pool.input)
+            np.multiply(values, np.float32(scale), out=entrance()[0])
+            if offset:
+                entrance()[0] += offset
+            interpreter.invoke()
+            return [interpreter.get_tensor(index)[0] for index in pool.outputs]
+
+
+@contextmanager
+def threads_each(count: int) -> Iterator[None]:
+    """Networks made within the block use so many threads, and not one. The results are the same.
+
+    The threads spin while they wait for each other, so give them only cores that have nothing else to do.
+    """
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+class _Pool:
+    """As many interpreters of one model as have ever run at once."""
+
+    def __init__(self, model: bytes, threads: int) -> None:
+        self._model, self._threads = model, threads
+        with _without_greeting():
+            first = self._interpreter()
+        self._idle = [first]
+        self.input: int = first.get_input_details()[0]["index"]
+        self.outputs: list[int] = [details["index"] for details in first.get_output_details()]
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Interpreter]:
+        with _cores:
+            try:
+                interpreter = self._idle.pop()
+            except IndexError:
+                interpreter = self._interpreter()
+            yield interpreter
+            self._idle.append(interpreter)
+
+    def _interpreter(self) -> Interpreter:
+        interpreter = Interpreter(model_content=self._model, num_threads=self._threads)
+        interpreter.allocate_tensors()
+        return interpreter
+
+
+_pools: WeakValueDictionary[tuple[bytes, int], _Pool] = WeakValueDictionary()
 
 
 @contextmanager
 def _without_greeting() -> Iterator[None]:
     """LiteRT's native code greets on standard error and has no switch for it. Other lines are passed on."""
-    with _redirecting, tempfile.TemporaryFile() as caught, os.fdopen(os.dup(_STDERR), "wb") as stderr:
+    with tempfile.TemporaryFile() as caught, os.fdopen(os.dup(_STDERR), "wb") as stderr:
         os.dup2(caught.fileno(), _STDERR)
         try:
             yield
