@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from pose_core.humanoid import SIDES, SIGNS
 from pose_core.vectors import unit
 
 from .arrays import X, bell, ramp
 from .mesh import Mesh
-from .skeleton import FINGERS, SIDES, SKINNED, Skeleton, finger_joints
+from .skeleton import FINGERS, SKINNED, Skeleton, finger_joints
 
 SETBACKS = {
     "Thumb": (0.008, 0.004),
@@ -39,7 +40,7 @@ def set_back(skeleton: Skeleton) -> Skeleton:
 def folding_at_knuckles(mesh: Mesh, skeleton: Skeleton) -> Mesh:
     """Hands the far end of each palm over to the fingers, so that it folds where the knuckles now are."""
     weights = mesh.weights.copy()
-    for side, out in SIDES.items():
+    for side, out in SIGNS.items():
         names = [f"{side}{finger}Proximal" for finger in FINGERS[1:]]
         offsets = mesh.points[:, None] - [skeleton.bind[name] for name in names]
         along, up, across = (offsets @ skeleton.rest_from_bind[f"{side}Hand"].T * (1 + (out - 1) * X)).T

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from pose_core.humanoid import SIDES, SIGNS
 from pose_core.vectors import unit
 
 from .arrays import Floats, X, Y, Z
 
-SIDES = {"left": 1.0, "right": -1.0}
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
 
 
@@ -96,7 +96,7 @@ def make_skeleton(markers: Mapping[str, Floats]) -> Skeleton:
 
 
 def _arm_turns(bind: Mapping[str, Floats], side: str) -> dict[str, Floats]:
-    out = SIDES[side] * X
+    out = SIGNS[side] * X
     shoulder, elbow, wrist = (bind[side + name] for name in ("UpperArm", "LowerArm", "Hand"))
     hinge = np.cross(elbow - shoulder, wrist - elbow)
     knuckles = bind[f"{side}IndexProximal"] - bind[f"{side}LittleProximal"]

@@ -14,7 +14,7 @@ from avatar_retarget.avatar import load_avatar
 from pose_core.arrays import Floats, Ints
 from pose_core.hand import hand_links
 from pose_core.hand_pose import HandModel, HandPose
-from pose_core.humanoid import FINGERS
+from pose_core.humanoid import FINGERS, SIGNS
 
 _LINKS = hand_links("left")
 _NAMES = [link.name for link in _LINKS]
@@ -40,7 +40,7 @@ class Skin:
         """The vertices of every part but the forearm."""
         weights = _with_rings(weights)
         joints = np.argsort(-weights, axis=1)[:, :4]
-        mirror = np.array([1, 1 if side == "left" else -1, 1])
+        mirror = np.array([1, SIGNS[side], 1])
         self.mesh = replace(
             mesh,
             positions=(mesh.positions - avatar.rest.position("leftHand")) * mirror,

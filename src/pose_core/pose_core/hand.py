@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from pose_core.body import JOINTS_BY_BONE, Joint, X, Y, Z
-from pose_core.humanoid import FINGERS
+from pose_core.humanoid import FINGERS, SIGNS
 from pose_core.skeleton import ROOT_POSITION, Angle, Link, Vector
 
 DIP_SHARE = 2 / 3
@@ -72,7 +72,7 @@ def _finger(name: str, spread: float, coupled: bool) -> tuple[Joint, ...]:
 
 def _on_side(side: str, link: Link) -> Link:
     """A link written for the left hand with bare names, named and mirrored for this side."""
-    sign = 1.0 if side == "left" else -1.0
+    sign = SIGNS[side]
 
     def turned(angle: Angle) -> Angle:
         x, y, z = angle.axis

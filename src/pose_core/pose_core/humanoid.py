@@ -3,6 +3,8 @@
 from functools import cache
 
 SIDES = ("left", "right")
+SIGNS = {"left": 1, "right": -1}
+"""Of each side along Y."""
 LIMBS = {"arm": ("UpperArm", "LowerArm", "Hand"), "leg": ("UpperLeg", "LowerLeg", "Foot")}
 FINGERS = {
     "Thumb": ("Metacarpal", "Proximal", "Distal"),

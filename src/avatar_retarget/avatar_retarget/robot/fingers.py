@@ -12,7 +12,7 @@ from avatar_retarget.robot.model import RobotModel
 from avatar_retarget.robot.settings import RobotSettings
 from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
-from pose_core.humanoid import FINGERS
+from pose_core.humanoid import FINGERS, SIGNS
 from pose_core.pose import Pose
 from pose_core.vectors import unit
 
@@ -34,7 +34,7 @@ def finger_points(pose: Pose, side: str, finger: str) -> Floats | None:
     frames = pose.world_from_bone[rows]
     tip = frames[3, :3] @ [*tip_offset(bones[3], pose.translations[rows[3]]), 1]
     points = (np.vstack([frames[1:, :3, 3], tip]) - frames[0, :3, 3]) @ frames[0, :3, :3]
-    return points * [1, 1 if side == "left" else -1, 1]
+    return points * [1, SIGNS[side], 1]
 
 
 def pinch(thumb: Floats, finger: Floats) -> float:

@@ -11,7 +11,7 @@ from avatar_world.companion.acts import mix
 from avatar_world.companion.footing import Goal, Spot
 from pose_core.arrays import Floats
 from pose_core.easing import gently
-from pose_core.humanoid import SIDES
+from pose_core.humanoid import SIDES, SIGNS
 from pose_core.pose import Pose
 
 NEAR = 4.5
@@ -25,13 +25,12 @@ PALM, THICKNESS = 0.07, 0.035
 TIPTOE, CROUCH = 0.06, 0.4
 """The most metres by which it rises to a high hand, or sinks to a low one."""
 
-_SIGNS = {"left": 1, "right": -1}
 _RAISED = arm(5, 40, 75, 75, forearm_pronation=45, grip=0.02)
 
 
 def palm(pose: Pose, side: str) -> Floats:
     """(3,) the middle of a hand, in the world."""
-    return pose.world_from_bone[pose.bones.index(f"{side}Hand"), :3] @ (0, _SIGNS[side] * PALM, 0, 1)
+    return pose.world_from_bone[pose.bones.index(f"{side}Hand"), :3] @ (0, SIGNS[side] * PALM, 0, 1)
 
 
 def _is_raised(pose: Pose, side: str, margin: float) -> bool:
@@ -84,13 +83,13 @@ class HighFive:
         """Where the palm is within easy reach: straight ahead of the shoulder, and the higher the nearer."""
         above = self._palm[2] - self._shoulder[2] - self._rise()
         gap = math.sqrt(max((0.85 * self._arm) ** 2 - above**2, 0.2**2))
-        aside = _SIGNS[self._side] * (self._shoulder[1] + 0.06)
+        aside = SIGNS[self._side] * (self._shoulder[1] + 0.06)
         at = Spot(complex(*self._palm[:2]), self._heading).outside(complex(-gap - THICKNESS, -aside))
         return Goal(Spot(at, self._heading), 0.08, math.radians(15))
 
     def add_to(self, channels: defaultdict[str, float], here: Spot) -> Floats:
         """Raise the arm of a posture that stands `here`. Gives the frame (4, 4) for its hand to reach."""
-        side, sign, share = self._side, _SIGNS[self._side], gently(self._raised)
+        side, sign, share = self._side, SIGNS[self._side], gently(self._raised)
         mix(channels, sided(side, **_RAISED, on_waist=0, reach=0), share)
         channels[f"{side}_elbow_flexion"] += 55 * math.sin(math.pi * share)  # the forearm comes up first
         channels[f"{side}_reach"] = share**3
