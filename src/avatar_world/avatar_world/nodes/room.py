@@ -5,7 +5,7 @@ import secrets
 import time
 
 from avatar_world.nodes.door import Door
-from avatar_world.nodes.room_link import EVERY_ONE, SEAT
+from avatar_world.nodes.room_link import BACKLOG, EVERY_ONE, SEAT
 from avatar_world.room import clouds
 from avatar_world.room.packets import SETTLED_AFTER
 from avatar_world.room.room import Room
@@ -40,7 +40,7 @@ class RoomNode(StageNode):
             self.offer(CLOUD, "room/poses"),
             self.offer(CLOUD, "room/props", EVERY_ONE),
         )
-        self._chat = self.offer(TEXT, "room/chat", EVERY_ONE)
+        self._chat = self.offer(TEXT, "room/chat", BACKLOG)
         self._seat, self._people = (
             self.offer(SEAT, "room/seat", LATCHED),
             self.offer(TEXT, "room/people", LATCHED),

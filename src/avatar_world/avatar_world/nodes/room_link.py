@@ -1,6 +1,6 @@
 """The world node's end of the topics between it and the room node. All of them stay on this host."""
 
-from rclpy.qos import QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from avatar_world.props import Props
 from avatar_world.room import clouds
@@ -15,6 +15,8 @@ from pose_ros.nodes.types import CLOUD, TEXT, TYPES
 
 SEAT = "std_msgs/msg/UInt8"
 EVERY_ONE = QoSProfile(depth=50)
+BACKLOG = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""The room is often joined, and its recent chat heard, before the world has started."""
 
 
 class RoomLink:
@@ -29,7 +31,7 @@ class RoomLink:
         self._say = node.offer(TEXT, "room/say", EVERY_ONE)
         node.listen(CLOUD, "room/poses", self._on_guests)
         node.listen(CLOUD, "room/props", lambda m: self._things.extend(clouds.decode_things(m)), EVERY_ONE)
-        node.listen(TEXT, "room/chat", lambda message: self._chat.append(message.data), EVERY_ONE)
+        node.listen(TEXT, "room/chat", lambda message: self._chat.append(message.data), BACKLOG)
         node.listen(SEAT, "room/seat", self._on_seat, LATCHED)
 
     def visit(self) -> Visit:
