@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
+from pose_core.landmarks import Landmarks
+from pose_estimation.hands.tracker import HandTracker
 from pose_estimation.settings import MAX_PEOPLE, FusionSettings, LandmarkSettings
 from pose_estimation.tracker import IDLE_INTERVAL, Tracker
 from tests.estimation.test_tracker import BLUE, RATE, RED, SHAPE, Person, Room
+from tests.hands.test_hand_tracker import BODY, WRISTS, hand_at
 
 GREEN = Person(1050, (0, 200, 0))
 
@@ -63,6 +67,32 @@ def test_a_newcomer_takes_the_place_of_one_who_left_under_a_new_number():
 def test_a_rival_is_followed_too_but_not_somebody_in_the_background():
     assert len(Hall(rivals=True).show(1, RED, GREEN)) == 2
     assert len(Hall(rivals=True).show(1, RED, replace(GREEN, radius=90))) == 1
+
+
+def test_a_rival_is_looked_for_only_in_the_first_seconds():
+    early, late = Hall(rivals=True), Hall(rivals=True)
+    early.show(1, RED)
+    late.show(5, RED)
+    late.searches = 0
+    assert [len(hall.show(3, RED, GREEN)) for hall in (early, late)] == [2, 1]
+    assert late.searches == 0
+
+
+def test_each_body_keeps_its_own_hand_while_the_other_comes_and_goes():
+    bodies = BODY, replace(BODY, track=1, pixels=BODY.pixels + np.array([300, 0]))
+    hands = [hand_at(body.pixels[WRISTS[0]], rightness=0.1) for body in bodies]
+
+    def read(picture, region):
+        near = (hand for hand in hands if np.linalg.norm(region.centre - hand.region.centre) < region.radius)
+        return next(near, replace(hands[0], presence=0.0))
+
+    stays = [bodies, bodies, bodies[1:], bodies, bodies[:1]]
+    views = (Landmarks("camera", 0, Room.size, people) for people in stays)
+    tracker = HandTracker(lambda _: next(views), lambda *_: [], read, read)
+    for index, people in enumerate(stays):
+        found = tracker(Frame("camera", index / RATE, Room())).hands
+        assert [hand.track for hand in found] == [body.track for body in people]
+        assert all(hand.pixels is hands[hand.track].pixels for hand in found)
 
 
 @pytest.mark.parametrize("kind", [LandmarkSettings, FusionSettings])

@@ -98,10 +98,11 @@ class Tracker:
                 self._return(self._finder.near(self._unexplained(frame), person.region))
         # Those who came together are soon found, so the search slows down after the last arrival.
         settled_for = frame.stamp - self._adopted_at
+        contested = len(present) < self._most and not awaited and settled_for < _RIVALRY
         if self._has_room(present):
             if awaited or not self._seen or self._is_due(min(settled_for / 4, IDLE_INTERVAL)):
                 self._admit(frame, present)
-        elif len(present) < self._most and not awaited and settled_for < _RIVALRY and self._is_due(_RIVALRY / 2.5):
+        elif contested and self._is_due(_RIVALRY / 2.5):
             self._admit(frame, present)
         elif self._is_due(IDLE_INTERVAL):
             for person in [p for p in self._seen if not p.proven and p.stamp == frame.stamp][:1]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
-from pose_core.landmarks import HandSighting, Landmarks
+from pose_core.landmarks import HandSighting, Landmarks, Sighting
 from pose_estimation.finder import Detect
 from pose_estimation.hands.belief import Belief
 from pose_estimation.hands.wrists import Wrists
@@ -52,27 +52,33 @@ class HandTracker:
         """A body's hands share each frame's time with the pose network, so those are `read_quickly`."""
         self._find_bodies, self._reads = find_bodies, (read, read_quickly)
         self._first = _Pair(detect, *self._reads)
-        """The hands of the first body, or those that are seen with none."""
-        self._others: dict[int, _Pair] = {}
-        """By track. These come from the wrists alone."""
+        """The only pair that looks for hands with no body. The others come from the wrists alone."""
+        self._pairs: dict[int, _Pair] = {}
+        """By their bodies' tracks."""
 
     def __call__(self, frame: Frame) -> Landmarks:
         view = Landmarks(frame.camera, frame.stamp, frame.picture.size, ())
-        if self._first.wants_body(frame.stamp):
+        if self._others_in_view() or self._first.wants_body(frame.stamp):
             view = self._find_bodies(frame)
-        self._others = {
-            body.track: self._others.get(body.track) or _Pair(lambda *_: [], *self._reads)
-            for body in view.people[1:]
+        self._pairs = {
+            body.track: self._pairs[body.track] for body in view.people if body.track in self._pairs
         }
-        pairs = [self._first, *self._others.values()]
-        parts = [pair(frame, replace(view, people=view.people[i : i + 1])) for i, pair in enumerate(pairs)]
-        return replace(
-            view,
-            people=tuple(body for part in parts for body in part.people),
-            hands=tuple(
-                hand for part in parts for hand in part.hands if hand.track is not None or part is parts[0]
-            ),
-        )
+        if not view.people:
+            return self._first(frame, view)
+        people: list[Sighting] = []
+        hands: list[HandSighting] = []
+        for body in view.people:
+            if body.track not in self._pairs:
+                taken = self._first in self._pairs.values()
+                self._pairs[body.track] = _Pair(lambda *_: [], *self._reads) if taken else self._first
+            pair = self._pairs[body.track]
+            own = pair(frame, replace(view, people=(body,)))
+            people += own.people
+            hands += [hand for hand in own.hands if hand.track is not None or pair is self._first]
+        return replace(view, people=tuple(people), hands=tuple(hands))
+
+    def _others_in_view(self) -> bool:
+        return any(pair is not self._first for pair in self._pairs.values())
 
 
 class _Pair:
