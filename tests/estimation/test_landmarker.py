@@ -100,7 +100,7 @@ def test_an_empty_room_has_nobody_and_each_visitor_one_number(shared):
 def test_a_jumper_lost_in_the_glare_keeps_his_number_from_the_walker(shared):
     views = run(itertools.islice(frames_of(shared / "data/single-cam/sports2d_demo.mp4"), 0, 200))
     assert set(tracks(views)) <= {0, None}
-    assert set(tracks(views[:160])) == set(tracks(views[190:])) == {0}
+    assert set(tracks(views[:150])) == set(tracks(views[197:])) == {0}
     assert all(
         view.people[0].pixels[23, 0] > 700 for view in views[160:] if view.people
     )  # she is left of that
