@@ -5,18 +5,20 @@ belly swallows them. So once IK has posed the arms, wrists bend and move as litt
 """
 
 from collections.abc import Callable
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
 
 from avatar_retarget.bulk import Bulk
 from avatar_retarget.hulls import Hulls, ways_out
-from avatar_retarget.limbs import bent_arms, lengths, limb_indices
+from avatar_retarget.limbs import bent_arms, limb_indices
 from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
 from pose_core.kinematics import Kinematics
 from pose_core.pose import Pose
+from pose_core.vectors import lengths
 
 PERSONS_HAND = 0.185
 """Metres from the wrist to the fingertips, on a person of size 1."""
@@ -107,6 +109,8 @@ class HandContact:
 
     def _meeting(self, hands: Floats, length: float, points: Floats) -> _Meeting | None:
         """None unless the person's hands are near each other."""
+        if dist(*hands[:, :3, 3].tolist()) > (APART + 2) * length:
+            return None
         axes = hands[:, :3] / (1, 1, 1, length) @ _AXES
         gaps = (axes[0].T[:, None] - axes[1].T).reshape(-1, 3)
         squares = (gaps * gaps).sum(1)
@@ -120,21 +124,23 @@ class HandContact:
 
     def _shifts(self, arms: Floats, points: Floats, ways: Floats, meeting: _Meeting | None) -> Floats:
         """(2, 3) for the wrists. Each demand is met in turn, a few times over; staying outside comes last."""
-        reach, shifts = lengths(np.diff(arms, axis=1)).sum(1), np.zeros((2, 3))
+        reach, shifts = lengths(arms[:, 1:] - arms[:, :-1]).sum(1), np.zeros((2, 3))
+        reached = arms[:, 2] - arms[:, 0]
         for _ in range(6):
             if meeting:
                 error = meeting.gap - _gap(meeting.shares, points + shifts[:, None])
                 shifts += error / 2, -error / 2
-            spans = arms[:, 2] + shifts - arms[:, 0]
-            along, excess = spans / lengths(spans), np.maximum(lengths(spans) - reach, 0)
-            shifts -= along * excess
-            # An arm that is too short to get out that way swings aside instead, as past a huge head.
-            aside = arms[:, 0] - arms[::-1, 0]
-            aside -= along * (aside * along).sum(1, keepdims=True)
-            ways = np.where(excess > CLOSE_ENOUGH, aside, ways)
+            spans = reached + shifts
+            excess = np.maximum((span := lengths(spans)) - reach, 0)
+            if most := excess.max():
+                shifts -= (along := spans / span) * excess
+                # An arm that is too short to get out that way swings aside instead, as past a huge head.
+                aside = arms[:, 0] - arms[::-1, 0]
+                aside -= along * (aside * along).sum(1, keepdims=True)
+                ways = np.where(excess > CLOSE_ENOUGH, aside, ways)
             pushes = self._hulls.pushes(points + shifts[:, None], ways)
             shifts += pushes
-            if np.abs(pushes).max() + excess.max() < CLOSE_ENOUGH:
+            if np.abs(pushes).max() + most < CLOSE_ENOUGH:
                 break
         return shifts
 

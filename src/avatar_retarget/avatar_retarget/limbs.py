@@ -8,26 +8,25 @@ import numpy as np
 
 from pose_core import quaternions
 from pose_core.arrays import Floats, Ints
-from pose_core.humanoid import SIDES
+from pose_core.humanoid import LIMBS, SIDES
+from pose_core.vectors import lengths
 
-_PARTS = (("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot"))
+_SEGMENTS = np.array([(-1.0, 1, 0), (0, -1, 1)])
+"""From a limb's three joints to its two segments."""
 
 
 def limb_indices(bones: tuple[str, ...]) -> Ints:
     """(2, 2, 3) arms and legs, left and right, and each one's root, middle joint and end."""
-    return np.array([[[bones.index(side + part) for part in parts] for side in SIDES] for parts in _PARTS])
+    limbs = LIMBS.values()
+    return np.array([[[bones.index(side + part) for part in parts] for side in SIDES] for parts in limbs])
 
 
 def _line_axes(limbs: Floats, ups: Floats) -> Floats:
-    """(..., 2, 3, 3) rows forward, left and up, for the shoulder line and the hip line."""
+    """(figures, 2, 3, 3) rows forward, left and up, for the shoulder line and the hip line."""
     left = limbs[..., 0, 0, :] - limbs[..., 1, 0, :]
     forward = quaternions.cross(left, ups)
-    axes = np.stack([forward, left, quaternions.cross(forward, left)], -2)
+    axes = np.concatenate([forward, left, quaternions.cross(forward, left)], -1).reshape(-1, 2, 3, 3)
     return axes / lengths(axes)
-
-
-def lengths(vectors: Floats) -> Floats:
-    return np.sqrt((vectors * vectors).sum(-1, keepdims=True))
 
 
 def limb_targets(person: Floats, avatar: Floats, ups: Floats) -> Floats:
@@ -36,13 +35,15 @@ def limb_targets(person: Floats, avatar: Floats, ups: Floats) -> Floats:
     `person` and `avatar` are the positions (2, 2, 3, 3) of `limb_indices`. The avatar's trunk is already
     posed, so both have the same `ups` (2, 3): the Z axes of chest and hips.
     """
-    theirs, ours = _line_axes(np.array([person, avatar]), ups)
-    carry = theirs.swapaxes(1, 2) @ ours
-    segments = (person[:, :, 1:] - person[:, :, :-1]) @ carry[:, None]
-    theirs, ours = lengths(segments), lengths(avatar[:, :, 1:] - avatar[:, :, :-1])
-    reaches = (segments * (ours / theirs)).cumsum(2)
+    both = np.array([person, avatar])
+    their_axes, our_axes = _line_axes(both, ups)
+    segments = _SEGMENTS @ both
+    theirs, ours = sizes = lengths(segments)
+    turned = segments[0] @ (their_axes.swapaxes(1, 2) @ our_axes)[:, None]
+    reaches = (turned * (ours / theirs)).cumsum(2)
     # A leg is scaled whole, or another ratio of thigh to shank would lift the foot in a squat.
-    reaches[1, :, 1] = segments[1].sum(1) * (ours[1].sum(1) / theirs[1].sum(1))
+    legs = sizes[:, 1, :, 0] + sizes[:, 1, :, 1]
+    reaches[1, :, 1] = (turned[1, :, 0] + turned[1, :, 1]) * (legs[1] / legs[0])
     return avatar[:, :, :1] + reaches
 
 
@@ -51,7 +52,7 @@ def bent_arms(arms: Floats, wrists: Floats, backs: Floats) -> Floats:
 
     Each elbow keeps to `backs` (2, 3), the way in which it points, which even a straight arm has.
     """
-    shoulders, (upper, lower) = arms[:, 0], lengths(np.diff(arms, axis=1)).swapaxes(0, 1)
+    shoulders, (upper, lower) = arms[:, 0], lengths(_SEGMENTS @ arms).swapaxes(0, 1)
     span = lengths(wrists - shoulders) + 1e-9
     along = (wrists - shoulders) / span
     span = np.minimum(span, upper + lower)

@@ -10,19 +10,22 @@ from avatar_retarget.bulk import Bulk
 from avatar_retarget.foothold import Foot, Foothold
 from avatar_retarget.limbs import limb_indices
 from pose_core import quaternions
-from pose_core.angles import joint_angles
-from pose_core.arrays import Floats, Ints
+from pose_core.angles import angle_names, angle_values
+from pose_core.arrays import Flags, Floats, Ints
 from pose_core.body import JOINTS_BY_BONE, body_links
 from pose_core.humanoid import FINGERS, PARENTS, SIDES
 from pose_core.pose import Pose
 from pose_core.skeleton import Link, Skeleton
-from pose_core.solver import Solver
+from pose_core.solver import Equations, Solver
 
-STEPS = 2
+STEPS, SMALL = 2, 0.035
+"""After a step under so many radians, a foot is within a third of a millimetre of where it should be."""
+NEARBY = 0.15
+"""Within so many radians of its start, the second step can use the first one's slopes."""
 RELAXED_CURL = 0.3
 """Radians by which each joint of an idle finger bends."""
 
-_WEIGHTS = np.array([1.0] * 4 + [0.02] * 2 + [10.0] * 6)  # elbows and wrists, knees, three points a foot
+_WEIGHTS = np.repeat([1.0] * 4 + [0.02] * 2 + [10.0] * 6, 3)  # elbows and wrists, knees, three points a foot
 _LIMB_JOINTS = ("_shoulder_", "_elbow_", "_hip_", "_knee_", "_ankle_")
 
 
@@ -65,37 +68,46 @@ class Marionette:
         loose = [any(joint in name for joint in _LIMB_JOINTS) for name in self.skeleton.names]
         self._stiffness = np.where(loose, 1e-3, 10.0)
         self._stiffness[:3] = 0.3, 0.3, 0.1
-        self._fingers = np.array([any(finger in bone for finger in FINGERS) for bone in rest.bones])
+        self._springs = np.diag(self._stiffness)
         self._idle = np.array([_idle_rotation(bone) for bone in rest.bones])
 
     def posture(self, person: Pose) -> Floats:
         """Coordinates with the person's angles, for those joints that the avatar has."""
-        angles = joint_angles(person)
-        return np.array([angles.get(name, 0.0) for name in self.skeleton.names])
+        return _by_name(self.skeleton.names, person.bones) @ angle_values(person)
 
     def limbs_at(self, x: Floats) -> Floats:
         """The positions (2, 2, 3, 3) of `limb_indices`."""
         self.kinematics.move(x)
-        return self.kinematics.positions[self._limbs]
+        return self.kinematics.positions.take(self._limbs, 0)
 
     def reach(
         self, posture: Floats, start: Floats, arms: Floats, knees: Floats, feet: Sequence[Floats]
     ) -> Floats:
         """Coordinates near `posture` that meet the targets of arms (2, 2, 3), knees and feet."""
         targets = np.concatenate([arms.reshape(4, 3), knees, *feet])
-        return self._solver.reach(posture, self._stiffness, self._handles, targets, _WEIGHTS, STEPS, start)
+        slopes: tuple[Floats, Floats] | None = None
+
+        def linearise(x: Floats) -> Equations:
+            nonlocal slopes
+            if slopes is None or np.abs(x - start).max() > NEARBY:
+                jacobian = self.kinematics.jacobian(self._handles).reshape(targets.size, -1)
+                slopes = (weighted := jacobian.T * _WEIGHTS), weighted @ jacobian + self._springs
+            weighted, hessian = slopes
+            errors = targets - self.kinematics.positions.take(self._handles, 0)
+            return Equations(hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x))
+
+        return self._solver.solve(start, linearise, STEPS, SMALL)
 
     def pose(self, person: Pose, holds: Sequence[Foothold]) -> Pose:
         """The result of the last `reach`, with the person's id, marks and fingers."""
-        translations, rotations = self._rest.translations.copy(), self._idle.copy()
+        sources, fingers = _sources(self._rest.bones, person.bones)
+        translations = self._rest.translations.copy()
+        rotations = np.where(fingers, person.rotations.take(sources, 0), self._idle)
         translations[0] = self.kinematics.positions[0]
         rotations[self._jointed] = self.kinematics.rotations()[: len(self._jointed)]
         for toes, hold in zip(self._toes, holds, strict=True):
             if toes and (bend := hold.toe_bend):
                 rotations[toes] = 0, -sin(bend / 2), 0, cos(bend / 2)
-        sources, own = _sources(self._rest.bones, person.bones)
-        fingers = own & self._fingers
-        rotations[fingers] = person.rotations[sources[fingers]]
         seen, planted = person.seen[sources], np.zeros(len(sources), bool)
         planted[self._ankles] = [hold.held for hold in holds]
         return Pose(person.person, self._rest.bones, translations, rotations, seen, planted)
@@ -110,10 +122,17 @@ def _idle_rotation(bone: str) -> Floats:
 
 
 @cache
-def _sources(bones: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[Ints, Ints]:
-    """For each bone, the index of itself or its nearest ancestor in `theirs`, and whether it is itself."""
+def _by_name(coordinates: tuple[str, ...], bones: tuple[str, ...]) -> Floats:
+    """The matrix that gives each coordinate the angle of its name on a figure with these bones, or zero."""
+    return np.array([[ours == theirs for theirs in angle_names(bones)] for ours in coordinates], float)
+
+
+@cache
+def _sources(bones: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[Ints, Flags]:
+    """For each bone (n,) itself or its nearest ancestor in `theirs`, and (n, 1) if it is a finger of both."""
 
     def source(bone: str | None) -> int:
         return theirs.index(bone) if bone in theirs else source(PARENTS[bone or "hips"])
 
-    return np.array([source(bone) for bone in bones]), np.isin(bones, theirs)
+    fingers = [[bone in theirs and any(finger in bone for finger in FINGERS)] for bone in bones]
+    return np.array([source(bone) for bone in bones]), np.array(fingers)

@@ -18,7 +18,7 @@ class Puppet:
     def __init__(self, marionette: Marionette, hands: HandContact, first: Pose) -> None:
         self._marionette, self._hands = marionette, hands
         self._limbs = limb_indices(first.bones)
-        self._trunk = [first.bones.index("chest"), 0]
+        self._trunk = np.array([first.bones.index("chest"), 0])
         self._origin = first.translations[0, :2].tolist()
         self._footholds = [Foothold(foot) for foot in marionette.feet]
         self._footwork = Footwork(self._footholds)
@@ -27,11 +27,13 @@ class Puppet:
     def follow(self, person: Pose, seconds: float) -> Pose:
         """The avatar's pose, `seconds` after its last."""
         marionette, size = self._marionette, size_of(person)
-        frames = person.world_from_bone[self._limbs]
+        frames = person.world_from_bone.take(self._limbs, 0)
         posture = marionette.posture(person)
         posture[:3] = self._hips(person, frames[1, :, 0, :3, 3], size)
         limbs = marionette.limbs_at(posture)
-        targets = limb_targets(frames[..., :3, 3], limbs, person.world_from_bone[self._trunk, :3, 2])
+        targets = limb_targets(
+            frames[..., :3, 3], limbs, person.world_from_bone.take(self._trunk, 0)[:, :3, 2]
+        )
 
         soles = self._place_feet(person, frames[1, :, 2, :3, :3], posture, limbs[1, :, 0], targets, seconds)
 

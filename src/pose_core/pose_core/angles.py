@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from pose_core.arrays import Floats
 from pose_core.body import body_links
 from pose_core.pose import Pose
-from pose_core.skeleton import Skeleton
+from pose_core.skeleton import ROOT_POSITION, Skeleton
 
 
 @cache
@@ -18,8 +19,11 @@ def angle_names(bones: tuple[str, ...]) -> tuple[str, ...]:
     return _skeleton(bones).angles
 
 
+def angle_values(pose: Pose) -> Floats:
+    """Radians from the T-pose, in the order of `angle_names`."""
+    return _skeleton(pose.bones).measure(pose.rotations)[len(ROOT_POSITION) :]
+
+
 def joint_angles(pose: Pose) -> dict[str, float]:
     """Radians from the T-pose; `pose_core.body` gives each angle's axis and range."""
-    skeleton = _skeleton(pose.bones)
-    x = skeleton.measure(pose.rotations).tolist()
-    return {name: x[skeleton.index[name]] for name in skeleton.angles}
+    return dict(zip(angle_names(pose.bones), angle_values(pose).tolist(), strict=True))

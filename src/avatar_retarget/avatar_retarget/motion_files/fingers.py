@@ -2,18 +2,29 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
-from pose_core.hand import FINGER_ANGLES, finger_links
+from pose_core.hand import FINGER_ANGLES, KEYPOINTS, finger_links
 from pose_core.humanoid import FINGERS, SIDES
 from pose_core.pose import Pose, TrackedHand
-from pose_core.skeleton import Skeleton
+from pose_core.skeleton import ROOT_POSITION, Skeleton
+from pose_core.vectors import lengths
 
 _LINKS = {side: finger_links(side, coupled=False) for side in SIDES}
-_SKELETONS = {side: Skeleton(links) for side, links in _LINKS.items()}
 _OFFSETS = {link.name: np.array(link.offset) for links in _LINKS.values() for link in links}
+
+
+class _Layout(NamedTuple):
+    """The whole hands among a figure's bones."""
+
+    sides: tuple[str, ...]
+    rows: Ints
+    """(hands, 21) each keypoint's bone."""
+    tips: Floats
+    """(hands, 21, 4, 1) its direction from that bone, scaled as a share of the bone's own offset."""
 
 
 def tip_offset(distal: str, offset: Floats) -> Floats:
@@ -26,35 +37,42 @@ def tip_offset(distal: str, offset: Floats) -> Floats:
 
 
 def has_fingers(pose: Pose) -> bool:
-    return bool(_layouts(pose.bones))
+    return bool(_layout(pose.bones).sides)
 
 
 def hand_keypoints(pose: Pose) -> dict[str, Floats]:
     """(21, 3) in the world, for each side that has all its finger bones."""
-    keypoints = {}
-    for side, (rows, tips) in _layouts(pose.bones).items():
-        frames, lengths = pose.world_from_bone[rows], np.sqrt((pose.translations[rows] ** 2).sum(1))
-        keypoints[side] = frames[:, :3, 3] + (frames[:, :3, :3] @ tips)[..., 0] * lengths[:, None]
-    return keypoints
+    layout = _layout(pose.bones)
+    frames, sizes = pose.world_from_bone.take(layout.rows, 0), lengths(pose.translations.take(layout.rows, 0))
+    points = frames[..., :3, 3] + (frames @ layout.tips)[..., :3, 0] * sizes
+    return dict(zip(layout.sides, points, strict=True))
 
 
 def hands_of(pose: Pose) -> Iterator[TrackedHand]:
-    for side, points in hand_keypoints(pose).items():
-        rows = _layouts(pose.bones)[side][0][1:]
-        x = _SKELETONS[side].measure(pose.rotations[rows])[3 : 3 + len(FINGER_ANGLES)]
-        angles = dict(zip(FINGER_ANGLES, x.tolist(), strict=True))
-        yield TrackedHand(pose.person, side, points, angles, bool(pose.seen[rows[0]]), False)
+    if (layout := _layout(pose.bones)).sides:
+        x = _skeleton(layout.sides).measure(pose.rotations.take(layout.rows[:, 1:].ravel(), 0))
+        values = iter(x[len(ROOT_POSITION) :].tolist())
+        for (side, points), wrist in zip(hand_keypoints(pose).items(), layout.rows[:, 0], strict=True):
+            angles = dict(zip(FINGER_ANGLES, values, strict=False))
+            yield TrackedHand(pose.person, side, points, angles, bool(pose.seen[wrist]), False)
 
 
 @cache
-def _layouts(bones: tuple[str, ...]) -> dict[str, tuple[Ints, Floats]]:
-    """For each whole hand, each keypoint's bone (21,) and offset (21, 3, 1) as a share of that bone's own."""
-    layouts = {}
+def _skeleton(sides: tuple[str, ...]) -> Skeleton:
+    """One for both hands, since measuring them together costs no more than measuring one."""
+    return Skeleton([link for side in sides for link in _LINKS[side]])
+
+
+@cache
+def _layout(bones: tuple[str, ...]) -> _Layout:
+    hands = {}
     for side in SIDES:
         names = [f"{side}Hand"]
         names += [side + finger + part for finger, parts in FINGERS.items() for part in (*parts, parts[-1])]
         if set(names) <= set(bones):
-            tips = np.zeros((len(names), 3, 1))
-            tips[4::4, :, 0] = [tip_offset(name, np.array([1.0, 0, 0])) for name in names[4::4]]
-            layouts[side] = np.array([bones.index(name) for name in names]), tips
-    return layouts
+            hands[side] = names
+    rows, tips = np.zeros((len(hands), len(KEYPOINTS)), int), np.zeros((len(hands), len(KEYPOINTS), 4, 1))
+    for hand, names in enumerate(hands.values()):
+        rows[hand] = [bones.index(name) for name in names]
+        tips[hand, 4::4, :3, 0] = [tip_offset(name, np.array([1.0, 0, 0])) for name in names[4::4]]
+    return _Layout(tuple(hands), rows, tips)

@@ -1,13 +1,14 @@
 """The joint CSV: one row a frame and person (docs/command.md)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from math import degrees
 from pathlib import Path
 
 import numpy as np
 
 from pose_app.outputs.output import Output
-from pose_core.angles import angle_names, joint_angles
+from pose_core.angles import angle_names, angle_values
 from pose_core.files import LineFile, line_file
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
@@ -53,10 +54,10 @@ class JointCsv(Output):
             self._start = bodies.stamp
         for body in bodies.people:
             hands = {hand.side: hand for hand in bodies.hands if hand.person == body.person}
-            values = [*keypoints(body)[0].ravel().tolist(), *_degrees(joint_angles(body).values())]
+            values = [*keypoints(body)[0].ravel().tolist(), *np.degrees(angle_values(body)).tolist()]
             if any(hand.alone for hand in hands.values()):
                 values = [np.nan] * len(values)
-            values += body.seen[list(_LIMBS.values())].tolist()
+            values += body.seen.take(list(_LIMBS.values())).tolist()
             for side in self._sides:
                 values += _hand_values(hands.get(side))
             row = self._row % (bodies.stamp - self._start, body.person, *values)
@@ -66,15 +67,7 @@ class JointCsv(Output):
 def _hand_values(hand: TrackedHand | None) -> list[float]:
     if hand is None:
         return [np.nan] * (3 * len(KEYPOINTS) + len(FINGER_ANGLES)) + [False]
-    return [
-        *hand.keypoints.ravel().tolist(),
-        *_degrees(hand.angles[name] for name in FINGER_ANGLES),
-        hand.seen,
-    ]
-
-
-def _degrees(angles: Iterable[float]) -> list[float]:
-    return np.degrees(list(angles)).tolist()
+    return [*hand.keypoints.ravel().tolist(), *[degrees(hand.angles[n]) for n in FINGER_ANGLES], hand.seen]
 
 
 @contextmanager

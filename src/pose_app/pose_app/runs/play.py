@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -69,7 +68,8 @@ def _peek(take: Name) -> tuple[Iterator[Poses], bool]:
 
 
 def _with_hands(bodies: Poses) -> Poses:
-    return replace(bodies, hands=bodies.hands or tuple(chain.from_iterable(map(hands_of, bodies.people))))
+    hands = bodies.hands or tuple(chain.from_iterable(map(hands_of, bodies.people)))
+    return Poses(bodies.stamp, bodies.people, hands)
 
 
 def _in_real_time(moments: Iterable[Poses], window: Output) -> Iterator[Poses]:
