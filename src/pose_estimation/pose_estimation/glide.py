@@ -23,7 +23,7 @@ MISMATCH = 40.0
 SURPRISE = 12.0
 """If a reading has a main joint so far from where the flow had it, the network also reads the next frame."""
 
-_SIZE = (256, 256)
+_SIDE, _AROUND = 256, 24  # of that crop; of the landmarks, in the part of it that the flow looks at
 _LONGEST_STEP, _FURTHEST = BRIDGES[0]
 _SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
 _AGREED = 3.0  # within this distance, a reading and the flow count equally
@@ -39,12 +39,24 @@ class _Key:
 
     stamp: float
     sighting: Sighting
-    picture_from_crop: Floats
+    starts: Floats
+    """(33, 2) the landmarks in `grey`."""
     grey: Bytes
+    """The part of the network's crop that holds the person."""
+    picture_from_grey: Floats
     may_bridge: bool
 
-    def in_crop(self, moves: Floats) -> Floats:
-        return moves @ np.linalg.inv(self.picture_from_crop[:, :2]).T
+    @classmethod
+    def of(cls, sighting: Sighting, picture_from_crop: Floats, frame: Frame, may_bridge: bool) -> "_Key":
+        linear, origin = picture_from_crop[:, :2], picture_from_crop[:, 2]
+        points = np.linalg.solve(linear, (sighting.pixels - origin).T).T
+        inside = points.clip(_AROUND, _SIDE - _AROUND).astype(int)
+        corner, (width, height) = inside.min(0) - _AROUND, np.ptp(inside, axis=0) + 2 * _AROUND
+        picture_from_grey = np.column_stack([linear, origin + linear @ corner])
+        grey = grey_crop(frame.picture, picture_from_grey, (width, height))
+        return cls(
+            frame.stamp, sighting, (points - corner).astype(np.float32), grey, picture_from_grey, may_bridge
+        )
 
 
 class Glide:
@@ -55,7 +67,7 @@ class Glide:
         self._stamp = -np.inf
         """Of the last frame that showed the person."""
         self._moves: Floats = np.zeros((len(JOINTS), 2))
-        """Since the key, in its crop."""
+        """(33, 2) since the key."""
         self._followed: Flags = np.zeros(len(JOINTS), bool)
         """Which of the moves can be trusted."""
         self._depths: deque[tuple[float, Floats]] = deque()
@@ -81,12 +93,11 @@ class Glide:
         surprised = False
         if key := self._key:
             gaps = self._pixels(key) - sighting.pixels
-            apart = np.hypot(*key.in_crop(gaps).T)
+            apart = np.hypot(*gaps.T) / np.hypot(*key.picture_from_grey[:, 0])
             surprised = (apart * (sighting.confidence > 0.5))[MAIN_JOINTS].max() > SURPRISE
             shares = 0.5 * self._followed / (1 + (apart / _AGREED) ** 4)
             sighting = replace(sighting, pixels=sighting.pixels + gaps * shares[:, None])
-        grey = grey_crop(frame.picture, picture_from_crop, _SIZE)
-        self._key = _Key(frame.stamp, sighting, picture_from_crop, grey, not surprised)
+        self._key = _Key.of(sighting, picture_from_crop, frame, may_bridge=not surprised)
         self._stamp, self._moves = frame.stamp, np.zeros_like(self._moves)
         self._depths.append((frame.stamp, sighting.metric[:, 2]))
         while not 0 <= frame.stamp - self._depths[0][0] < _TREND_TIME:
@@ -95,12 +106,11 @@ class Glide:
 
     def _flow(self, key: _Key, frame: Frame) -> tuple[Flags, Flags]:
         """Brings the moves up to date. Returns which patches were found, and which look as they did."""
-        starts = key.in_crop(key.sighting.pixels - key.picture_from_crop[:, 2]).astype(np.float32)
         ends, status, mismatch = cv2.calcOpticalFlowPyrLK(
             key.grey,
-            grey_crop(frame.picture, key.picture_from_crop, _SIZE),
-            starts,
-            (starts + self._moves).astype(np.float32),
+            grey_crop(frame.picture, key.picture_from_grey, key.grey.shape[::-1]),
+            key.starts,
+            (key.starts + self._moves).astype(np.float32),
             winSize=(13, 13),
             maxLevel=1,
             criteria=_CONVERGED,
@@ -108,13 +118,13 @@ class Glide:
         )
         # A patch with no texture is not found. It stays put, which for so short a time is near enough.
         found = status[:, 0] > 0
-        moves = np.where(found[:, None], ends - starts, self._moves)
+        moves = np.where(found[:, None], ends - key.starts, self._moves)
         common = moves[_TRUNK].mean(0)
         self._moves = np.where(found[:, None], common + (moves - common) / _SHORTFALL, moves)
         return found, mismatch[:, 0] <= MISMATCH
 
     def _pixels(self, key: _Key) -> Floats:
-        return key.sighting.pixels + self._moves.clip(-_FURTHEST, _FURTHEST) @ key.picture_from_crop[:, :2].T
+        return key.sighting.pixels + self._moves.clip(-_FURTHEST, _FURTHEST) @ key.picture_from_grey[:, :2].T
 
     def _moved(self, key: _Key) -> Sighting:
         """The 3D estimate moves along, or a lone camera's poses would lag."""
