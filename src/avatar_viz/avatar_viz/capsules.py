@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
-from pose_core.humanoid import SIDES
+from pose_core.humanoid import SIGNS
 from pose_core.pose import Pose
 
 # Each end is a bone and an offset in its axes; offsets and radii are for hips 1 m above the floor.
@@ -13,7 +13,7 @@ _CAPSULES = (
     ("head", (0, 0, -0.03), "head", (0.02, 0, 0.09), 0.085),
     *(
         capsule
-        for side, y in zip(SIDES, (1, -1), strict=True)
+        for side, y in SIGNS.items()
         for capsule in (
             (f"{side}UpperLeg", (0, -0.05 * y, 0), f"{side}UpperArm", (0, -0.12 * y, -0.04), 0.115),
             (f"{side}UpperArm", (0, 0, 0), f"{side}LowerArm", (0, 0, 0), 0.05),

@@ -6,6 +6,7 @@ import numpy as np
 
 from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.humanoid import SIGNS
 from pose_core.skeleton import Vector
 
 
@@ -27,7 +28,7 @@ class Contact:
         axes = np.array([thumb, self.fingers, np.cross(thumb, self.fingers)])
         transform = np.eye(4)
         transform[:3] = np.column_stack([axes.T / np.linalg.norm(axes, axis=1), self.wrist])
-        mirror = np.diag([1, 1 if side == "left" else -1, 1, 1])
+        mirror = np.diag([1, SIGNS[side], 1, 1])
         return mirror @ transform @ mirror
 
 

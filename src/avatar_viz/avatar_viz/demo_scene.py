@@ -1,7 +1,6 @@
 """Where the demo's cameras stand and its tags lie. The performer is at the origin, facing +X."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Protocol
 
 from avatar_retarget.avatar import Avatar
@@ -11,6 +10,7 @@ from avatar_viz.reenactment import Reenactment
 from avatar_viz.settings import PerformerSettings
 from avatar_viz.virtual_camera import VirtualCamera
 from pose_core.camera import Camera, look_at
+from pose_core.files import as_path
 from pose_core.pose import Pose
 from pose_core.rig import Rig
 
@@ -52,5 +52,5 @@ def demo_performer(avatar: Avatar, settings: PerformerSettings) -> Performer:
     if settings.performer == "world":
         return moves.kick(avatar.rest, loops=True)
     if settings.performer:
-        return Reenactment(avatar, Path(settings.performer).expanduser())
+        return Reenactment(avatar, as_path(settings.performer))
     return performer.demo(avatar.rest)

@@ -24,6 +24,16 @@ class Props:
     claims: Ints
     """(n,) goes up whenever somebody moves it. In a room, the machine with the highest decides its state."""
 
+    @classmethod
+    def of(cls, states: Floats, claims: Ints) -> "Props":
+        positions, rotations, velocities, spins = np.hsplit(states, (3, 7, 10))
+        return cls(positions, rotations, velocities, spins, claims)
+
+    @property
+    def states(self) -> Floats:
+        """(n, 13) position, rotation, velocity and spin."""
+        return np.hstack([self.positions, self.rotations, self.velocities, self.spins])
+
     def towards(self, other: "Props", fraction: float) -> "Props":
         """`other`, with the places part of the way to its own. One that was put back home does not glide."""
         way = other.positions - self.positions

@@ -18,6 +18,8 @@ from pose_core.easing import gently
 from pose_core.pose import Pose
 from pose_core.skeleton import Vector
 
+PULL = 0.2
+"""Radians by which its throws go to the left."""
 COASTING = 1.2
 """Metres that the avatar goes on after the last step."""
 
@@ -125,7 +127,9 @@ class Tour:
         yield from self._move_hand(_CARRYING, (0.3, -0.25, 1.25), 1, 0.7)
         yield from self._go(target, math.inf, standing=_CARRYING)
         yield from self._move_hand(_CARRYING, (0.05, -0.4, 1.3), 1, 0.8)
-        aim = cmath.rect(0.52, min(max(cmath.phase(self._seen(target) + 0.4j), -0.3), 0.6)) + 0.05 - 0.4j
+        aim = (
+            cmath.rect(0.52, min(max(cmath.phase(self._seen(target) + 0.4j) - PULL, -0.3), 0.6)) + 0.05 - 0.4j
+        )
         yield from self._move_hand(_STOOPING, (aim.real, aim.imag, 1.45), 1, 0.15)
         yield from self._move_hand(_STANDING, (0.3, -0.25, 1.1), 0, 1.2)
 

@@ -91,18 +91,17 @@ class World:
                 now, None if self.playback.notice else player, self._waved, self._screen.lead
             )
         self._waved = False
+        places = [complex(*pose.translations[0, :2]) for pose in people] or [self._walker.place]
         return Scene(
-            tuple(people),
-            sum(complex(*pose.translations[0, :2]) for pose in people) / len(people)
-            if people
-            else self._walker.place,
-            self._walker.heading,
-            companion,
-            visit.guests,
-            self._props_at(self.playback.playhead),
-            self._physics.goals,
-            self._screen,
-            visit.chat,
+            people=tuple(people),
+            place=sum(places) / len(places),
+            heading=self._walker.heading,
+            companion=companion,
+            guests=visit.guests,
+            props=self._props_at(self.playback.playhead),
+            goals=self._physics.goals,
+            game=self._screen,
+            chat=visit.chat,
         )
 
     def _advance(self, bodies: Poses, avatars: Poses, guests: list[Pose]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from avatar_world import layout
 from avatar_world.physics.blows import Touch
 from pose_core.arrays import Flags, Floats
+from pose_core.humanoid import SIGNS
 from pose_core.pose import Pose
 
 REACH = 0.13
@@ -40,7 +41,7 @@ class Hand:
         self.side = side
         self.prop: int | None = None
         """What it holds."""
-        self._palm_offset = scale * np.array([0, 0.09 if side == "left" else -0.09, -0.02, 1 / scale])
+        self._palm_offset = scale * np.array([0, 0.09 * SIGNS[side], -0.02, 1 / scale])
         self._hanging = 0.3 * scale
         """Metres from the hip within which a hand only hangs there."""
         self._palm = self._inward = np.zeros(3)

@@ -41,8 +41,7 @@ class Physics:
 
     @property
     def props(self) -> Props:
-        positions, rotations, velocities, spins = np.hsplit(self._states.copy(), (3, 7, 10))
-        return Props(positions, rotations, velocities, spins, self._claims.copy())
+        return Props.of(self._states.copy(), self._claims.copy())
 
     def __call__(self, avatars: Poses, bodies: Poses | None = None, guests: Sequence[Pose] = ()) -> Props:
         """The props at the stamp of the `avatars`, which are placed in the world.
@@ -78,7 +77,7 @@ class Physics:
 
     def adopt(self, props: Props, theirs: Flags) -> None:
         """Take these rows (n,) from the machines that simulate them, unless our own claim is the later."""
-        states = np.hstack([props.positions, props.rotations, props.velocities, props.spins])
+        states = props.states
         for prop in np.flatnonzero(theirs & (props.claims >= self._claims)).tolist():
             self._claims[prop], self._ours[prop] = props.claims[prop], False
             if np.abs(states[prop] - self._states[prop]).max() > 1e-3:  # else it may sleep on
