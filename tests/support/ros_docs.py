@@ -20,13 +20,17 @@ def rows(text):
     return [[cell.strip().strip("`") for cell in line] for line in lines]
 
 
+def _kinds(base):
+    return [kind for child in base.__subclasses__() for kind in (child, *_kinds(child))]
+
+
 def check_documented(probe, full_name, cameras, namespace=""):
     page = (DOCS / "nodes.md").read_text(encoding="utf-8")
     section = re.search(rf"^## {full_name.rpartition('/')[2]}\n(.*?)(?=^## |\Z)", page, re.M | re.S)[1]
     topics, _, parameters = section.partition("| parameter |")
     topics, parameters = rows(topics), rows(parameters)
 
-    defaults = {(n, d.help): as_text(v) for kind in Settings.__subclasses__() for n, v, d in kind.describe()}
+    defaults = {(n, d.help): as_text(v) for kind in _kinds(Settings) for n, v, d in kind.describe()}
     declared = {n: text for n, (_, text) in probe.parameters(full_name).items() if n not in _OF_EVERY_NODE}
     wrong = {(row[0], row[1]) for row in parameters} ^ {
         (n, defaults[n, text]) for n, text in declared.items()

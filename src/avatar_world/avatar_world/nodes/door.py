@@ -41,16 +41,9 @@ class Door:
         environment = os.environ | Network(os.environ).door(list(_addresses(peers)))
         self._pipe, theirs = Pipe()
         with theirs:
+            module = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
             self._child = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-m",
-                    __name__,
-                    str(theirs.fileno()),
-                    "--ros-args",
-                    "-r",
-                    f"__ns:={namespace}",
-                ],
+                [*module, "--ros-args", "-r", f"__ns:={namespace}"],
                 env=environment,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # so that it outlives Ctrl-C, to say goodbye
@@ -104,6 +97,8 @@ class DoorNode(StageNode):
             self.create_subscription(
                 message_class(kind), topic, partial(self._let_in, topic), _LOSSY, raw=True
             )
+        with suppress(OSError):
+            self._pipe.send("ready")
         threading.Thread(target=self._let_out, daemon=True).start()
 
     def _let_in(self, topic: str, data: bytes) -> None:
@@ -111,13 +106,14 @@ class DoorNode(StageNode):
             self._pipe.send((topic, data[: MAX_BYTES + 1]))  # enough for the room to see that it is too large
 
     def _let_out(self) -> None:
-        with suppress(EOFError, OSError):
-            self._pipe.send("ready")
-            while True:
-                topic, data = self._pipe.recv()
-                self._outlets[topic].publish(data)
-        self.finished = True
-        signal.alarm(3)  # Cyclone never finishes closing once its network is gone
+        try:
+            with suppress(EOFError, OSError):
+                while True:
+                    topic, data = self._pipe.recv()
+                    self._outlets[topic].publish(data)
+        finally:
+            self.finished = True
+            signal.alarm(3)  # Cyclone never finishes closing once its network is gone
 
 
 def _addresses(peers: Sequence[str]) -> Iterator[str]:

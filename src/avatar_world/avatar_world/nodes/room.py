@@ -36,15 +36,11 @@ class RoomNode(StageNode):
             lambda datagram: self._room.hear(datagram[0], datagram[1], self._age()),
             f"{settings.namespace}/room",
         )
-        self._guests, self._props = (
-            self.offer(CLOUD, "room/poses"),
-            self.offer(CLOUD, "room/props", EVERY_ONE),
-        )
+        self._guests = self.offer(CLOUD, "room/poses")
+        self._props = self.offer(CLOUD, "room/props", EVERY_ONE)
         self._chat = self.offer(TEXT, "room/chat", BACKLOG)
-        self._seat, self._people = (
-            self.offer(SEAT, "room/seat", LATCHED),
-            self.offer(TEXT, "room/people", LATCHED),
-        )
+        self._seat = self.offer(SEAT, "room/seat", LATCHED)
+        self._people = self.offer(TEXT, "room/people", LATCHED)
         self._told: tuple[int | None, list[str]] = None, []
         self._diagnostics = Diagnostics(self, own=lambda: Status({"hosts": len(self._room.names)}))
         self.listen(CLOUD, "world/props", self._on_props)

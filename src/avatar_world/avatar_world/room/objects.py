@@ -86,8 +86,8 @@ class Objects:
 
 def things_of(props: Props) -> list[Thing]:
     """But for any that has left the world."""
-    states = np.hstack([props.positions, props.rotations, props.velocities, props.spins])
-    return [t for t in map(Thing, range(len(states)), props.claims.tolist(), states) if t.sound]
+    things = map(Thing, range(len(props.claims)), props.claims.tolist(), props.states)
+    return [thing for thing in things if thing.sound]
 
 
 def props_of(things: Iterable[Thing]) -> tuple[Props, Flags]:
@@ -96,7 +96,7 @@ def props_of(things: Iterable[Thing]) -> tuple[Props, Flags]:
     for thing in things:
         if thing.number < len(NAMES):
             states[thing.number], claims[thing.number], given[thing.number] = thing.state, thing.claim, True
-    return Props(states[:, :3], states[:, 3:7], states[:, 7:10], states[:, 10:], claims), given
+    return Props.of(states, claims), given
 
 
 def _bid(thing: Thing, sender: Packet) -> _Bid:

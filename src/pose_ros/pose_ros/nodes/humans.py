@@ -16,9 +16,8 @@ from pose_ros.human_model import Human
 from pose_ros.names import body_id
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.stage_node import LATCHED, StageNode, heard
-from pose_ros.nodes.types import POSES, TF, TYPES
+from pose_ros.nodes.types import POSES, TEXT, TF, TYPES
 
-TEXT = "std_msgs/msg/String"
 MAX_PEOPLE = 32
 GLANCE = 0.5
 """Seconds between looks at who is there, and at their proportions."""

@@ -8,6 +8,7 @@ from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.rig import read_rig
 from pose_ros.bags.cameras import COMPRESSED, BagCamera, bag_cameras
 from pose_ros.bags.playback import Playback
@@ -41,7 +42,7 @@ class PlayerNode(StageNode):
         super().__init__("player")
         chosen, frames = declare(self, BagSettings), declare(self, FrameSettings)
         self._awaited, rig_file = declare(self, AudienceSettings).wait_for, declare(self, RigSettings).rig
-        bag = Bag(Path(chosen.bag).expanduser())
+        bag = Bag(as_path(chosen.bag))
         self._outlets: dict[str, Publisher] = {}
         if chosen.cameras:
             cameras = bag_cameras(bag, chosen.cameras)

@@ -2,12 +2,12 @@
 
 import logging
 from functools import partial
-from pathlib import Path
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.frame import Frame
 from pose_ros.bags import cdr
 from pose_ros.bags.cameras import COMPRESSED
@@ -52,7 +52,7 @@ class RecorderNode(StageNode):
         settings, own = declare(self, RecordSettings), declare(self, RecorderSettings)
         if not settings.record:
             raise PoseError("record is empty; name the new bag.")
-        path = Path(settings.record).expanduser()
+        path = as_path(settings.record)
         if own.resume and is_one_file(path) and path.exists():
             names = (path.with_stem(f"{path.stem}_{number}") for number in range(1, 10**6))
             path = next(name for name in names if not name.exists())
