@@ -70,6 +70,6 @@ $(REFERENCE)/ready: pyproject.toml
 
 $(PEERS)/ready: bench/peers/requirements.txt constraints.txt
 	test -x $(PEERS)/bin/python || $(call venv,$(PEERS),>=3.11$(COMMA)<3.14)
-	$(call install,$(PEERS)) $(PINS) --requirement $<
+	$(call install,$(PEERS)) $(PINS) $(WHEELS) --requirement $<
 	$(call install,$(PEERS)) --no-deps pose2sim==0.10.49 --editable .
 	touch $@

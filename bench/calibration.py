@@ -12,9 +12,9 @@ from bench.inputs import boards, tag_rooms
 from bench.race import SCALES, Job, python, race
 from pose_core.rig import read_rig
 
-FRAMES = 18
-SIZES = {2: SCALES, 4: (1,), 16: (1,)}
-"""For so many cameras, the multiples of `FRAMES`. More cameras are the larger input here."""
+FRAMES = 12
+SIZES = {2: SCALES, 4: (1,)}
+"""For so many cameras, the multiples of `FRAMES`. aniposelib would take minutes on more of either."""
 IDLE = sys.executable, "-c", "import pose_app; pose_app.calibrate"
 
 
@@ -27,11 +27,14 @@ def board_job(cameras: int, folder: Path) -> Job:
         rig, videos = folder / f"peer-{cameras}-{frames}.toml", frames and boards.videos(cameras, frames)
         return [PEERS, "-m", "bench.peers.anipose_calibration", rig, *(videos or ())]
 
-    return Job(f"{cameras} cameras", FRAMES, lambda n: ours(n) if n else IDLE, peer, 0, SIZES[cameras])
+    return Job(
+        f"{cameras} cameras", FRAMES, lambda n: ours(n) if n else IDLE, peer, 0, SIZES.get(cameras, (1,))
+    )
 
 
 def jobs(folder: Path) -> Iterator[Job]:
     yield from (board_job(cameras, folder) for cameras in SIZES)
+    yield replace(board_job(16, folder), peer=None)
 
     def from_python(frames: int) -> Command:
         return python("calibrate", boards.videos(2, frames), folder / "rig.toml", board="printed")

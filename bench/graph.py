@@ -19,7 +19,7 @@ from bench.harness import skip
 _INSIDE = "POSE_BENCH_ISOLATED"
 _ISOLATE = 'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"'
 _EMPTY = 200
-"""Bytes that a message with nobody in it stays under."""
+"""Bytes that a message of poses with nobody in it stays under."""
 POSES = "sensor_msgs/msg/MultiDOFJointState", "avatar/pose"
 
 
@@ -57,6 +57,7 @@ class Graph(Feed):
         import rclpy
         from rosidl_runtime_py.utilities import get_message
 
+        self._empty = _EMPTY if topic == POSES else 0
         rclpy.init(context=(context := rclpy.Context()))
         self.node = rclpy.create_node("bench", context=context, start_parameter_services=False)
         self.node.create_subscription(get_message(topic[0]), topic[1], self._hear, 100, raw=True)
@@ -96,7 +97,7 @@ class Graph(Feed):
         self.node.context.shutdown()
 
     def _hear(self, data: bytes, info: dict[str, Any]) -> None:
-        if len(data) > _EMPTY:
+        if len(data) > self._empty:
             now = info["received_timestamp"] / 1e9 or time.time()  # this process may be slow to take it
             sec, nanosec = struct.unpack_from("<iI", data, 4)
             self.heard.append(Heard(now, sec + nanosec / 1e9))

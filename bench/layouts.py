@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from bench.harness import DATA, STUDIO, Rows, need, print_table, scratch
 from bench.inputs.tag_rooms import TAG_SIZE, Scene, scene
 from pose_capture.calibration.calibrator import Calibrator
+from pose_capture.calibration.result import Calibration
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.calibration.tags import SQUARE
 from pose_core.errors import PoseError
@@ -27,36 +28,37 @@ SWEEPS = {
 """Whether the lenses are given, the seeds, and the other arguments of `scene`."""
 
 
-def calibrated(frames: list[Frame], lenses: Path | None, board: str = "") -> Rig:
+def calibrated(frames: list[Frame], lenses: Path | None, board: str = "") -> Calibration:
     calibrator = Calibrator(CalibrationSettings(board=board, intrinsics=(str(lenses),) if lenses else ()))
     for frame in frames:
         calibrator.add(frame)
-    return calibrator.solve().rig
+    return calibrator.solve()
 
 
-def errors(room: Scene, known: bool) -> tuple[float, float] | None:
-    """The worst camera's millimetres and degrees, unless the room is refused."""
+def errors(room: Scene, known: bool) -> tuple[float, float, bool] | None:
+    """The worst camera's millimetres and degrees, and whether a note warns of it; None if refused."""
     with scratch() as folder:
         write_rig(Rig(tuple(room.cameras)), truth := folder / "truth.toml")
         try:
-            rig = calibrated(room.frames, truth if known else None)
+            calibration = calibrated(room.frames, truth if known else None)
         except PoseError:
             return None
     tags = {
         tag: Rotation.from_rotvec((0, 0, yaw)).apply(SQUARE * TAG_SIZE) + np.array([x, y, 0])
         for tag, (x, y, yaw) in enumerate(room.tags)
     }
-    metres, degrees = checks.worst_errors(checks.aligned_by_tags(rig, tags), room.cameras)
-    return 1000 * metres, degrees
+    metres, degrees = checks.worst_errors(checks.aligned_by_tags(calibration.rig, tags), room.cameras)
+    return 1000 * metres, degrees, any("may be up to" in note for note in calibration.notes)
 
 
 def sweep_rows() -> Rows:
     for name, (known, seeds, off_centre, fine) in SWEEPS.items():
         results = [errors(scene(seed, off_centre, fine), known) for seed in seeds]
-        saved = np.reshape([result for result in results if result], (-1, 2))
-        within, worst = np.all(saved <= LIMITS[known], axis=1).sum(), saved.max(0, initial=0)
+        saved = np.reshape([result for result in results if result], (-1, 3))
+        past, worst = np.any(saved[:, :2] > LIMITS[known], axis=1), saved.max(0, initial=0)
         limit = "{} mm, {}°".format(*LIMITS[known])
-        yield name, limit, within, results.count(None), len(saved) - within, worst[0], f"{worst[1]:.3f}"
+        counts = np.sum(~past), results.count(None), past.sum(), int(saved[past, 2].sum())
+        yield name, limit, *counts, worst[0], f"{worst[1]:.3f}"
 
 
 def footage_rows() -> Rows:
@@ -69,7 +71,7 @@ def footage_rows() -> Rows:
         checks.reprojection(theirs, corners),
     )
     for name, lenses in (("with its lenses", folder / "rig.toml"), ("with no lenses", None)):
-        ours = calibrated(frames, lenses, str(folder / "charuco.toml"))
+        ours = calibrated(frames, lenses, str(folder / "charuco.toml")).rig
         yield f"POSE {name}", "the board's reprojection, px", checks.reprojection(ours, corners)
         spans = [
             [np.linalg.norm(a.position - b.position) for a, b in combinations(rig.cameras, 2)]
@@ -97,7 +99,16 @@ def footage_rows() -> Rows:
 
 
 def main() -> None:
-    header = ["lenses", "limit", "within it", "refused", "saved past it", "worst, mm", "worst, °"]
+    header = [
+        "lenses",
+        "limit",
+        "within it",
+        "refused",
+        "saved past it",
+        "of those, warned",
+        "worst, mm",
+        "worst, °",
+    ]
     print_table("Rendered layouts of 2 to 4 cameras", header, sweep_rows())
     need(DATA)
     print_table("Public footage", ["input", "measure", "result"], footage_rows())

@@ -1,11 +1,9 @@
-"""Each feature as a ROS graph, on simulated webcams at 30 Hz: rate, delay, start-up and memory."""
+"""Each feature as a ROS graph, on simulated 30 Hz webcams with no viewer: rate, delay, start-up and memory."""
 
-import os
-import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 from bench.feed import HEADER, PATIENCE, peak_megabytes
@@ -35,23 +33,22 @@ def cases(urls: list[str], pair: list[str]) -> Iterator[Case]:
     yield Case("2 views, 2 people", launch("dual_camera", *multi, unseen, "people:=2"))
     yield Case("1 view, recorded to a bag", launch("single_camera", *one, "record:=take"))
     yield Case("1 view, a robot", launch("robot", *one, "hands:=false"), (JOINTS, "robot/target_states"))
-    yield Case("1 view, the world drawn to a video", launch("world", one[0], "video:=world.mp4"), WORLD)
-    if shutil.which("ros2"):
-        prefix = next(p for p in os.environ["AMENT_PREFIX_PATH"].split(":") if Path(p, STUDIO).exists())
-        command = ["QT_QPA_PLATFORM=offscreen", f"{prefix}/{STUDIO}"]
-        yield Case("the hand studio", command, (JOINTS, "hand/right/joint_states"))
-
-
-STUDIO = "lib/hand_studio/studio"
-WORLD = POSES
+    yield Case("1 view, the world", launch("world", *one), ("sensor_msgs/msg/Joy", "joy"))
+    studio = [sys.executable, "-c", "from hand_studio.nodes import run_studio; run_studio()"]
+    yield Case("the hand studio", ["QT_QPA_PLATFORM=offscreen", *studio], (JOINTS, "hand/right/joint_states"))
 
 
 def enable_robot(graph: Graph) -> None:
-    """Asks again and again, since it refuses until it sees somebody."""
+    """Asks whenever it is silent: it refuses until it sees somebody, and stops if poses come late."""
     from std_srvs.srv import SetBool
 
     client = graph.node.create_client(SetBool, "robot/enable")
-    graph.node.create_timer(0.2, lambda: graph.heard or client.call_async(SetBool.Request(data=True)))
+
+    def ask() -> None:
+        if not graph.heard or graph.heard[-1].time < time.time() - 0.2:
+            client.call_async(SetBool.Request(data=True))
+
+    graph.node.create_timer(0.2, ask)
 
 
 def rows(case: Case) -> Rows:

@@ -20,7 +20,7 @@ def prepare(job: Path, clips: Clips, smooth: bool) -> Fit:
 
     def fit() -> Floats:
         joints = np.full((len(clips[0]), len(LIMB_JOINTS), 3), np.nan)
-        for frame, poses in enumerate(fuse_clips(Fusion(FusionSettings(), rig), views)):
+        for frame, poses in enumerate(fuse_clips(Fusion(FusionSettings(), rig), views, smooth)):
             for person in poses.people[:1]:
                 joints[frame] = keypoints(person)[0][LIMB_JOINTS]
         return joints
