@@ -63,20 +63,21 @@ class Feed(ABC):
         time.sleep(seconds)
         return self.heard[first:]
 
-    def delays(self, heard: list[Heard]) -> list[float]:
-        """Milliseconds."""
-        return [1000 * (each.time - each.stamp) for each in heard] or [np.nan]
-
-    def spells(self) -> Iterator[tuple[int, Spell]]:
-        """The first second after the first pose, and the first ten."""
+    def spells(self) -> Iterator[tuple[float, Spell]]:
+        """The half second after the first pose, and ten times as long."""
         startup, first, began = self.start_up(), len(self.heard), time.time()
         before = sum(map(cpu_seconds, self.processes()))
-        for seconds in SCALES:
+        for seconds in (scale / 2 for scale in SCALES):
             time.sleep(max(began + seconds - time.time(), 0))
             heard, spent = self.heard[first:], sum(map(cpu_seconds, self.processes())) - before
-            delay, late = np.percentile(self.delays(heard), (50, 95))
+            delay, late = np.percentile(delays(heard), (50, 95))
             each, memory = 1000 * spent / (len(heard) or np.nan), sum(map(peak_megabytes, self.processes()))
             yield seconds, Spell(len(heard) / (time.time() - began), delay, late, each, startup, memory)
+
+
+def delays(heard: list[Heard]) -> list[float]:
+    """Milliseconds."""
+    return [1000 * (each.time - each.stamp) for each in heard] or [np.nan]
 
 
 def cpu_seconds(pid: int) -> float:

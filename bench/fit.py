@@ -4,6 +4,7 @@ import json
 import pickle
 import runpy
 import sys
+import zlib
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.harness import (
+    CHECKOUT,
     DATA,
     PEERS,
     STUDIO,
@@ -37,7 +39,8 @@ from pose_core.rig import read_rig, write_rig
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import LandmarkSettings
 
-FRAMES = 30
+FRAMES = {1: 30, 2: 30, 4: 15, 16: 15}
+"""Of the small input, for so many views."""
 SIDES: dict[str, Command] = {
     "POSE": [sys.executable, "-m", "bench.peers.our_fit"],
     "POSE --smooth": [sys.executable, "-m", "bench.peers.our_fit"],
@@ -74,7 +77,9 @@ def landmarks(video: Path) -> list[Landmarks]:
         with closing(open_source(str(video), SourceSettings())) as source:
             return list(map(make_landmarker(LandmarkSettings(every_frame=True)), source.frames()))
 
-    return cached(f"landmarks-{name_of(video)}", find)
+    sources = sorted((CHECKOUT / "src" / "pose_estimation").glob("*/networks/*.py"))
+    version = zlib.crc32(b"".join(path.read_bytes() for path in sources))
+    return cached(f"landmarks-{version:x}-{name_of(video)}", find)
 
 
 def case(folder: Path, clips: Sequence[Sequence[Landmarks]], rig: Path, reference: Path) -> Case:
@@ -127,8 +132,8 @@ def real_rows(pairs: Sequence[Case], four: Case) -> Rows:
 def main() -> None:
     need(DATA, PEERS)
     with scratch() as folder:
-        first = rendered(folder / "first", 2, FRAMES // 2)
-        sizes = [(views, FRAMES * scale) for scale in SCALES for views in footage.FRAMES]
+        first = rendered(folder / "first", 2, min(FRAMES.values()))
+        sizes = [(views, frames * scale) for scale in SCALES for views, frames in FRAMES.items()]
         made = [rendered(folder / f"{views}-{frames}", views, frames) for views, frames in sizes]
         pairs, four = [real(folder, a + b) for a, b in combinations("1234", 2)], real(folder, "1234")
         for side, command in SIDES.items():

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import isnan
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
@@ -124,7 +125,11 @@ def figure(value: object) -> str:
     """A float to about three digits, None as nothing, and anything else as it prints."""
     if not isinstance(value, float):
         return "" if value is None else str(value)
-    return f"{value:.{0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2}f}"
+    return (
+        "n/a"
+        if isnan(value)
+        else f"{value:.{0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2}f}"
+    )
 
 
 def beside(ours: float, theirs: float) -> str:

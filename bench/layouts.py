@@ -73,11 +73,17 @@ def footage_rows() -> Rows:
     for name, lenses in (("with its lenses", folder / "rig.toml"), ("with no lenses", None)):
         ours = calibrated(frames, lenses, str(folder / "charuco.toml")).rig
         yield f"POSE {name}", "the board's reprojection, px", checks.reprojection(ours, corners)
-        spans = [
-            [np.linalg.norm(a.position - b.position) for a, b in combinations(rig.cameras, 2)]
-            for rig in (ours, theirs)
-        ]
-        yield f"POSE {name}", "worst distance from Caliscope's, %", 100 * np.abs(np.divide(*spans) - 1).max()
+        our_spans, their_spans = np.array(
+            [
+                [np.linalg.norm(a.position - b.position) for a, b in combinations(rig.cameras, 2)]
+                for rig in (ours, theirs)
+            ]
+        )
+        yield (
+            f"POSE {name}",
+            "worst distance from Caliscope's, %",
+            100 * np.abs(our_spans / their_spans - 1).max(),
+        )
 
     calibrator = Calibrator(CalibrationSettings(board="4x7:0.06"))
     calibrator.add_photos(STUDIO / "calibration" / "intrinsics")

@@ -7,16 +7,15 @@ import time
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
+from math import nan
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Thread
 
-from pythonosc.osc_bundle import OscBundle
-
 from bench.feed import HEADER, Feed, Heard
 from bench.harness import CHECKOUT, DATA, POSE, REFERENCE, Command, Rows, beside, need, print_table, scratch
 from bench.inputs import footage
-from bench.inputs.webcams import RATE, webcams
+from bench.inputs.webcams import webcams
 from pose_capture.sources import source_names
 from pose_core.rig import Rig, read_rig, write_rig
 
@@ -55,17 +54,12 @@ class Program(Feed):
 
 
 class VmcProgram(Program):
-    """The command, heard as an avatar program hears it."""
+    """The command, heard as an avatar program hears it. VMC has no capture time, so it gives no delay."""
 
     def __init__(self, command: Command) -> None:
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.bind(("127.0.0.1", 0))
         super().__init__([*command, "--vmc", "{}:{}".format(*self._socket.getsockname())])
-
-    def delays(self, heard: list[Heard]) -> list[float]:
-        """VMC's time starts at the first picture, so this takes the quickest pose to need under a frame."""
-        start = min(each.time - each.stamp for each in self.heard) // (1 / RATE) / RATE
-        return super().delays([Heard(each.time, start + each.stamp) for each in heard])
 
     def close(self) -> None:
         super().close()
@@ -74,8 +68,8 @@ class VmcProgram(Program):
     def _listen(self) -> None:
         with suppress(OSError):
             while data := self._socket.recv(2**16):
-                if b"/VMC/Ext/Root" in data:  # a pose's first packet, which begins with the time
-                    self.heard.append(Heard(time.time(), OscBundle(data).content(0).params[0]))
+                if b"/VMC/Ext/Root" in data:  # in the first of a pose's packets
+                    self.heard.append(Heard(time.time(), nan))
 
 
 def rows(urls: list[str], rig: Path) -> Rows:

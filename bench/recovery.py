@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.feed import Heard, cpu_seconds, own_megabytes
+from bench.feed import Heard, cpu_seconds, delays, own_megabytes
 from bench.graph import Graph, cameras, isolate, launch
 from bench.harness import DATA, STUDIO, Rows, need, print_table, scratch, studio_videos
 from bench.inputs.webcams import webcams
@@ -35,7 +35,7 @@ def node_rows(graph: Graph) -> Rows:
 
 def delay_rows(graph: Graph, steady: list[Heard]) -> Rows:
     def row(name: str, heard: list[Heard], seconds: float) -> list[object]:
-        return [name, len(heard) / seconds, *np.percentile(graph.delays(heard), (50, 95, 100))]
+        return [name, len(heard) / seconds, *np.percentile(delays(heard), (50, 95, 100))]
 
     yield row(f"{SECONDS} s", steady, SECONDS)
     part = min(SECONDS, 60) / 3

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from bench.harness import POSE, scratch
+from bench.harness import POSE, Command, scratch
 from bench.race import Job, race
 
 FROM_PYTHON = """
@@ -20,7 +20,7 @@ camera.close()
 
 
 def job(name: str, frames: int, folder: Path, *options: str) -> Job:
-    command = POSE, "hand", "record", "--seed", "7", "--size", "320x240", *options
+    command: Command = [POSE, "hand", "record", "--seed", "7", "--size", "320x240", *options]
     return Job(name, frames, lambda count: [*command, "--frames", str(count), "-o", folder / f"take{count}"])
 
 
