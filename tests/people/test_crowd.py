@@ -142,6 +142,18 @@ def test_late_mirrored_and_moved_cameras_are_found_among_two_people():
     assert [(each.mirrored, each.bumped) for each in health] == [(0, 0)] * 3 + [(1, 0), (0, 1)]
 
 
+def test_a_late_camera_is_found_by_the_one_who_moves():
+    def still(_):
+        return standing(y=-0.7)
+
+    orders = [still, left], [still, lambda time: left(time - 0.13)]
+    fusion = Fusion(FusionSettings(people=2), ring(2))
+    fusion.survey(
+        merged(*(together(c, order, 2.5) for c, order in zip(ring(2).cameras, orders, strict=True)))
+    )
+    assert fusion.health["cam1"].delay == pytest.approx(0.13, abs=0.02)
+
+
 def test_as_many_people_as_are_allowed():
     places = [(x, y + x / 3) for x in (-1.6, -0.4) for y in (-1.0, -0.2, 0.6, 1.4)]
     motions = [lambda t, x=x, y=y: exercising(t + x + 2 * y, x=x, y=y) for x, y in places]

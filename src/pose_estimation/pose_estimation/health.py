@@ -4,7 +4,6 @@ import logging
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -22,6 +21,8 @@ PARTNERS = 4
 """Each camera is compared with at most so many others, so that the work grows in step with the views."""
 ASTRAY, BACK = 0.12, 0.09
 """Metres between rays from which a camera is left out, and under which it is taken back."""
+BETTER = 0.95
+"""Among several people, a delay must leave at most this share of everybody's disagreement."""
 CLEARLY = 0.6
 """A camera is mirrored if turning it back leaves at most this share of the disagreement."""
 
@@ -99,14 +100,20 @@ class Inspector:
         for name in others:
             present = self.health[name].delay - base
             found = find_delay(clips[reference], clips[name], present)
-            if found != present and is_crowded(everybody := list(self._views[name])):
-                # A track that went over to somebody else can look late, where another is on time.
-                found = min(present, found, key=partial(misfit, clips[reference], everybody))
+            if found != present and not self._suits_everybody(reference, name, present, found):
+                continue
             pair = found != present and same_moments([(clips[reference], 0), (clips[name], found)], opening)
             if pair and disagreement(pair[0], pair[1]) < ASTRAY:
                 message = "Camera %s runs %.0f ms %s camera %s; its times are corrected."
                 side = "behind" if found > 0 else "ahead of"
                 self._change(name, message, abs(found) * 1e3, side, reference, delay=base + found)
+
+    def _suits_everybody(self, reference: str, name: str, present: float, delay: float) -> bool:
+        """A track can look late because it went over to somebody else, or because somebody passed before it."""
+        views, others = list(self._views[reference]), list(self._views[name])
+        if not (is_crowded(views) or is_crowded(others)):
+            return True
+        return misfit(views, others, delay) < BETTER * misfit(views, others, present)
 
     def _moments(self, clips: dict[str, list[View]], opening: bool) -> dict[str, list[View]]:
         delayed = [(views, self.health[name].delay) for name, views in clips.items()]

@@ -2,20 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 
 from pose_estimation.epipolar import disagreement
 from pose_estimation.fit.view import View
-from pose_estimation.matching import SEEDS, mismatch
+from pose_estimation.matching import mismatch
 from pose_estimation.moments import nearest
 
+LEADS = 2
+"""How many cameras' people are tried. One may be the camera at fault."""
 UNRELATED = 0.5
 """Metres of `mismatch` from which two tracks simply show different people."""
+LENIENCE = 0.05
+"""Metres of `mismatch` that somebody who moves may have above somebody who stands."""
 AGREE = 0.06
 """Metres between rays, under which two cameras show somebody in the same place."""
 ENOUGH = 8
 """The fewest views by which a camera is judged."""
+
+
+class _Choice(NamedTuple):
+    lead: str
+    indices: dict[str, int]
+    """Of the track in each camera that goes best with the lead's."""
+    cost: float
+    motion: float
 
 
 def is_crowded(views: Sequence[View]) -> bool:
@@ -46,16 +59,18 @@ def same_person(
         ]
         return min(UNRELATED, *map(float, costs))
 
-    choices = []
-    for lead in sorted(samples, key=lambda name: -len(samples[name]))[: SEEDS - 1]:
-        for index, seed in enumerate(samples[lead]):
-            others = (name for name in samples if name != lead)
-            choice = {
-                name: min((cost(seed, own), i) for i, own in enumerate(samples[name])) for name in others
-            }
-            choices.append((sum(each for each, _ in choice.values()), lead, choice | {lead: (0.0, index)}))
-    _, lead, choice = min(choices, key=lambda entry: entry[0])
-    picked = {name: samples[name][index] for name, (_, index) in choice.items()}
+    def match(lead: str, index: int) -> _Choice:
+        seed, others = samples[lead][index], [name for name in samples if name != lead]
+        best = {name: min((cost(seed, own), i) for i, own in enumerate(samples[name])) for name in others}
+        indices = {name: i for name, (_, i) in best.items()} | {lead: index}
+        return _Choice(lead, indices, float(np.mean([each for each, _ in best.values()])), _motion(seed))
+
+    leads = sorted(samples, key=lambda name: -len(samples[name]))[:LEADS]
+    choices = [match(lead, index) for lead in leads for index in range(len(samples[lead]))]
+    # Of those on whom the cameras agree about as well, whoever moves most shows best which camera is late.
+    bar = min(choice.cost for choice in choices) + LENIENCE
+    lead, indices, *_ = max((each for each in choices if each.cost <= bar), key=lambda each: each.motion)
+    picked = {name: samples[name][index] for name, index in indices.items()}
 
     def shows_others(name: str) -> bool:
         if name == lead or disagreement(picked[lead], picked[name]) < AGREE:
@@ -63,16 +78,27 @@ def same_person(
         rest = (views for other in samples if other != name for views in samples[other])
         return any(disagreement(a, b) < AGREE for a, b in product(samples[name], rest))
 
-    return {name: tracks[choice[name][1]] for name, tracks in cameras.items() if not shows_others(name)}
+    return {name: tracks[indices[name]] for name, tracks in cameras.items() if not shows_others(name)}
 
 
-def misfit(reference: Sequence[View], everybody: Sequence[View], delay: float) -> float:
-    """Mean metres between one person's rays and the nearest in another camera, whose stamps are so late."""
+def misfit(views: Sequence[View], others: Sequence[View], delay: float) -> float:
+    """Mean metres from everybody's rays in one camera to the nearest in another, whose stamps are so late."""
     distances = []
-    for view in reference[:: -(-len(reference) // (2 * ENOUGH))]:
-        stamp = nearest(everybody, view.stamp + delay).stamp
-        distances.append(min(disagreement([view], [other]) for other in everybody if other.stamp == stamp))
+    for time in np.linspace(views[0].stamp, views[-1].stamp, 2 * ENOUGH).tolist():
+        theirs = _picture(others, time + delay)
+        distances += [
+            min(disagreement([view], [other]) for other in theirs) for view in _picture(views, time)
+        ]
     return float(np.mean(distances))
+
+
+def _picture(views: Sequence[View], time: float) -> list[View]:
+    stamp = nearest(views, time).stamp
+    return [view for view in views if view.stamp == stamp]
+
+
+def _motion(views: Sequence[View]) -> float:
+    return float(np.ptp([view.rays for view in views], axis=0).mean())
 
 
 def _tracks(views: Sequence[View], times: Sequence[float]) -> list[list[View]]:
