@@ -16,7 +16,7 @@ import numpy as np
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.arrays import Bytes
 from pose_estimation.finder import Finder
-from pose_estimation.networks.body import BodyNetwork
+from pose_estimation.networks.body import SIDE, BodyNetwork
 from pose_estimation.networks.detector import Detector
 from pose_estimation.networks.graph import Graph, Kind
 from pose_estimation.networks.models import load_pose_model
@@ -35,9 +35,9 @@ def crops(video: str) -> Iterator[Bytes]:
         if frame.stamp >= due:
             due += INTERVAL
             for reading in finder.anywhere(frame):
-                assert reading.crop
+                assert reading.picture_from_crop is not None
                 count += 1
-                yield reading.crop[0]
+                yield frame.picture.crop(reading.picture_from_crop, (SIDE, SIDE), extend=True)
         if count >= MOST:
             return
 

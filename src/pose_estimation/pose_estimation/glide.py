@@ -4,7 +4,6 @@ The network's error changes more from frame to frame than a calm body does, so l
 something moves fast or changes its look, the network runs; the flow then serves to steady what it says.
 """
 
-from collections import deque
 from dataclasses import dataclass, replace
 
 import cv2
@@ -15,9 +14,13 @@ from pose_core.frame import Frame, grey_crop
 from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.reading import MAIN_JOINTS
 
-# Lengths are in pixels of the network's crop, about a centimetre each.
-BRIDGES = ((0.041, 9.0), (0.071, 4.0))
+Bridges = tuple[tuple[float, float], ...]
 """Up to so many seconds after a reading, flow stands in unless a main joint has moved further than this."""
+
+# Lengths are in pixels of the network's crop, about a centimetre each.
+BRIDGES: Bridges = ((0.041, 9.0), (0.071, 4.0))
+LONE_BRIDGES: Bridges = ((0.041, 2.0),)
+"""A lone camera has its depths only from the network, and flow cannot see them change."""
 MISMATCH = 40.0
 """Grey levels by which the patch around a landmark may change, on average."""
 SURPRISE = 12.0
@@ -27,7 +30,6 @@ _SIDE, _AROUND = 256, 24  # of that crop; of the landmarks, in the part of it th
 _LONGEST_STEP, _FURTHEST = BRIDGES[0]
 _SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
 _AGREED = 3.0  # within this distance, a reading and the flow count equally
-_TREND_TIME, _TREND_SHARE = 0.14, 0.5  # flow sees no depth: it goes on at half its rate of so many seconds
 _TRUNK = [JOINTS.index(f"{side}_{part}") for part in ("shoulder", "hip") for side in ("left", "right")]
 _HIPS = _TRUNK[2:]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
@@ -70,9 +72,8 @@ class Glide:
         """(33, 2) since the key."""
         self._followed: Flags = np.zeros(len(JOINTS), bool)
         """Which of the moves can be trusted."""
-        self._depths: deque[tuple[float, Floats]] = deque()
 
-    def carry(self, frame: Frame) -> Sighting | None:
+    def carry(self, frame: Frame, bridges: Bridges = BRIDGES) -> Sighting | None:
         """The person in this frame, or None if it takes the network to tell."""
         key = self._key = self._key if 0 < frame.stamp - self._stamp <= _LONGEST_STEP else None
         if key is None:
@@ -80,7 +81,7 @@ class Glide:
         found, alike = self._flow(key, frame)
         self._followed = found & alike
         watched = [joint for joint in MAIN_JOINTS if key.sighting.confidence[joint] > 0.5]
-        allowed = next((far for seconds, far in BRIDGES if frame.stamp - key.stamp <= seconds), None)
+        allowed = next((far for seconds, far in bridges if frame.stamp - key.stamp <= seconds), None)
         if not (key.may_bridge and watched and allowed) or found[watched].mean() < 0.7:
             return None
         if np.hypot(*self._moves[watched].T).max() > allowed or (found & ~alike)[watched].any():
@@ -99,9 +100,6 @@ class Glide:
             sighting = replace(sighting, pixels=sighting.pixels + gaps * shares[:, None])
         self._key = _Key.of(sighting, picture_from_crop, frame, may_bridge=not surprised)
         self._stamp, self._moves = frame.stamp, np.zeros_like(self._moves)
-        self._depths.append((frame.stamp, sighting.metric[:, 2]))
-        while not 0 <= frame.stamp - self._depths[0][0] < _TREND_TIME:
-            self._depths.popleft()
         return sighting
 
     def _flow(self, key: _Key, frame: Frame) -> tuple[Flags, Flags]:
@@ -127,14 +125,9 @@ class Glide:
         return key.sighting.pixels + self._moves.clip(-_FURTHEST, _FURTHEST) @ key.picture_from_grey[:, :2].T
 
     def _moved(self, key: _Key) -> Sighting:
-        """The 3D estimate moves along, or a lone camera's poses would lag."""
+        """The 3D estimate moves along, or it would hold the fit back."""
         before, pixels, metric = key.sighting.pixels, self._pixels(key), key.sighting.metric.copy()
         metres = np.sqrt(metric[MAIN_JOINTS, :2].var(0).sum() / (before[MAIN_JOINTS].var(0).sum() + 1e-9))
         moves = pixels - before
         metric[:, :2] += (moves - moves[_HIPS].mean(0)) * metres
-        then, depths = self._depths[0]
-        if then < key.stamp:
-            metric[:, 2] += (
-                (metric[:, 2] - depths) * _TREND_SHARE * (self._stamp - key.stamp) / (key.stamp - then)
-            )
         return replace(key.sighting, pixels=pixels, metric=metric)

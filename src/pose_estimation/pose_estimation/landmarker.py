@@ -17,7 +17,7 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     import cv2
 
     cv2.setNumThreads(1)  # on crops this small, OpenCV's pool spends more time spinning than working
-    find_bodies = _body_finder(settings, rivals=cameras > 1)
+    find_bodies = _body_finder(settings, fused=cameras > 1)
     if not settings.hands:
         return find_bodies
 
@@ -27,17 +27,19 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     return HandTracker(find_bodies, PalmDetector(), HandNetwork("full"), HandNetwork("lite"))
 
 
-def _body_finder(settings: LandmarkSettings, rivals: bool) -> Callable[[Frame], Landmarks]:
+def _body_finder(settings: LandmarkSettings, fused: bool) -> Callable[[Frame], Landmarks]:
     if settings.backend == "mediapipe":
         from pose_estimation.mediapipe_backend import MediaPipeLandmarker
 
         return MediaPipeLandmarker(settings.model)
 
+    from pose_estimation.glide import BRIDGES, LONE_BRIDGES
     from pose_estimation.networks.detector import Detector
     from pose_estimation.tracker import Tracker
 
     read = _network(settings)  # first, so that a bad model is refused before the detector is fetched
-    return Tracker(Detector(), read, not settings.every_frame, settings.people, rivals)
+    bridges = () if settings.every_frame else BRIDGES if fused else LONE_BRIDGES
+    return Tracker(Detector(), read, bridges, settings.people, rivals=fused)
 
 
 def _network(settings: LandmarkSettings) -> "Read":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pose_core.arrays import Bytes, Floats
+from pose_core.arrays import Floats
 from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.region import Region
 
@@ -33,8 +33,8 @@ class Reading:
     """From 0 to 1: that the region holds a person. Furniture and hands often score high too."""
     clarity: float
     """From 0 to 1: how well the heatmap bears the main joints out. It is low for furniture and hands."""
-    crop: tuple[Bytes, Floats] | None = None
-    """What the network saw, and the (2, 3) map from that to the picture."""
+    picture_from_crop: Floats | None = None
+    """(2, 3) map from a square of 256 pixels around the person, in which optical flow may carry them on."""
 
     def sighting(self, track: int) -> Sighting:
         return Sighting(track, self.pixels, self.confidence, self.metric)

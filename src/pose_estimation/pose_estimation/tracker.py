@@ -8,6 +8,7 @@ from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks, Sighting
 from pose_estimation.finder import Detect, Finder, Read, prominence
 from pose_estimation.followed import Followed, owner
+from pose_estimation.glide import Bridges
 from pose_estimation.reading import CLEAR, FAINT, HAZY, Reading
 from pose_estimation.spotlight import apart, spotlight, without
 
@@ -32,14 +33,14 @@ class Tracker:
     """Each frame is read where the last one showed each person; the detector runs only for the missing."""
 
     def __init__(
-        self, detect: Detect, read: Read, glides: bool = False, people: int = 1, rivals: bool = False
+        self, detect: Detect, read: Read, bridges: Bridges = (), people: int = 1, rivals: bool = False
     ) -> None:
-        """With `glides`, optical flow bridges frames of calm motion, and steadies the others.
+        """With `bridges`, optical flow stands in on frames of calm motion, and steadies the others.
 
         With `rivals`, one more than `people` is followed where the choice is close, and left to fusion.
         """
         self._finder, self._read = Finder(detect, read), read
-        self._glides, self._wanted, self._most = glides, people, people + rivals
+        self._bridges, self._wanted, self._most = bridges, people, people + rivals
         self._tracks = itertools.count()
         self._people: list[Followed] = []
         self._searched_at = self._adopted_at = self._stamp = -math.inf
@@ -53,7 +54,7 @@ class Tracker:
             self._people, self._searched_at = [], -math.inf
         self._frame, self._stamp, self._size, self._seen = frame, stamp, size, {}
         for person in self._people:
-            if sighting := person.glide.carry(frame):
+            if sighting := person.glide.carry(frame, self._bridges):
                 self._seen[person] = sighting
         self._people = [
             p for p in self._people if p in self._seen or (p.lost_for(stamp) <= MEMORY and p.clarity >= FAINT)
@@ -72,8 +73,8 @@ class Tracker:
 
     def _follow(self, person: Followed, frame: Frame) -> None:
         """Find the person where they were."""
-        stamp, others = frame.stamp, [other for other in self._people if other is not person]
-        neighbours = [o.last for o in others if not o.lost_for(stamp) and person.touches(o, stamp)]
+        stamp = frame.stamp
+        neighbours = [other.last for other in self._neighbours(person) if not other.lost_for(stamp)]
         if neighbours and person.lost_for(stamp):  # probably behind one of them
             readings = [self._read(without(frame.picture, neighbours), person.expected(stamp))]
         else:
@@ -158,11 +159,14 @@ class Tracker:
         self._take(self._people[-1], reading)
 
     def _take(self, person: Followed, reading: Reading) -> None:
-        person.update(reading, self._stamp)
+        person.update(reading, self._stamp, crowded=bool(self._neighbours(person)))
         sighting = reading.sighting(person.track)
-        if self._glides and reading.crop and person.age > _SETTLED:
-            sighting = person.glide.settle(sighting, reading.crop[1], self._frame)
+        if self._bridges and reading.picture_from_crop is not None and person.age > _SETTLED:
+            sighting = person.glide.settle(sighting, reading.picture_from_crop, self._frame)
         self._seen[person] = sighting
+
+    def _neighbours(self, person: Followed) -> list[Followed]:
+        return [other for other in self._people if other is not person and person.touches(other, self._stamp)]
 
     def _owner(self, reading: Reading) -> Followed | None:
         taken = any(person.coincides(reading) for person in self._seen)

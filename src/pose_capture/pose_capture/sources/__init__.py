@@ -6,13 +6,13 @@ Launch files import this with no PyAV or OpenCV at hand, so those are imported o
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from pose_capture.settings import SourceSettings
 from pose_capture.sources.devices import list_webcams, webcam_device
 from pose_capture.sources.names import source_names
 from pose_capture.sources.urls import is_url, redact
+from pose_core.files import as_path
 
 if TYPE_CHECKING:
     from pose_core.frame import Frame
@@ -53,7 +53,7 @@ def open_source(spec: str, settings: SourceSettings, name: str | None = None) ->
 
     from pose_capture.sources.video_file import VideoFile
 
-    return VideoFile(Path(spec).expanduser(), name)
+    return VideoFile(as_path(spec), name)
 
 
 def paced(frames: Iterable["Frame"], start: float | None = None) -> Iterator["Frame"]:

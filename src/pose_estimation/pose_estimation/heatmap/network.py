@@ -79,7 +79,7 @@ class HeatmapNetwork:
             self._around(pixels.clip(0, picture.size)) if confidence.any() else region,
             presence=min(float(confidence.sum()) / _PRESENT, 1.0),
             clarity=float(np.average(heat.clip(0, 1), weights=confidence**2 + 1e-9)),
-            crop=(crop, region.picture_from_crop(_FLOW_SIDE)),
+            picture_from_crop=region.picture_from_crop(_FLOW_SIDE),
         )
 
     def _around(self, pixels: Floats) -> Region:

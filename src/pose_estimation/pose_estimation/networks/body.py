@@ -7,6 +7,7 @@ from pose_core.arrays import Bytes, Floats
 from pose_core.frame import Picture
 from pose_core.landmarks import JOINTS
 from pose_estimation.appearance import describe
+from pose_estimation.networks.boxes import sigmoid
 from pose_estimation.networks.prepared import prepared_parts
 from pose_estimation.networks.runtime import Network
 from pose_estimation.reading import MAIN_JOINTS, Reading
@@ -37,7 +38,7 @@ class BodyNetwork:
         pixels = points @ picture_from_crop[:, :2].T + picture_from_crop[:, 2]
         metric = metric.reshape(-1, 3)[:_BODY].astype(float)
         metric[:, :2] = metric[:, :2] @ region.rotation.T
-        confidence = _sigmoid(raw[:_BODY, 3:].min(1))
+        confidence = sigmoid(raw[:_BODY, 3:].min(1))
         centre, rim = pixels[_BODY:]
         return Reading(
             pixels[:_BODY],
@@ -47,7 +48,7 @@ class BodyNetwork:
             Region(centre, rim - centre),
             presence=float(presence[0]),
             clarity=float(np.average(heat[MAIN_JOINTS], weights=confidence[MAIN_JOINTS] ** 2 + 1e-9)),
-            crop=(crop, picture_from_crop),
+            picture_from_crop=picture_from_crop,
         )
 
     def _maps(self, crop: Bytes) -> list[Floats]:
@@ -65,14 +66,10 @@ def refine(points: Floats, heatmap: Floats) -> tuple[Floats, Floats]:
     clipped = around.clip(0, _CELLS - 1)
     inside = around == clipped
     logits = heatmap[clipped[:, 1, :, None], clipped[:, 0, None, :], np.arange(len(points))[:, None, None]]
-    heat = _sigmoid(logits) * (inside[:, 1, :, None] & inside[:, 0, None, :])
+    heat = sigmoid(logits) * (inside[:, 1, :, None] & inside[:, 0, None, :])
     peaks = heat.max((1, 2))
     sure = (peaks >= 0.5) & inside[:, :, len(_WINDOW) // 2].all(1)
     margins = np.stack([heat.sum(1), heat.sum(2)], axis=1)[sure]
     refined = points.copy()
     refined[sure] = (margins * around[sure]).sum(2) / margins.sum(2) * (SIDE / _CELLS)
     return refined, peaks
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -17,11 +17,15 @@ def anchors(side: int, counts: dict[int, int]) -> Floats:
     )
 
 
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
 def merged(boxes: Floats, logits: Floats, anchors: Floats, least: float = 0.0) -> list[Floats]:
     """Each thing with a logit over `least`, likeliest first: (m, 2) its middle, size and points."""
     likely = np.flatnonzero(logits[:, 0] > least)
     likely = likely[np.argsort(-logits[likely, 0])]
-    scores = 1 / (1 + np.exp(-logits[likely, 0]))
+    scores = sigmoid(logits[likely, 0])
     boxes = boxes.reshape(len(anchors), -1, 2)[likely]
     sizes = boxes[:, 1]
     boxes = boxes + anchors[likely, None]

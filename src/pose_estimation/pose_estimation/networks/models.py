@@ -14,7 +14,7 @@ from pathlib import Path
 import platformdirs
 
 from pose_core.errors import PoseError
-from pose_core.files import replacing
+from pose_core.files import as_path, replacing
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ _cache_lock = threading.RLock()
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("POSE_MODELS") or platformdirs.user_cache_path("pose") / "models").expanduser()
+    return as_path(os.environ.get("POSE_MODELS") or platformdirs.user_cache_path("pose") / "models")
 
 
 def model_path(name: str) -> Path:
@@ -78,7 +78,7 @@ def load_pose_model(choice: str) -> bytes:
     """`choice` is lite, full, heavy or a file."""
     if f"pose_landmark_{choice}" in SHA256:
         return load_model(f"pose_landmark_{choice}")
-    path = Path(choice).expanduser()
+    path = as_path(choice)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise PoseError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a pose landmark model.")

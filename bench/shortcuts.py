@@ -1,0 +1,88 @@
+"""What optical flow saves and costs on fast motion: kicks and dances, filmed by two cameras at 30 fps."""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from avatar_viz.video import recording
+from bench._shoots import Shoot
+from bench.harness import (
+    DATA,
+    POSE,
+    REFERENCE,
+    STOCK,
+    TOOLS,
+    cached_folder,
+    measure,
+    need,
+    print_table,
+    scratch,
+)
+from bench.inputs.footage import JOINTS, RATE
+from pose_core.humanoid import SIDES
+from pose_core.rig import Rig, write_rig
+
+SHOOTS = {"kick": 8, "another kick": 22, "ballet": 16, "dance": 13}
+"""Seeds that played no part in choosing the flow's rules."""
+SECONDS = 4
+TRACKERS = {"default": [POSE, "track"], "every frame": [POSE, "track", "--every-frame"], "stock": [*STOCK]}
+COLUMNS = [
+    f"{side}_{part}_{axis}"
+    for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+    for side in SIDES
+    for axis in "xyz"
+]
+
+
+def filmed(seed: int) -> Path:
+    """A folder with left.mp4, right.mp4, their rig.toml, and truth.csv."""
+    return cached_folder(f"shortcuts-{seed}", partial(_film, seed))
+
+
+def _film(seed: int, folder: Path) -> None:
+    shoot, times = Shoot.seeded(seed, SECONDS), (np.arange(SECONDS * RATE) / RATE).tolist()
+    write_rig(Rig(tuple(shoot.cameras)), folder / "rig.toml")
+    rows = [[time, 0, *np.ravel(list(map(shoot.truth(time).position, JOINTS)))] for time in times]
+    np.savetxt(
+        folder / "truth.csv", rows, "%.5f", ",", header=",".join(["time", "person", *COLUMNS]), comments=""
+    )
+    for index, camera in enumerate(shoot.cameras):
+        with recording(folder / f"{camera.name}.mp4", camera.size, RATE) as video:
+            for frame in shoot.film(index, times):
+                video.write(frame.picture.rgb(), frame.stamp)
+
+
+def compare(name: str) -> list[object]:
+    folder, figures = filmed(SHOOTS[name]), []
+    with scratch() as outputs:
+        take = outputs / "take.csv"
+        for tracker in TRACKERS.values():
+            cost = measure(
+                [*tracker, *sorted(folder.glob("*.mp4")), "--rig", folder / "rig.toml", "-o", take]
+            )
+            score = json.loads(
+                measure([sys.executable, TOOLS / "score.py", take, folder / "truth.csv"]).output
+            )
+            figures.append((score["error_mm"], score["error_p95_mm"], score["jitter_mm"], cost.cpu))
+    cells = [" / ".join(f"{value:.1f}" for value in column) for column in zip(*figures, strict=True)]
+    return [name, *cells, figures[0][-1] / figures[-1][-1]]
+
+
+def main() -> None:
+    need(DATA, REFERENCE)
+    header = [
+        "shoot",
+        "error, mm",
+        "95th percentile",
+        "jitter, mm",
+        "whole command, CPU s",
+        "default to stock",
+    ]
+    print_table(f"Against the truth: {' / '.join(TRACKERS)}", header, map(compare, SHOOTS))
+
+
+if __name__ == "__main__":
+    main()
