@@ -12,8 +12,8 @@ from pose_bringup.replay import REPLAY
 from pose_bringup.robots import ROBOT
 from pose_core.errors import PoseError
 from pose_ros.bags.reader import Bag
+from pose_ros.codecs.joints import encode_joints
 from pose_ros.codecs.messages import seconds
-from pose_ros.codecs.robots import encode_joints
 from tests.support.bags import EPOCH, dance, grey, read_bag, stamped, write_bag
 from tests.support.ros_docs import DOCS, check_documented, rows
 from tests.support.ros_graph import IMAGE, POSES, stop_cleanly

@@ -13,7 +13,8 @@ from pose_bringup.graphs import DUAL_CAMERA
 from pose_core.landmarks import Landmarks, Sighting
 from pose_core.person import BONES, keypoints, person_links
 from pose_core.pose import Pose
-from pose_ros.codecs.hands import JOINT_STATE, decode_hand
+from pose_ros.codecs.hands import decode_hand
+from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import encode_landmarks
 from pose_ros.codecs.markers import MARKERS
 from pose_ros.codecs.messages import header

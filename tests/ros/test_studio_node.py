@@ -6,7 +6,8 @@ import pytest
 from hand_studio.node_settings import StudioNodeSettings  # noqa: F401  (for check_documented)
 from hand_studio.settings import HandSettings  # noqa: F401
 from pose_core.hand import RELAXED
-from pose_ros.codecs.hands import JOINT_STATE, decode_hand, encode_hand
+from pose_ros.codecs.hands import decode_hand, encode_hand
+from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.messages import BadMessage, header
 from tests.support.ros_docs import check_documented
 from tests.support.ros_graph import stop_cleanly

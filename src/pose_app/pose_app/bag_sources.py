@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from pose_app.names import as_path
 from pose_capture.sources import Source
 from pose_capture.sources.urls import is_url
 from pose_core.camera import Camera
+from pose_core.files import as_path
 from pose_core.rig import Rig
 from pose_ros.bags.paths import is_bag
 

@@ -5,10 +5,11 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from pose_app.bag_sources import align_bags, open_bag, recorded_lenses, recorded_rig, split_bag
-from pose_app.names import Name, as_path
+from pose_app.names import Name
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source, list_webcams, open_source, source_names
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.rig import MAX_CAMERAS, Rig, read_rig
 from pose_estimation.fusion import Fusion
 from pose_estimation.settings import FusionSettings

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 Name = str | int | os.PathLike[str]
 """A file, a URL, or a webcam's index."""
@@ -11,7 +10,3 @@ Names = Name | Iterable[Name]
 
 def listed(names: Names) -> list[str]:
     return [str(names)] if isinstance(names, str | int | os.PathLike) else [str(name) for name in names]
-
-
-def as_path(name: Name) -> Path:
-    return Path(os.path.expanduser(str(name)))  # noqa: PTH111  # Path's own raises on "~draft.csv"

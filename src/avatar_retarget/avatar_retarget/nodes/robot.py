@@ -13,10 +13,9 @@ from avatar_retarget.robot.urdf import Urdf, parse_urdf, read_urdf
 from avatar_retarget.robot.watchdog import TICK
 from pose_core.files import as_path
 from pose_core.names import find
-from pose_ros.codecs.hands import JOINT_STATE
+from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY, decode_joints, encode_joints, encode_trajectory
 from pose_ros.codecs.messages import Message, header
 from pose_ros.codecs.poses import decode_poses
-from pose_ros.codecs.robots import TRAJECTORY, decode_joints, encode_joints, encode_trajectory
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import LATCHED, StageNode

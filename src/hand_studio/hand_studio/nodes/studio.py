@@ -8,7 +8,8 @@ from hand_studio.settings import HandSettings
 from hand_studio.window import open_studio
 from pose_core.hand_pose import HandPose
 from pose_core.humanoid import SIDES
-from pose_ros.codecs.hands import JOINT_STATE, decode_hand, encode_hand, hand_topic
+from pose_ros.codecs.hands import decode_hand, encode_hand, hand_topic
+from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.messages import Message, header
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import StageNode

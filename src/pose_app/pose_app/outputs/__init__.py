@@ -7,12 +7,13 @@ from pathlib import Path
 
 from avatar_retarget.settings import VmcSettings
 from avatar_viz.settings import ViewerSettings
-from pose_app.names import Names, as_path, listed
+from pose_app.names import Names, listed
 from pose_app.options import Options, WorldChoice
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.joint_csv import joint_csv
 from pose_app.outputs.output import Output
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_estimation.settings import LandmarkSettings
 from pose_ros.bags.paths import check_new, is_one_file
 from pose_ros.settings import AvatarSettings, RecordSettings

@@ -11,7 +11,7 @@ from typing import Any
 from pose_app.bag_sources import split_bag
 from pose_app.cameras import running
 from pose_app.inputs import opened
-from pose_app.names import Name, Names, as_path, listed
+from pose_app.names import Name, Names, listed
 from pose_app.options import CALIBRATE, Options
 from pose_app.outputs import has_display, output_paths
 from pose_capture.calibration.calibrator import Calibrator
@@ -23,7 +23,7 @@ from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source
 from pose_capture.sources.urls import is_url
 from pose_core.errors import PoseError
-from pose_core.files import replacing
+from pose_core.files import as_path, replacing
 from pose_core.frame import Frame
 from pose_core.picture_files import png
 from pose_core.rig import write_rig

@@ -12,7 +12,7 @@ from avatar_retarget.settings import VmcSettings
 from pose_app.cameras import running
 from pose_app.inputs import as_rig, first_webcam, opened
 from pose_app.live_tracker import LiveTracker
-from pose_app.names import Name, Names, as_path, listed
+from pose_app.names import Name, Names, listed
 from pose_app.options import LIVE, Options, WorldChoice
 from pose_app.outputs import (
     FORMATS,
@@ -30,6 +30,7 @@ from pose_app.threads import on_stop_signal
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses

@@ -9,13 +9,14 @@ from typing import Any
 
 from avatar_retarget.motion_files.fingers import hands_of, has_fingers
 from avatar_retarget.settings import VmcSettings
-from pose_app.names import Name, Names, as_path
+from pose_app.names import Name, Names
 from pose_app.options import PLAY, Options
 from pose_app.outputs import FORMATS, has_display, output_paths, picture, spare_video, writing
 from pose_app.outputs.output import Output
 from pose_app.summary import OnPoses, Summary
 from pose_app.takes import read_take
 from pose_core.errors import PoseError
+from pose_core.files import as_path
 from pose_core.pose import Poses
 from pose_estimation.settings import LandmarkSettings
 

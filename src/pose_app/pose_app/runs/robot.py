@@ -11,13 +11,13 @@ from avatar_retarget.robot.maps import read_map
 from avatar_retarget.robot.settings import OWN_ARM, RobotSettings, WatchdogSettings
 from avatar_retarget.robot.stage import Robot
 from avatar_retarget.robot.urdf import read_urdf
-from pose_app.names import Name, as_path
+from pose_app.names import Name
 from pose_app.options import Options
 from pose_app.outputs import output_paths
 from pose_app.takes import read_take
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.files import replacing
+from pose_core.files import as_path, replacing
 from pose_core.pose import Poses
 
 GAP = 1.0

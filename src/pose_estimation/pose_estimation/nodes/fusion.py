@@ -19,7 +19,8 @@ from pose_estimation.health import ViewHealth
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.nodes.inlet import Inlet
 from pose_estimation.settings import FusionSettings
-from pose_ros.codecs.hands import JOINT_STATE, encode_hand, hand_topic
+from pose_ros.codecs.hands import encode_hand, hand_topic
+from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import encode_keypoints
 from pose_ros.codecs.messages import Captures, Message, header
 from pose_ros.codecs.poses import encode_poses

@@ -19,7 +19,8 @@ from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
 from pose_ros.bags.timeline import Timeline
 from pose_ros.codecs.clouds import decode_cloud
-from pose_ros.codecs.hands import JOINT_STATE, decode_hand, encode_hand, hand_topic
+from pose_ros.codecs.hands import decode_hand, encode_hand, hand_topic
+from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import BODY, HANDS, KEYPOINT, encode_keypoints
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.poses import decode_poses, encode_poses

@@ -6,8 +6,8 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.pose import Pose
+from pose_ros.codecs.joints import encode_joints
 from pose_ros.codecs.messages import Message, Types
-from pose_ros.codecs.robots import encode_joints
 from pose_ros.codecs.transforms import encode_transforms
 from pose_ros.human_model import MODEL, MOVING, ROOT, Human
 from pose_ros.names import body_id

@@ -7,8 +7,8 @@ import numpy as np
 
 from pose_core.person import BONES
 from pose_core.pose import Pose
-from pose_ros.codecs.hands import JOINT_STATE
 from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
+from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.markers import MARKERS, encode_markers
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.poses import decode_poses

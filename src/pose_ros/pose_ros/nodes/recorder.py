@@ -15,10 +15,9 @@ from pose_ros.bags.paths import is_one_file
 from pose_ros.bags.settings import RecorderSettings
 from pose_ros.bags.takes import KINDS
 from pose_ros.bags.writer import BagWriter
-from pose_ros.codecs.hands import JOINT_STATE
 from pose_ros.codecs.images import encode_compressed
+from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY
 from pose_ros.codecs.messages import Message
-from pose_ros.codecs.robots import TRAJECTORY
 from pose_ros.names import namespace
 from pose_ros.nodes.camera_topics import PictureListener
 from pose_ros.nodes.parameters import declare

@@ -1,13 +1,13 @@
-"""A robot's targets as JointState and JointTrajectory, and its measured state."""
+"""Named joints as JointState, and their way ahead as JointTrajectory."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_ros.codecs.hands import JOINT_STATE
 from pose_ros.codecs.messages import BadMessage, Message, Types, header
 
+JOINT_STATE = "sensor_msgs/msg/JointState"
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 _NONE = np.zeros(0)
 
