@@ -10,10 +10,10 @@ from tests.support.sightings import merged
 def fuse():
     """Fuses clips as `pose track` does, or moment by moment as a live host does. Keeps `.fusion`."""
 
-    def fuse(rig, *clips, live=False, **settings):
+    def fuse(rig, *clips, live=False, smooth=False, **settings):
         fuse.fusion = Fusion(FusionSettings(**settings), rig)
         if live:
             return [fuse.fusion(views) for views in zip(*clips, strict=True)]
-        return list(fuse_clips(fuse.fusion, merged(*clips)))
+        return list(fuse_clips(fuse.fusion, merged(*clips), smooth))
 
     return fuse

@@ -41,10 +41,11 @@ def score(shared, tmp_path):
 def studio(shared, fuse, score):
     """Scores some of the four views, the last of them changed by `change(clip)`."""
 
-    def studio(numbers, change=list):
+    def studio(numbers, change=list, smooth=False):
         folder, names = shared / "data/pose2sim-single", [f"cam0{number}" for number in numbers]
         *clips, last = (landmarks(folder / "videos" / f"{name}.mp4") for name in names)
-        return score(fuse(read_rig(folder / "rig.toml").paired(names), *clips, change(last)), folder.name)
+        rig = read_rig(folder / "rig.toml").paired(names)
+        return score(fuse(rig, *clips, change(last), smooth=smooth), folder.name)
 
     return studio
 
@@ -75,6 +76,13 @@ def test_a_flawed_clip_gives_nearly_the_clean_result(studio, change):
     assert studio("14", change)["error_mm"] < 1.15 * studio("14")["error_mm"]
 
 
+def test_hindsight_beats_pose2sim(studio):
+    scores = [studio(numbers, smooth=True) for numbers in (*combinations("1234", 2), "1234")]
+    *pairs, four = (figures["error_mm"] for figures in scores)
+    assert np.mean(pairs) <= 60 and max(pairs) <= 75 and four < 46
+    assert max(figures["jitter_mm"] for figures in scores) < 3
+
+
 @pytest.mark.parametrize(("motion", "stock"), [("squat", (75, 14.0, 8.9)), ("walk", (89, 12.0, 14.5))])
 def test_one_camera_beats_stock_mediapipe(shared, fuse, score, motion, stock):
     take = fuse(None, landmarks(shared / "data/opencap" / motion / "video.mp4"))
@@ -85,8 +93,9 @@ def test_one_camera_beats_stock_mediapipe(shared, fuse, score, motion, stock):
 
 
 @pytest.mark.parametrize("clip", ["cam_0.mp4", "cam_1.mp4"])
-def test_a_man_at_his_desk_has_calm_legs(shared, fuse, clip):
-    take = fuse(None, landmarks(shared / "data/caliscope" / clip))
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_man_at_his_desk_has_calm_legs(shared, fuse, clip, smooth):
+    take = fuse(None, landmarks(shared / "data/caliscope" / clip), smooth=smooth)
     people = [person for poses in take for person in poses.people]
     assert len(people) > 100
     assert not any(person.seen[BONES.index("leftLowerLeg")] for person in people)

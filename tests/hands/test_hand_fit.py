@@ -41,8 +41,8 @@ def changed(clip, change):
     return [replace(view, hands=tuple(map(change, view.hands))) for view in clip]
 
 
-def fuse(rig, views, **settings):
-    return list(fuse_clips(Fusion(FusionSettings(**settings), rig, hands=True), merged(*views)))
+def fuse(rig, views, smooth=False, **settings):
+    return list(fuse_clips(Fusion(FusionSettings(**settings), rig, hands=True), merged(*views), smooth))
 
 
 def lengths(hand):
@@ -149,8 +149,9 @@ def on_body(cameras, seconds, seen_for=np.inf):
 
 
 @pytest.mark.parametrize("rig", [ROOM, None], ids=["two views", "one view"])
-def test_fingers_and_twist_reach_the_avatar(rig):
-    take = fuse(rig, on_body(ROOM.cameras[: 2 if rig else 1], 1))
+@pytest.mark.parametrize("smooth", [False, True])
+def test_fingers_and_twist_reach_the_avatar(rig, smooth):
+    take = fuse(rig, on_body(ROOM.cameras[: 2 if rig else 1], 1), smooth)
     retarget = Retargeter(load_avatar().rest)
     avatar = [retarget(poses) for poses in take][-1].people[0]
     (body,), (left, right) = take[-1].people, take[-1].hands

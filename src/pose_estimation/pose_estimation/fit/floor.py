@@ -27,6 +27,13 @@ SETTLING = 0.15
 _FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
 
 
+def grip(heights: Floats, slips: Floats, seconds: float, triangulated: bool) -> Floats:
+    """With hindsight: the weights against soles' slips (soles, 3). They fade as a sole rises or speeds up."""
+    low = np.clip((SOLE_HEIGHT + NEAR - heights) / TOUCH, 0, 1)
+    slow = np.maximum(1 - (slips * slips).sum(1) / (LIFTS * seconds) ** 2, 0) ** 2
+    return low * slow * (1.0 if triangulated else UNSURE) / (CREEP * seconds) ** 2
+
+
 class Feet:
     def __init__(self, has_floor: bool, triangulated: bool) -> None:
         self.aloft = 0.0

@@ -11,20 +11,22 @@ from scipy.linalg import solveh_banded
 
 from pose_core.arrays import Flags, Floats
 from pose_core.solver import Equations
-from pose_estimation.fit.floor import CREEP, LIFTS, NEAR, SOLE_HEIGHT, SOLES, UNSURE
+from pose_estimation.fit.floor import SOLES, grip
 from pose_estimation.fit.model import AGILITY, DRIFT, SKELETON
 from pose_estimation.fit.moment import Moment
 from pose_estimation.fit.motion import COASTING, speed_variance
 
-STEPS = 4
-WINDOW, OVERLAP = 900, 120
+STEPS = 3
+WINDOW, OVERLAP = 900, 90
 """Moments that are solved together, which bounds the memory, and how many of them the next window redoes."""
-SMOOTHING = 1.0
-DAMPING = 10.0
-FIRM = 1e9
+SMOOTHING = 2.0
+"""The motion weighs so much more than it does live, where that would make it lag."""
+DAMPING, FIRM = 10.0, 1e16
+"""Springs that keep each step modest, and that hold a coordinate where it is."""
 
 _COUNT = len(SKELETON.names)
 _MOVES = AGILITY > 0
+_SIZES = np.isin(SKELETON.names, SKELETON.sizes)
 _CAMERA_HEIGHT = SKELETON.index["camera_height"]
 _LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
 
@@ -34,11 +36,22 @@ def refit(moments: Sequence[Moment], xs: Floats, joined: Flags) -> Floats:
 
     `joined` (moments,) is false where the motion starts afresh; only the body's sizes carry over that.
     """
-    xs = xs.copy()
+    xs, held = xs.copy(), np.zeros(xs.shape, bool)
+    if len(xs) > WINDOW:  # the sizes come from moments all through the clip, and every window keeps them
+        sample = slice(None, None, len(xs) // WINDOW + 1)
+        apart = np.zeros_like(joined)
+        xs[:, _SIZES] = _solve(moments[sample], xs[sample], apart[sample], held[sample])[0, _SIZES]
+        held[:, _SIZES] = True
     for start in range(0, max(len(xs) - OVERLAP, 1), WINDOW - OVERLAP):
         window = slice(start, start + WINDOW)
-        for _ in range(STEPS):
-            xs[window] = _step(moments[window], xs[window], joined[window][1:], settled=2 if start else 0)
+        xs[window] = _solve(moments[window], xs[window], joined[window], held[window])
+        held[window.stop - OVERLAP :][:2] = True  # the next goes on from this place, at this speed
+    return xs
+
+
+def _solve(moments: Sequence[Moment], xs: Floats, joined: Flags, held: Flags) -> Floats:
+    for _ in range(STEPS):
+        xs = _step(moments, xs, joined[1:], held)
     return xs
 
 
@@ -74,16 +87,15 @@ class _Band:
         return steps.reshape(self.pull.shape)
 
 
-def _step(moments: Sequence[Moment], xs: Floats, joined: Flags, settled: int) -> Floats:
-    """`joined` is for each gap between moments. The first `settled` moments stay as they are."""
+def _step(moments: Sequence[Moment], xs: Floats, joined: Flags, held: Flags) -> Floats:
+    """`joined` is for each gap between moments."""
     band, solver = _Band(len(xs)), moments[0].room.solver
     gaps = np.maximum(np.diff([moment.stamp for moment in moments]), 1e-3)[:, None]
     between = np.pad(np.diff(xs, axis=0) / gaps * _MOVES * joined[:, None], ((1, 1), (0, 0)))
     speeds = (between[1:] + between[:-1]) / 2
     _add_moments(band, moments, xs, speeds, gaps[:, 0] * joined)
     _add_motion(band, moments, xs, speeds, gaps, joined[:, None])
-    blocked = np.where(band.pull < 0, xs <= solver.lower, xs >= solver.upper)
-    blocked[:settled] = True
+    blocked = held | np.where(band.pull < 0, xs <= solver.lower, xs >= solver.upper)
     band.hessian[..., 0] += DAMPING + FIRM * blocked
     return np.array([solver.limit(x) for x in xs + band.solve() * ~blocked])
 
@@ -100,10 +112,7 @@ def _add_moments(band: _Band, moments: Sequence[Moment], xs: Floats, speeds: Flo
             earlier, earlier_soles, earlier_rows = before
             if room.has_floor and gaps[t - 1]:
                 slips = soles - earlier_soles
-                slid = (slips * slips).sum(1)
-                down = (soles[:, 2] < SOLE_HEIGHT + NEAR) & (slid < (LIFTS * gaps[t - 1]) ** 2)
-                weights = (down / ((CREEP * gaps[t - 1]) ** 2 + slid)).repeat(3)
-                weights *= UNSURE if room.height else 1
+                weights = grip(soles[:, 2], slips, gaps[t - 1], triangulated=not room.height).repeat(3)
                 earlier.add_rows(earlier_rows, slips.ravel(), weights)
                 equations.add_rows(rows, -slips.ravel(), weights)
                 band.tie(t - 1, -(rows.T * weights) @ earlier_rows)

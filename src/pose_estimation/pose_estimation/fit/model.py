@@ -118,9 +118,11 @@ def height_of(x: Floats) -> float:
 
 NOISE = by_name(POINTS, {"hip": 0.028, "pinky": 0.035, "index": 0.035, "heel": 0.035, "foot": 0.035}, 0.018)
 """How far from the skeleton's own point a landmark usually lies, in metres."""
-MARKS = Marks(
-    NOISE, np.array(_SEGMENTS), slope_noise=0.3, slope_floor=0.015, lean=SKELETON.index["network_lean"]
+SLOPE_NOISE = by_name(
+    tuple(POINTS[end] for _, end in _SEGMENTS), {"elbow": 0.25, "knee": 0.2, "ankle": 0.2}, 0.3
 )
+"""How far off the network's slope is, for the segment that ends at each of these."""
+MARKS = Marks(NOISE, np.array(_SEGMENTS), SLOPE_NOISE, slope_floor=0.015, lean=SKELETON.index["network_lean"])
 
 REST = by_name(SKELETON.names, {"shoulder_elevation": -1.4, "elbow": 0.2, "hip_twist": 0.1, "knee": 0.05}, 0)
 """Standing at ease."""

@@ -24,8 +24,8 @@ class Marks:
     """(points,) metres by which each usually misses the skeleton's own point."""
     pairs: Ints
     """(segments, 2) the ends of the segments whose slope in depth it estimates."""
-    slope_noise: float
-    """How far its depth is off along a segment, as a share of the length."""
+    slope_noise: Floats | float
+    """How far its depth is off along each segment, as a share of the length."""
     slope_floor: float
     """And by how many metres besides."""
     lean: int | None = None
