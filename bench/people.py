@@ -85,6 +85,7 @@ def crossings() -> Rows:
             verdicts = [judge(scene, own[:cameras], rig) for scene, own in zip(scenes, clips, strict=True)]
             row += [
                 sum(verdict.exchanges for verdict in verdicts),
+                sum(verdict.lasting for verdict in verdicts),
                 sum(verdict.ids - people for verdict in verdicts),
                 f"{np.mean([verdict.coverage for verdict in verdicts]):.0%}",
             ]
@@ -106,7 +107,11 @@ def main() -> None:
     header = ["views", "frames of each id", "exchanges", "error mm", "by himself", "change"]
     print_table("Two people on pose2sim-multi, and the real one's error", header, footage())
     print_table("One person in view: CPU time of the landmarks", ["people asked for", "ms a frame"], cost())
-    header = [f"{n}: {what}" for n in ("two cameras", "one") for what in ("exchanges", "new ids", "tracked")]
+    header = [
+        f"{n}: {what}"
+        for n in ("two cameras", "one")
+        for what in ("exchanges", "lasting", "new ids", "tracked")
+    ]
     print_table(
         f"Rendered people who cross, {len(SEEDS)} scenes a row", ["scene", "clothes", *header], crossings()
     )

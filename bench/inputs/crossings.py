@@ -45,7 +45,9 @@ class Crossing:
 @dataclass(frozen=True)
 class Verdict:
     exchanges: int
-    """How often an id went over to another person."""
+    """How often an id went over to another person, if only for a frame."""
+    lasting: int
+    """How many ids ended on another person than they began on."""
     ids: int
     coverage: float
     """The share of people and frames that had a pose."""
@@ -92,8 +94,9 @@ def judge(crossing: Crossing, clips: Sequence[Iterable[Landmarks]], rig: Rig | N
                 own.append(int(distances.argmin()))
                 errors.append(distances.min())
     exchanges = sum(a != b for own in whom.values() for a, b in pairwise(own))
+    lasting = sum(own[:1] != own[-1:] for own in whom.values())
     error = float(np.mean(errors)) if errors else None
-    return Verdict(exchanges, len(whom), poses / (count * len(crossing.truth)), error)
+    return Verdict(exchanges, lasting, len(whom), poses / (count * len(crossing.truth)), error)
 
 
 def _hips(people: Sequence[Pose], camera: Camera | None = None) -> Floats:

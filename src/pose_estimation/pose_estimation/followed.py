@@ -5,10 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pose_core.arrays import Floats
-from pose_core.humanoid import SIDES
-from pose_core.landmarks import JOINTS
 from pose_estimation.appearance import likeness
+from pose_estimation.course import Course, spine
 from pose_estimation.glide import Glide
 from pose_estimation.reading import CLEAR, Reading
 from pose_estimation.region import Region
@@ -21,12 +19,8 @@ _STILL = 0.1  # radii
 _SPEED = 4.0  # radii a second: a run
 _MAX_REACH = 2.5  # radii
 _MAX_GROWTH = 1.7
-_PACE_TIME = 0.3  # seconds over which the velocity is averaged
-_COASTING = 1.0  # seconds for which a hidden person is taken to keep their velocity
 _TOUCH = 0.3  # radii between the nearest landmarks of two people
 _ONE_BODY = 0.12  # radii between two readings
-_SPINE = [[JOINTS.index(f"{side}_{part}") for side in SIDES] for part in ("shoulder", "hip", "ear", "knee")]
-_TRUNK = _SPINE[:2]
 
 
 class Followed:
@@ -44,7 +38,7 @@ class Followed:
         self.stamp = self._first_stamp = stamp
         """Of the latest reading."""
         self._appearance, self._latest = reading.appearance, reading
-        self._velocity: Floats = np.zeros(2)
+        self.course = Course(reading, stamp)
         self._lost_at: float | None = None
 
     @property
@@ -61,20 +55,21 @@ class Followed:
 
     def expected(self, stamp: float) -> Region:
         """Where they are, if they have gone on as they were going."""
-        return Region(self.region.centre + self._drift(stamp), self.region.up)
+        return Region(self.region.centre + self.course.drift(stamp), self.region.up)
 
     def touches(self, other: "Followed", stamp: float) -> bool:
         """Whether the two overlap in the picture, or nearly."""
-        gaps = (self._latest.pixels + self._drift(stamp))[:, None] - other._latest.pixels
+        gaps = (self._latest.pixels + self.course.drift(stamp))[:, None] - other._latest.pixels
         return bool((gaps * gaps).sum(2).min() < (_TOUCH * self.region.radius) ** 2)
 
     def coincides(self, reading: Reading) -> bool:
         """Whether a reading lies on their latest."""
-        return self._apart(reading.pixels) < _ONE_BODY
+        gaps = np.linalg.norm(spine(reading) - spine(self._latest), axis=1)
+        return bool(gaps[:-1].mean() < _ONE_BODY * self._latest.region.radius)  # feet are often made up
 
     def unlikeness(self, reading: Reading, stamp: float) -> float:
         """How far a reading is from what is expected of them, in place and colours. Zero is perfect."""
-        return self._apart(reading.pixels - self._drift(stamp)) + 1 - self.likeness(reading)
+        return self.course.miss(reading, stamp) / reading.region.radius + 1 - self.likeness(reading)
 
     def likeness(self, reading: Reading) -> float:
         return likeness(self._appearance, reading.appearance)
@@ -85,16 +80,14 @@ class Followed:
         if reading.presence < 0.5 and (alike < _UNMISTAKABLE or reading.clarity < 0.4):
             return False
         radius = self.last.region.radius
-        trunk_moved = (
-            np.linalg.norm((reading.pixels - self.last.pixels)[_TRUNK].mean(1), axis=1).max() / radius
-        )
+        trunk_moved = np.linalg.norm((spine(reading) - spine(self.last))[:2], axis=1).max() / radius
         if alike < ALIKE:  # the light changed, or they hold something up; a passer-by would move on
             return bool(trunk_moved < _STILL)
         reach = min(0.5 + _SPEED * abs(stamp - self.stamp), _MAX_REACH)
         return bool(trunk_moved < reach) and 1 / _MAX_GROWTH < reading.region.radius / radius < _MAX_GROWTH
 
-    def update(self, reading: Reading, stamp: float) -> None:
-        """Take a reading that `is_in` accepted."""
+    def update(self, reading: Reading, stamp: float, crowded: bool = False) -> None:
+        """Take a reading that `is_in` accepted. It is `crowded` if somebody else overlaps it."""
         # What follows a gap counts for no more than any other frame.
         weight = 1 - math.exp(-min(abs(stamp - self.stamp), 0.2) / _LEARNING_TIME)
         self.clarity += (reading.clarity - self.clarity) * weight
@@ -105,18 +98,8 @@ class Followed:
             weight /= 2
         self._appearance = self._appearance + (reading.appearance - self._appearance) * weight
         self.region = self.region.towards(reading.region)
-        if (seconds := stamp - self.stamp) > 0:
-            velocity = (reading.region.centre - self._latest.region.centre) / seconds
-            self._velocity = velocity + math.exp(-seconds / _PACE_TIME) * (self._velocity - velocity)
+        self.course.update(reading, stamp, crowded)
         self.stamp, self._latest, self._lost_at = stamp, reading, None
-
-    def _drift(self, stamp: float) -> Floats:
-        return self._velocity * min(stamp - self.stamp, _COASTING)
-
-    def _apart(self, pixels: Floats) -> float:
-        """Radii from the latest head, trunk and knees, whichever way round left and right are."""
-        gaps = (pixels - self._latest.pixels)[_SPINE].mean(1)
-        return float(np.linalg.norm(gaps, axis=1).mean() / self._latest.region.radius)
 
 
 def owner(people: Sequence[Followed], reading: Reading, stamp: float) -> Followed | None:

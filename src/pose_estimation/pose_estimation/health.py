@@ -109,7 +109,7 @@ class Inspector:
                 self._change(name, message, abs(found) * 1e3, side, reference, delay=base + found)
 
     def _suits_everybody(self, reference: str, name: str, present: float, delay: float) -> bool:
-        """A track can look late because it went over to somebody else, or because somebody passed before it."""
+        """A track can look late if it went over to somebody else, or if somebody passed before it."""
         views, others = list(self._views[reference]), list(self._views[name])
         if not (is_crowded(views) or is_crowded(others)):
             return True

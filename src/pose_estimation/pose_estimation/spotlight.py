@@ -12,7 +12,7 @@ from pose_core.landmarks import CONNECTIONS
 from pose_estimation.reading import Reading
 
 _GREY = 128
-_WIDE, _BODY, _CORE = 0.33, 0.25, 0.12  # of the band around each limb, in radii
+_WIDE, _BODY, _CORE = 0.33, 0.25, 0.15  # of the band around each limb, in radii
 
 Band = tuple[Reading, float, int]
 """Whose limbs, how wide, and 1 to show them or 0 to hide them."""
@@ -28,10 +28,14 @@ def without(picture: Picture, people: Sequence[Reading]) -> Picture:
     return _Masked(picture, 1, [(person, _WIDE, 0) for person in people]) if people else picture
 
 
-def apart(picture: Picture, person: Reading, neighbours: Sequence[Reading]) -> Picture:
-    """Hides the neighbours, except where the person's own limbs were. Nothing says who is in front."""
-    bands = [*((neighbour, _BODY, 0) for neighbour in neighbours), (person, _CORE, 1)]
-    return _Masked(picture, 1, bands) if neighbours else picture
+def apart(picture: Picture, person: Reading, before: Sequence[Reading], behind: Sequence[Reading]) -> Picture:
+    """Hides the neighbours: those `before` a person wholly, and those `behind` but for that one's limbs."""
+    bands = (
+        [(other, _BODY, 0) for other in behind]
+        + [(person, _CORE, 1)]
+        + [(other, _BODY, 0) for other in before]
+    )
+    return _Masked(picture, 1, bands) if before or behind else picture
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class Tracker:
         ]
 
         due = self._is_due(SEARCH_INTERVAL)
-        for person in sorted(self._people, key=lambda person: person.lost_for(stamp)):
+        for person in sorted(self._people, key=lambda person: -person.course.nearness):
             if person not in self._seen and (due or self._is_awaited(person)):
                 self._follow(person, frame)
         if due:
@@ -72,21 +72,30 @@ class Tracker:
         return Landmarks(frame.camera, stamp, size, tuple(sorted(self._seen.values(), key=lambda s: s.track)))
 
     def _follow(self, person: Followed, frame: Frame) -> None:
-        """Find the person where they were."""
+        """Find the person where they were. Those in front have been read already."""
         stamp = frame.stamp
-        neighbours = [other.last for other in self._neighbours(person) if not other.lost_for(stamp)]
-        if neighbours and person.lost_for(stamp):  # probably behind one of them
-            readings = [self._read(without(frame.picture, neighbours), person.expected(stamp))]
+        neighbours = [other for other in self._neighbours(person) if not other.lost_for(stamp)]
+        before = [other for other in neighbours if other.course.nearness > person.course.nearness]
+        behind = [other for other in neighbours if other not in before]
+        rivals = [other for other in self._people if other not in behind]
+
+        def is_theirs(reading: Reading) -> bool:
+            """Nobody loses a reading to somebody behind them, who would be hidden."""
+            taken = any(other.coincides(reading) for other in self._seen if other not in behind)
+            return not taken and owner(rivals, reading, stamp) is person
+
+        if before and person.lost_for(stamp):
+            readings = [self._read(without(frame.picture, [o.last for o in before]), person.expected(stamp))]
         else:
-            readings = [plain := self._read(apart(frame.picture, person.last, neighbours), person.region)]
-            found = self._owner(plain) is person
-            clear = plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity
-            if not (found and clear) and (found or plain.presence >= 0.5):
+            picture = apart(frame.picture, person.last, [o.last for o in before], [o.last for o in behind])
+            readings = [plain := self._read(picture, person.region)]
+            found = is_theirs(plain)
+            if found and plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity:
+                return self._take(person, plain)
+            if found or plain.presence >= 0.5:
                 # Somebody is there, but unclear or in other colours: the network may be mixing up two people.
                 readings.append(self._read(spotlight(frame.picture, person.last), person.region))
-            elif found:
-                return self._take(person, plain)
-        if own := [reading for reading in readings if self._owner(reading) is person]:
+        if own := list(filter(is_theirs, readings)):
             self._take(person, max(own, key=lambda reading: reading.clarity * person.likeness(reading)))
 
     def _search(self, frame: Frame) -> None:
@@ -167,10 +176,6 @@ class Tracker:
 
     def _neighbours(self, person: Followed) -> list[Followed]:
         return [other for other in self._people if other is not person and person.touches(other, self._stamp)]
-
-    def _owner(self, reading: Reading) -> Followed | None:
-        taken = any(person.coincides(reading) for person in self._seen)
-        return None if taken else owner(self._people, reading, self._stamp)
 
     def _unexplained(self, frame: Frame, but: Followed | None = None) -> Frame:
         return replace(frame, picture=without(frame.picture, [p.last for p in self._seen if p is not but]))
