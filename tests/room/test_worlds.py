@@ -35,7 +35,7 @@ def join(net, name, motion=None):
     return step
 
 
-def test_one_hosts_kick_is_a_goal_on_the_other_and_a_late_joiner_finds_the_ball_in_the_net():
+def test_one_hosts_kick_is_a_goal_on_the_other_and_a_late_joiner_gets_the_ball_and_the_score():
     net, scenes = Net(rate=30), []
     steps = [join(net, "Ada", moves.kick(REST)), join(net, "Bo")]
 
@@ -53,3 +53,9 @@ def test_one_hosts_kick_is_a_goal_on_the_other_and_a_late_joiner_finds_the_ball_
     ada, _, cy = play(0.7)
     assert np.abs(cy.props.positions - ada.props.positions).max() < 0.2
     assert np.linalg.norm(cy.props.positions[layout.BALL] - layout.HOMES[layout.BALL]) > 2
+    assert cy.goals == 1
+
+    play(4)  # until the ball is back on its spot
+    steps.append(join(net, "Di"))
+    assert [scene.goals for scene in play(1.5)] == [1] * 4
+    assert max(scene.goals for frame in scenes for scene in frame) == 1

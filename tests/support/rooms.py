@@ -42,8 +42,8 @@ class ToyWorld:
     def adopt(self, things):
         props, theirs = props_of(things)
         rows = theirs & (props.claims >= self.props.claims)
-        for name, column in vars(self.props).items():
-            column[rows] = getattr(props, name)[rows]
+        for name in ("positions", "rotations", "velocities", "spins", "claims"):
+            getattr(self.props, name)[rows] = getattr(props, name)[rows]
 
 
 class Player:

@@ -23,11 +23,13 @@ class Props:
     """(n, 3) radians a second about the world's axes."""
     claims: Ints
     """(n,) goes up whenever somebody moves it. In a room, the machine with the highest decides its state."""
+    goals: int = 0
+    """In a room, the count goes with the ball."""
 
     @classmethod
-    def of(cls, states: Floats, claims: Ints) -> "Props":
+    def of(cls, states: Floats, claims: Ints, goals: int = 0) -> "Props":
         positions, rotations, velocities, spins = np.hsplit(states, (3, 7, 10))
-        return cls(positions, rotations, velocities, spins, claims)
+        return cls(positions, rotations, velocities, spins, claims, goals)
 
     @property
     def states(self) -> Floats:

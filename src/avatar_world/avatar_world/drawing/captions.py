@@ -42,8 +42,9 @@ class Scoreboard:
         self._goals, self._scored = 0, -np.inf
 
     def show(self, goals: int, now: float, size: tuple[int, int]) -> None:
-        if goals > self._goals:
-            self._goals, self._scored = goals, now
+        if goals == self._goals + 1:  # a room's count so far is nothing to cheer
+            self._scored = now
+        self._goals = goals or self._goals  # the game hides the count
         (width, height), since = size, now - self._scored
         self._count.show(f"Goals: {goals}" if goals else "", width / 2, height / 17, height / 36, anchor=0.5)
         letters = height / 12 * min(0.4 + 4 * since, 1)

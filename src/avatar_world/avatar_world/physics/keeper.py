@@ -37,9 +37,8 @@ class Keeper:
             self.goals += self._since_goal > 1  # a ball that rolls about on the line is one goal
             self._since_goal, lost[BALL] = 0.0, True
         astray = np.abs(places - HOMES).max(1) > 0.15
-        self._lost = (self._lost + seconds) * (
-            (lost | (self._lost > 0)) & astray & ~held
-        )  # even if it rolls out
+        lost |= self._lost > 0  # even if it rolls out again
+        self._lost = (self._lost + seconds) * (lost & astray & ~held)
 
         astray[BAG], astray[BOXES] = False, astray[BOXES].any()
         undisturbed = (np.abs(states[:, 7:10]).max(1) < 0.2) & ~held & _clear(places, people)
@@ -49,6 +48,13 @@ class Keeper:
         going = (self._lost > LOST) | (self._forsaken > FORSAKEN)
         going[BOXES] = self._forsaken[BOXES] > FORSAKEN  # they only go back as a stack
         return going
+
+    def adopt(self, goals: int) -> None:
+        """The count of the machine that has the ball. Either may see a goal just before the other."""
+        if goals > self.goals:
+            self.goals, self._since_goal = goals, 0.0
+        elif self._since_goal > 1:
+            self.goals = goals
 
 
 def in_goal(ball: Floats) -> bool:

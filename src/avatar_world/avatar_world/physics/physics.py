@@ -7,7 +7,7 @@ import numpy as np
 from panda3d import core as p3d
 
 from avatar_viz import opengl
-from avatar_world.layout import HOMES
+from avatar_world.layout import BALL, HOMES
 from avatar_world.physics.bodies import at_rest, make_world
 from avatar_world.physics.keeper import Keeper
 from avatar_world.physics.limbs import GAP
@@ -41,7 +41,7 @@ class Physics:
 
     @property
     def props(self) -> Props:
-        return Props.of(self._states.copy(), self._claims.copy())
+        return Props.of(self._states.copy(), self._claims.copy(), self.goals)
 
     def __call__(self, avatars: Poses, bodies: Poses | None = None, guests: Sequence[Pose] = ()) -> Props:
         """The props at the stamp of the `avatars`, which are placed in the world.
@@ -80,6 +80,8 @@ class Physics:
         states = props.states
         for prop in np.flatnonzero(theirs & (props.claims >= self._claims)).tolist():
             self._claims[prop], self._ours[prop] = props.claims[prop], False
+            if prop == BALL:
+                self._keeper.adopt(props.goals)
             if np.abs(states[prop] - self._states[prop]).max() > 1e-3:  # else it may sleep on
                 self._put(prop, states[prop])
             for hand in (hand for player in self._players.values() for hand in player.hands):

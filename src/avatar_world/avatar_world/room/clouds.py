@@ -17,7 +17,9 @@ _NAME_BYTES = 128
 _PLACE = [("x", "<f4"), ("y", "<f4"), ("z", "<f4")]
 _POSTURE = np.dtype([*_PLACE, ("person", "<u4"), ("turns", "<i2", 3 * len(BONES))])
 _GUEST = np.dtype([*_POSTURE.descr, ("name", "u1", _NAME_BYTES)])
-_THING = np.dtype([*_PLACE, ("motion", "<f4", 10), ("claim", "<u4"), ("object", "u1"), ("author", "u1")])
+_THING = np.dtype(
+    [*_PLACE, ("motion", "<f4", 10), ("claim", "<u4"), ("goals", "<u4"), ("object", "u1"), ("author", "u1")]
+)
 
 
 def encode_postures(types: Types, postures: Sequence[Pose], header: Message) -> Message:
@@ -49,16 +51,16 @@ def decode_guests(message: Message) -> tuple[Guest, ...]:
 
 
 def encode_things(types: Types, things: Sequence[Thing], header: Message) -> Message:
-    points = [(*t.state[:3], t.state[3:], t.claim, t.number, t.author) for t in things]
+    points = [(*t.state[:3], t.state[3:], t.claim, t.goals, t.number, t.author) for t in things]
     return encode_cloud(types, np.array(points, _THING), header)
 
 
 def decode_things(message: Message) -> tuple[Thing, ...]:
     _check_size(message, MAX_OBJECTS)
-    columns = decode_cloud(message, ("x", "y", "z", "claim", "object", "author"), motion=10)
+    columns = decode_cloud(message, ("x", "y", "z", "claim", "goals", "object", "author"), motion=10)
     states = np.column_stack([columns[name] for name in ("x", "y", "z", "motion")])
-    numbers, claims = map(int, columns["object"]), map(int, columns["claim"])
-    things = tuple(map(Thing, numbers, claims, states, map(bool, columns["author"])))
+    numbers, claims, goals = (map(int, columns[name]) for name in ("object", "claim", "goals"))
+    things = tuple(map(Thing, numbers, claims, states, map(bool, columns["author"]), goals))
     if not all(thing.sound for thing in things):
         raise BadMessage("An object is too far away or too fast, or its rotation is no unit quaternion.")
     return things

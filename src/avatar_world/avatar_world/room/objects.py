@@ -6,12 +6,13 @@ hand-over has to be agreed, and one rule serves a kick, a late joiner, a crash a
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from avatar_world.layout import BALL
 from avatar_world.props import NAMES, Props
 from avatar_world.room.packets import Packet, Thing, Things
 from pose_core.arrays import Flags
@@ -86,17 +87,19 @@ class Objects:
 
 def things_of(props: Props) -> list[Thing]:
     """But for any that has left the world."""
-    things = map(Thing, range(len(props.claims)), props.claims.tolist(), props.states)
+    things = list(map(Thing, range(len(props.claims)), props.claims.tolist(), props.states))
+    things[BALL] = replace(things[BALL], goals=props.goals)
     return [thing for thing in things if thing.sound]
 
 
-def props_of(things: Iterable[Thing]) -> tuple[Props, Flags]:
+def props_of(things: Sequence[Thing]) -> tuple[Props, Flags]:
     """With the rows that they fill. Objects that this world does not have are left out."""
     states, claims, given = np.zeros((len(NAMES), 13)), np.zeros(len(NAMES), int), np.zeros(len(NAMES), bool)
     for thing in things:
         if thing.number < len(NAMES):
             states[thing.number], claims[thing.number], given[thing.number] = thing.state, thing.claim, True
-    return Props.of(states, claims), given
+    goals = next((thing.goals for thing in reversed(things) if thing.number == BALL), 0)
+    return Props.of(states, claims, goals), given
 
 
 def _bid(thing: Thing, sender: Packet) -> _Bid:
@@ -104,4 +107,6 @@ def _bid(thing: Thing, sender: Packet) -> _Bid:
 
 
 def _differ(thing: Thing, sent: Thing | None) -> bool:
-    return sent is None or sent.claim != thing.claim or np.abs(sent.state - thing.state).max() > _STILL
+    if sent is None or (sent.claim, sent.goals) != (thing.claim, thing.goals):
+        return True
+    return bool(np.abs(sent.state - thing.state).max() > _STILL)

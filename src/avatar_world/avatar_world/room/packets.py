@@ -18,7 +18,7 @@ MAX_LINES = 4
 REACH = 100.0
 """Metres from the middle, and metres a second, beyond which a state is malformed."""
 MAX_SPIN = 1000.0
-MAX_CLAIM = 2**31
+MAX_COUNT = 2**31
 
 SETTLED_AFTER = 8.0
 """Seconds. When two hosts want the same seat, name or object, a newcomer gives way to a settled one."""
@@ -66,13 +66,16 @@ class Thing:
     """(13,) position, rotation, velocity and spin, as in `Props`."""
     author: bool = False
     """Whether the sender made the claim itself."""
+    goals: int = 0
+    """Scored with it so far."""
 
     @property
     def sound(self) -> bool:
         sizes = np.abs(self.state)
         within = sizes[:10].max() <= REACH and sizes[10:].max() <= MAX_SPIN
         turns = abs(self.state[3:7] @ self.state[3:7] - 1) < 0.01
-        return bool(within and turns) and 0 <= self.number < MAX_OBJECTS and 0 <= self.claim < MAX_CLAIM
+        counts = 0 <= self.claim < MAX_COUNT and 0 <= self.goals < MAX_COUNT
+        return bool(within and turns) and counts and 0 <= self.number < MAX_OBJECTS
 
 
 @dataclass(frozen=True, eq=False)
