@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -76,6 +76,10 @@ class Arguments:
     def with_defaults(self, **defaults: str) -> "Arguments":
         return Arguments({**defaults, **self._given})
 
+    def without(self, name: str, text: str) -> "Arguments":
+        """As if `name:=text` had not been given."""
+        return Arguments({n: given for n, given in self._given.items() if (n, given) != (name, text)})
+
     def settings(self, kind: type[S]) -> S:
         return kind(**self.parameters(kind))
 
@@ -96,17 +100,22 @@ class Launch:
             for name, default, description in kind.describe()
         }
 
-    def misspelt(self, command_line: Iterable[str]) -> Iterator[str]:
+    def misspelt(self, typed: Iterable[str]) -> Iterator[str]:
         """A warning for each near miss. No error, since it may belong to a launch that includes ours."""
         known = self.arguments()
-        for name in (word.partition(":=")[0] for word in command_line):
+        for name in typed:
             if name not in known and (near := get_close_matches(name, known, cutoff=0.75)):
                 yield f"POSE ignores {name}:=. Did you mean {' or '.join(near)}?"
 
-    def graph(self, given: Mapping[str, str], environment: Mapping[str, str]) -> Graph:
-        """Raises PoseError for bad arguments, before anything is started."""
+    def graph(
+        self, given: Mapping[str, str], environment: Mapping[str, str], typed: Collection[str] = ()
+    ) -> Graph:
+        """Raises PoseError for bad arguments, before anything is started.
+
+        Launch gives every argument. One that has its default counts only if the user `typed` it.
+        """
         known = self.arguments()
-        arguments = Arguments({name: text for name, text in given.items() if text != known[name][0]})
+        arguments = Arguments({n: text for n, text in given.items() if text != known[n][0] or n in typed})
         settings = arguments.settings(GraphSettings)
         if rig := settings.namespace.strip("/"):  # TF knows no namespaces, and two rigs' cameras would clash
             arguments = arguments.with_defaults(frame_prefix=f"{rig}/")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 from avatar_retarget.settings import VmcSettings
 from avatar_viz.node_settings import DEMO_CAMERAS, FilmSettings, ScreenSettings, WithViewer
@@ -12,6 +13,7 @@ from pose_bringup.sources import WARM_UP, OneSource, SeveralSources, camera_node
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import PlaybackSettings, RigOutputSettings
 from pose_capture.settings import SourceSettings
+from pose_core.settings import Settings, setting
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 from pose_ros.names import namespace
@@ -119,3 +121,16 @@ SINGLE_CAMERA = Launch((OneSource, RigSettings, *_CAMERA, *TRACKING, *_EVERY), _
 DUAL_CAMERA = Launch((SeveralSources, RigSettings, *_CAMERA, *_CALIBRATION, *TRACKING, *_EVERY), _dual_camera)
 CAMERA_HOST = Launch((OneSource, *_CAMERA, LandmarkSettings, *_EVERY), _camera_host)
 CALIBRATE = Launch((SeveralSources, *_CAMERA, *_CALIBRATION, *_EVERY), _calibrate)
+ANY_CAMERAS = (*SINGLE_CAMERA.settings, *DUAL_CAMERA.settings, *DEMO.settings)
+
+
+@dataclass(frozen=True)
+class CameraChoice(Settings):
+    """For a launch that builds on any of the first three, whose own defaults would hide the user's choice."""
+
+    source1: str = setting("", "The first of several cameras.")
+    source2: str = setting("", "The second of them.")
+
+    @property
+    def several(self) -> bool:
+        return bool(self.source1 or self.source2)

@@ -18,13 +18,13 @@ def describe(launch: Launch) -> LaunchDescription:
     arguments = launch.arguments()
 
     def start(context: LaunchContext) -> list[Action]:
-        for warning in launch.misspelt(context.argv):
-            get_logger("launch.user").warning(warning)
-        graph = launch.graph(
-            {name: context.launch_configurations[name] for name in arguments}, context.environment
-        )
-        for warning in overlooked(graph, arguments):
-            get_logger("launch.user").warning(warning)
+        typed, log = [word.partition(":=")[0] for word in context.argv], get_logger("launch.user")
+        for warning in launch.misspelt(typed):
+            log.warning(warning)
+        given = {name: context.launch_configurations[name] for name in arguments}
+        graph = launch.graph(given, context.environment, typed)
+        for warning in overlooked(graph, given, typed):
+            log.warning(warning)
         return [LogInfo(msg=graph.notice), *(_process(graph, node) for node in graph.nodes)]
 
     declarations = (

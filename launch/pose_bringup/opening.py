@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
+from pose_ros.dds.loopback import can_tie
 from pose_ros.network import Network
 
 
@@ -29,13 +30,17 @@ def on_network(
             f"{network.rmw} cannot keep the cameras and the robot out of a room. "
             "Set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp."
         )
+    if room and not can_tie():
+        raise PoseError(
+            "This system cannot keep the cameras and the robot out of a room. Use Linux 5.7 or newer."
+        )
     if not network.carries_raw_pictures:
         nodes = [_compressing(node) if node.sends_pictures else node for node in nodes]
     called = network.peers(peers)
     nodes = [replace(n, parameters={**n.parameters, "peers": called}) if n.joins else n for n in nodes]
     opened = [node for node in nodes if _names(node) & set(names)]
     some_closed = len(opened) < len(nodes)
-    closed = network.closed(beside_open=bool(opened), beside_door=bool(room)) if some_closed else {}
+    closed = network.closed() if some_closed else {}
     open_ = network.opened(peers, some_closed) if opened else {}
     placed = [
         replace(node, environment={**node.environment, **(open_ if node in opened else closed)})
@@ -70,6 +75,8 @@ def _notice(
         notice += " OTHER HOSTS CAN MOVE THE ROBOT." * any(node.moves_robot for node in opened)
     else:
         notice = "Network: nothing is open; every node is on loopback (see open:=)."
+    if closed and not can_tie():
+        notice += " On this system DDS still listens to the network, so let a firewall block its ports."
     if network.own_profile:
         notice += " Your DDS profile applies" + (", but for the closed nodes' addresses." if closed else ".")
     if "CYCLONEDDS_URI" in closed:

@@ -1,37 +1,54 @@
 """What ROS would pass over in silence in the file given as params:=."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from pose_bringup.graph import Graph
+from pose_bringup.graph import Graph, as_text
+from pose_bringup.node import Node
 from pose_core.errors import PoseError
 from pose_core.yaml_file import read_yaml
+from pose_ros.settings import coerce
 
+_CHOOSE_NODES = {
+    *("camera", "source", "source1", "source2", "more_sources", "namespace", "open", "peers"),
+    *("viewer", "vmc", "record", "record_images", "room"),
+}
+"""Launch reads these itself, before there is a node to read the file."""
 _WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
 
 
-def overlooked(graph: Graph, known: Collection[str]) -> Iterator[str]:
-    """A warning for each near miss of a node, or of the `known` parameters. The file may serve others too."""
+def overlooked(graph: Graph, arguments: Mapping[str, str], typed: Collection[str] = ()) -> Iterator[str]:
+    """A warning for each near miss of a node or a parameter, and each value that the launch's own replaces.
+
+    `arguments` are all that the launch has, as text. The file may serve other nodes too.
+    """
     path, document = graph.settings.params, None
     with suppress(PoseError):  # ROS itself judges the syntax
         document = path and read_yaml(Path(path), "parameter file")
-    nodes = [f"/{graph.namespace(node)}/{node.executable}".replace("//", "/") for node in graph.nodes]
-    known = {*known, *(name for node in graph.nodes for name in node.parameters)}
-    for heading, names in _sections(document):
-        if any(_reaches(heading, node) for node in nodes):
-            for name in names:
-                if name not in known and (near := get_close_matches(name.lower(), known, 1, 0.82)):
+    known = {*arguments, *(name for node in graph.nodes for name in node.parameters)}
+    for heading, values in _sections(document):
+        if nodes := [n for n in graph.nodes if _reaches(heading, f"/{graph.namespace(n)}/{n.executable}")]:
+            for name, value in values.items():
+                if name in arguments and name not in typed and _is_replaced(name, value, nodes, arguments):
+                    yield f"POSE ignores {name} in {path}. Give it to the launch, as {name}:=."
+                elif name not in known and (near := get_close_matches(name.lower(), known, 1, 0.82)):
                     yield f"POSE ignores {name} in {path}. Did you mean {near[0]}?"
         elif near := get_close_matches(Path(heading).name, [node.executable for node in graph.nodes], 1, 0.8):
             yield f"{heading} in {path} is no node of this launch. Did you mean /**/{near[0]}?"
 
 
-def _sections(table: Any, heading: str = "") -> Iterator[tuple[str, Collection[str]]]:
-    """Each node's name, which may be spread over nested keys, and those of its parameters."""
+def _is_replaced(name: str, value: object, nodes: list[Node], arguments: Mapping[str, str]) -> bool:
+    used = [as_text(node.parameters[name]) for node in nodes if name in node.parameters]
+    used = used or [arguments[name]] * (name in _CHOOSE_NODES)
+    return any(as_text(coerce(name, value, ())).lower() != text.lower() for text in used)
+
+
+def _sections(table: Any, heading: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each node's name, which may be spread over nested keys, and its parameters."""
     for key, value in table.items() if isinstance(table, dict) else ():
         if key != "ros__parameters":
             yield from _sections(value, f"{heading}/{key.strip('/')}")
@@ -41,5 +58,6 @@ def _sections(table: Any, heading: str = "") -> Iterator[tuple[str, Collection[s
 
 def _reaches(heading: str, node: str) -> bool:
     """A launch that includes ours may put a namespace before the node's name."""
+    node = node.replace("//", "/")
     pattern = "".join(_WILDCARDS.get(part, f"/{re.escape(part)}") for part in heading.split("/")[1:])
     return heading.endswith(node) or bool(re.fullmatch(pattern, node))

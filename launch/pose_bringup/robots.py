@@ -6,31 +6,27 @@ from dataclasses import dataclass
 from avatar_retarget.robot.maps import read_map
 from avatar_retarget.robot.settings import ControlSettings, RobotFiles, RobotSettings, WatchdogSettings
 from pose_bringup.graph import Arguments, Launch
-from pose_bringup.graphs import DEMO, DUAL_CAMERA, SINGLE_CAMERA
+from pose_bringup.graphs import ANY_CAMERAS, DEMO, DUAL_CAMERA, SINGLE_CAMERA, CameraChoice
 from pose_bringup.node import Node
-from pose_core.settings import Settings, setting
+from pose_core.settings import setting
 
 NO_SOURCE = "none"
 
 
 @dataclass(frozen=True)
-class Tracking(Settings):
-    """These take the place of the other launch files' arguments, whose defaults would hide a choice."""
-
+class Tracking(CameraChoice):
     source: str = setting(
         "",
         f"One camera, or {NO_SOURCE} if something else publishes pose/body. "
         "By default the demo's performer for POSE's own arm, and the first webcam for any other robot.",
     )
-    source1: str = setting("", "The first of several cameras.")
-    source2: str = setting("", "The second of them.")
     hands: str = setting("auto", "Track the fingers: true, false, or auto if the robot has any.")
 
 
 def _robot(arguments: Arguments) -> Iterator[Node]:
     files, tracking = arguments.settings(RobotFiles), arguments.settings(Tracking)
     arguments = with_hands(arguments)
-    if tracking.source1 or tracking.source2:
+    if tracking.several:
         yield from DUAL_CAMERA.nodes(arguments)
     elif files.is_own_arm and not tracking.source:
         yield from DEMO.nodes(arguments)
@@ -41,6 +37,7 @@ def _robot(arguments: Arguments) -> Iterator[Node]:
 
 def with_hands(arguments: Arguments) -> Arguments:
     """Hands are tracked by default for a robot that has fingers."""
+    arguments = arguments.without("hands", "auto")
     robot_map = read_map(arguments.settings(RobotFiles).robot)
     return arguments.with_defaults(hands="true") if robot_map.gripper or robot_map.hand else arguments
 
@@ -52,6 +49,4 @@ def robot_node(arguments: Arguments) -> Node:
 
 
 ROBOT_SETTINGS = (RobotFiles, RobotSettings, WatchdogSettings, ControlSettings)
-ROBOT = Launch(
-    (*ROBOT_SETTINGS, *SINGLE_CAMERA.settings, *DUAL_CAMERA.settings, *DEMO.settings, Tracking), _robot
-)
+ROBOT = Launch((*ROBOT_SETTINGS, *ANY_CAMERAS, Tracking), _robot)

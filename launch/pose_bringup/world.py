@@ -10,10 +10,10 @@ from avatar_world.fitness.settings import FitnessSettings
 from avatar_world.room.settings import RoomSettings
 from avatar_world.settings import WorldSettings
 from pose_bringup.graph import Arguments, GraphSettings, Launch
-from pose_bringup.graphs import DEMO, DUAL_CAMERA, SINGLE_CAMERA, VIEWER
+from pose_bringup.graphs import ANY_CAMERAS, DEMO, DUAL_CAMERA, SINGLE_CAMERA, VIEWER, CameraChoice
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
-from pose_core.settings import Settings, setting
+from pose_core.settings import setting
 
 VIRTUAL = "virtual"
 _WORLD = (WorldSettings, ControllerSettings, FitnessSettings)
@@ -21,17 +21,13 @@ _GESTURES = (ControllerSettings, DriveSettings, WatchdogSettings)
 
 
 @dataclass(frozen=True)
-class Cameras(Settings):
-    """These take the place of the other launch files' arguments, whose defaults would hide a choice."""
-
+class Cameras(CameraChoice):
     source: str = setting("0", f"One camera, or {VIRTUAL} for the virtual performer.")
-    source1: str = setting("", "The first of several cameras.")
-    source2: str = setting("", "The second of them.")
 
 
 def _world(arguments: Arguments) -> Iterator[Node]:
     cameras, room = arguments.settings(Cameras), arguments.settings(RoomSettings)
-    if cameras.source1 or cameras.source2:
+    if cameras.several:
         nodes = list(DUAL_CAMERA.nodes(arguments))
     elif cameras.source == VIRTUAL:
         nodes = list(DEMO.nodes(arguments.with_defaults(performer="world")))
@@ -39,7 +35,7 @@ def _world(arguments: Arguments) -> Iterator[Node]:
         nodes = list(SINGLE_CAMERA.nodes(arguments))
     yield from (node for node in nodes if node.executable != "viewer")
     names = next(node.parameters["cameras"] for node in nodes if node.executable == "fusion")
-    world = arguments.parameters(*_WORLD, *VIEWER, WithViewer) | {"cameras": names}
+    world = arguments.parameters(*_WORLD, *VIEWER) | vars(arguments.settings(WithViewer)) | {"cameras": names}
     yield Node("avatar_world", "world", parameters=world, ends_launch=True)
     yield Node("avatar_world", "gestures", parameters=arguments.parameters(*_GESTURES), moves_robot=True)
     if room.room:
@@ -48,15 +44,4 @@ def _world(arguments: Arguments) -> Iterator[Node]:
         yield Node("avatar_world", "room", parameters=arguments.parameters(RoomSettings), joins=room.room)
 
 
-WORLD = Launch(
-    (
-        RoomSettings,
-        *_WORLD,
-        *_GESTURES,
-        *SINGLE_CAMERA.settings,
-        *DUAL_CAMERA.settings,
-        *DEMO.settings,
-        Cameras,
-    ),
-    _world,
-)
+WORLD = Launch((RoomSettings, *_WORLD, *_GESTURES, *ANY_CAMERAS, Cameras), _world)

@@ -8,6 +8,7 @@ from pose_estimation.networks.models import IN_WHEEL, load_model
 from tests.support.desktop import desktop  # noqa: F401
 from tests.support.ros_graph import Ros
 from tests.support.ros_hosts import Host
+from tests.support.ros_launch import build
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +34,21 @@ def models():
     """A test's host reaches no network, so they are fetched beforehand."""
     for name in IN_WHEEL:
         load_model(name)
+
+
+@pytest.fixture(scope="session")
+def sourced(pytestconfig, tmp_path_factory, models):
+    return build(pytestconfig.rootpath, tmp_path_factory.mktemp("workspace"))
+
+
+@pytest.fixture
+def host(sourced, tmp_path):
+    """One for each test, on which the built workspace is sourced."""
+    with Host(tmp_path, sourced) as host:
+        yield host
+
+
+@pytest.fixture
+def videos(shared):
+    data = shared / "data/pose2sim-single"
+    return data / "videos/cam01.mp4", data / "videos/cam04.mp4", data / "rig.toml"

@@ -101,7 +101,7 @@ def test_a_bad_argument_is_refused_before_anything_starts(build, arguments, word
 
 
 def test_a_misspelt_argument_is_pointed_out():
-    (warning,) = DUAL_CAMERA.misspelt(["sources:=a,b", "rig:=rig.toml", "use_sim_time:=true"])
+    (warning,) = DUAL_CAMERA.misspelt(["sources", "rig", "use_sim_time"])
     assert "sources:=" in warning and "source1" in warning
 
 

@@ -9,33 +9,39 @@ import pytest
 from pose_core.frame import RgbPicture
 from pose_ros.codecs.images import encode_compressed, encode_image
 from pose_ros.codecs.messages import header
+from pose_ros.network import Network
 from pose_ros.settings import BAD_INPUT
 from tests.support.ros_graph import COMPRESSED, IMAGE
 from tests.support.ros_hosts import until
 from tests.support.ros_probe import TYPES, Probe
 
 PICTURE = RgbPicture(np.zeros((48, 64, 3), np.uint8))
+PARAMETERS = "/**: {ros__parameters: {people: 3}}\nlistener: {ros__parameters: {height: 1.5, people: 2}}"
 GIVEN = ["height:=2", "mirror:=left", "source:=rtsp://ann:s3cret@127.0.0.1/live"]
 
 
 @pytest.fixture(scope="module")
 def start(ros, pytestconfig):
-    def start(arguments, node="tests.support.ros_listener_node:Listener"):
+    def start(arguments, node="tests.support.ros_listener_node:Listener", environment=None):
         code = f"import sys; sys.path.append({str(pytestconfig.rootpath)!r}); "
         code += f"from pose_ros.nodes.process import run; sys.exit(run({node!r}))"
-        return ros.host.start([ros.python, "-c", code, "--ros-args", *arguments])
+        return ros.host.start([ros.python, "-c", code, "--ros-args", *arguments], environment)
 
     return start
 
 
 @pytest.fixture(scope="module")
-def listener(start):
-    return start(["-r", "image_raw:=/usb/picture", *(word for given in GIVEN for word in ("-p", given))])
+def listener(ros, start):
+    """A closed node, whose arguments follow a parameter file."""
+    (ros.host.folder / "a.yaml").write_text(PARAMETERS)
+    rules = [word for given in GIVEN for word in ("-p", given)]
+    arguments = ["-r", "image_raw:=/usb/picture", "--params-file", "a.yaml", *rules]
+    return start(arguments, environment=Network(ros.host.environment).closed())
 
 
 @pytest.fixture(scope="module")
 def probe(ros, listener):
-    return Probe(ros.host, ros.python)
+    return Probe(ros.host, ros.python, Network(ros.host.environment).closed())
 
 
 def test_parameters_are_typed_described_and_hold_no_password(probe, listener):
@@ -47,6 +53,16 @@ def test_parameters_are_typed_described_and_hold_no_password(probe, listener):
     ]
     assert "metres" in parameters["height"][1]
     assert "s3cret" not in listener.output
+
+
+def test_an_argument_beats_every_section_of_the_parameter_file(probe):
+    parameters = probe.parameters("/listener")
+    assert (parameters["height"][0], parameters["people"][0]) == (2.0, 2)
+
+
+def test_a_closed_node_listens_on_loopback_alone(ros, probe):
+    until(lambda: "/listener" in probe.nodes(), "the node")
+    until(lambda: not ros.host.listeners(), ros.host.listeners, seconds=30)
 
 
 def test_it_follows_a_driver_whatever_its_transport_and_reliability(probe, listener):

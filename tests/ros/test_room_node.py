@@ -1,6 +1,7 @@
 """Three hosts, with 50 ms of delay each way and 5% loss. Set RMW_IMPLEMENTATION to try another DDS."""
 
 import time
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,6 @@ from avatar_world.room import wire
 from avatar_world.room.packets import People
 from avatar_world.room.topics import TOPICS
 from pose_ros.bags.cdr import deserialize
-from pose_ros.network import Network
 from tests.support.rooms import same_objects, standing
 from tests.support.ros_docs import check_documented
 from tests.support.ros_graph import CLOUD, IMAGE, TEXT, Ros, stop_cleanly
@@ -101,10 +101,8 @@ def test_a_static_peer_finds_the_rooms_three_topics_and_nothing_else(ros, switch
             stranger.topics_of(door) == [{f"{OUTSIDE}/{topic}": kind for topic, kind in TOPICS.items()}] * 2
         )
     assert not [service for service in stranger.services() if "door" in service]
-    if Network(ros.host.environment).fast_dds:
-        sockets = switch.hosts[0].run(["ss", "--udp", "--all", "--numeric", "--processes", "--no-header"])
-        outward = [line for line in sockets.splitlines() if not line.split()[3].startswith("127.0.0.1:")]
-        assert len({line.partition("pid=")[2].partition(",")[0] for line in outward}) == 1, sockets
+    (listener,) = switch.hosts[0].listeners()
+    assert b"avatar_world.nodes.door" in Path(f"/proc/{listener}/cmdline").read_bytes()
 
     send = stranger.offer(CLOUD, f"{OUTSIDE}/room/poses", listeners=4)
     host = int(poses[0].header.frame_id, 16)

@@ -1,7 +1,6 @@
 """POSE's bags in `ros2 bag`, its bags in POSE, and replay.launch.py, wherever `ros2` is on the path."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -14,15 +13,19 @@ from pose_core.person import keypoints
 from pose_ros.bags.cdr import serialize
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.writer import BagWriter
-from tests.ros.test_ros2_launch import end_cleanly, host, launch, probe_beside, sourced  # noqa: F401
 from tests.support.bags import EPOCH, SECOND, dance, placed, read_bag, studio, write_bag
 from tests.support.ros_graph import POSES, TF
 from tests.support.ros_hosts import until
+from tests.support.ros_launch import (
+    NEEDS_ROS2,
+    end_cleanly,
+    launch,
+    probe_beside,
+)
 from tests.support.ros_probe import Probe
 from tests.support.sightings import ring
 
-# ruff: noqa: F811  (fixtures are imported, and then named as arguments)
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the path")
+pytestmark = NEEDS_ROS2
 FRAMES = 25
 
 

@@ -1,6 +1,5 @@
 """POSE among ROS's own tools, beside a second rig, and across hosts; wherever `ros2` is on the path."""
 
-import shutil
 import sys
 import time
 from importlib.util import find_spec
@@ -17,21 +16,12 @@ from pose_ros.codecs.poses import decode_poses
 from pose_ros.codecs.transforms import encode_tf
 from pose_ros.names import body_id
 from tests.ros.test_fusion_node import HIPS, t_pose_landmarks
-from tests.ros.test_ros2_launch import (  # noqa: F401
-    end_cleanly,
-    host,
-    launch,
-    probe_beside,
-    sourced,
-    videos,
-    wait_for_people,
-)
 from tests.support.ros_graph import CAMERA_INFO, CLOUD, DIAGNOSTICS, POSES, TF, Ros, statuses
 from tests.support.ros_hosts import until
+from tests.support.ros_launch import NEEDS_ROS2, end_cleanly, launch, probe_beside, wait_for_people
 from tests.support.ros_probe import TYPES
 
-# ruff: noqa: F811  (fixtures are imported, and then named as arguments)
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the path")
+pytestmark = NEEDS_ROS2
 LIGHT = {"viewer": "false", "max_rate": 10, "transport": "compressed"}
 
 LOOK_UP = """

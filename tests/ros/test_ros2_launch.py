@@ -2,13 +2,11 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import av
 import numpy as np
@@ -21,70 +19,21 @@ from pose_core.rig import read_rig, write_rig
 from pose_ros.codecs.poses import decode_poses
 from tests.support.ros_graph import CLOUD, COMPRESSED, POSES, TF, Ros, nanoseconds
 from tests.support.ros_hosts import Host, until
+from tests.support.ros_launch import (
+    NEEDS_ROS2,
+    RMWS,
+    build,
+    end_cleanly,
+    launch,
+    pids,
+    probe_beside,
+    wait_for_people,
+)
 from tests.support.ros_probe import Probe
 
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the path")
-RMWS = ["rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"]
+pytestmark = NEEDS_ROS2
 EXTERNAL = {"source1": "external", "source2": "external", "cameras": "left,right"}
 HEIGHTS = [camera.position[2] for camera in demo_rig().cameras]
-
-
-def build(checkout, workspace, *options):
-    """Build a copy of the checkout, and return the environment that sourcing it gives."""
-    for folder in ("src", "launch"):
-        shutil.copytree(checkout / folder, workspace / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    subprocess.run([sys.executable, "-m", "colcon", "build", *options], cwd=workspace, check=True)
-    listed = subprocess.check_output(
-        ["bash", "-c", "source install/setup.bash && env -0"], cwd=workspace, text=True
-    )
-    return dict(item.split("=", 1) for item in listed.split("\0") if item)
-
-
-@pytest.fixture(scope="module")
-def sourced(pytestconfig, tmp_path_factory, models):
-    return build(pytestconfig.rootpath, tmp_path_factory.mktemp("workspace"))
-
-
-@pytest.fixture
-def host(sourced, tmp_path):
-    with Host(tmp_path, sourced) as host:
-        yield host
-
-
-@pytest.fixture
-def videos(shared):
-    data = shared / "data/pose2sim-single"
-    return data / "videos/cam01.mp4", data / "videos/cam04.mp4", data / "rig.toml"
-
-
-def launch(host, name, /, **arguments):
-    given = [f"{key}:={value}" for key, value in arguments.items()]
-    return host.start(["ros2", "launch", "pose_bringup", f"{name}.launch.py", *given])
-
-
-def probe_beside(host, launched):
-    """An ordinary node, which does what the launch's notice says and no more."""
-    launched.wait_for("Network:")
-    return Probe(host, sys.executable, re.findall(r"export (\w+)=(\S+)", launched.output))
-
-
-def wait_for_people(messages, launched, count=10):
-    first = len(messages)
-    until(lambda: sum(bool(m.joint_names) for m in messages[first:]) >= count, lambda: launched.output)
-
-
-def pids(launched, node):
-    return [
-        int(pid) for pid in re.findall(rf"\[{node}-\d+\]: process started with pid \[(\d+)", launched.output)
-    ]
-
-
-def end_cleanly(launched):
-    before = len(launched.output)
-    assert launched.interrupt() == 0, launched.output
-    assert not re.search("ERROR|process has died", launched.output[before:]), launched.output
-    assert "Traceback" not in launched.output, launched.output
-    assert not any(Path(f"/proc/{pid}").exists() for pid in pids(launched, r"[\w.]+"))
 
 
 def test_the_demo_calibrates_itself_tracks_and_records(host):
@@ -198,6 +147,11 @@ def test_a_second_host_sees_only_what_is_opened(host, videos, rmw, opened):
             }[opened]
         )
         assert opened or stranger.topics() == own_topics
+        listeners, names = (
+            host.listeners(),
+            ("cam01.camera", "cam01.landmarks", "fusion", "humans", "retarget"),
+        )
+        assert {f"/{n.replace('.', '/')}" for n in names if pids(launched, n)[-1] in listeners} == seen
         end_cleanly(launched)
 
 

@@ -1,18 +1,22 @@
 """world.launch.py as docs/room.md uses it, wherever `ros2` is on the path."""
 
 import re
-import shutil
 
 import pytest
 
 from avatar_world.room.clouds import decode_guests
-from tests.ros.test_ros2_launch import RMWS, end_cleanly, host, launch, probe_beside, sourced, videos  # noqa: F401
 from tests.support.ros_docs import check_documented
 from tests.support.ros_graph import CLOUD, TEXT
 from tests.support.ros_hosts import until
+from tests.support.ros_launch import (
+    NEEDS_ROS2,
+    RMWS,
+    end_cleanly,
+    launch,
+    probe_beside,
+)
 
-# ruff: noqa: F811  (fixtures are imported, and then named as arguments)
-pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the path")
+pytestmark = NEEDS_ROS2
 IDLE = {"source": "external", "camera": "none", "viewer": "false", "draw_rate": 2}
 
 

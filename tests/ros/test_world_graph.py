@@ -1,6 +1,5 @@
 """world.launch.py as plain data, and what it opens. No ROS is needed."""
 
-from pathlib import Path
 from xml.etree.ElementTree import parse
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
+from pose_ros.dds.loopback import CLOSED
 from pose_ros.network import Network
 
 CYCLONE = {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}
@@ -67,18 +67,23 @@ def test_a_room_that_would_fail_or_leak_is_refused(build, environment, arguments
         build(environment, **arguments)
 
 
-def test_on_cyclone_the_nodes_beside_a_door_share_a_secret_that_the_door_lacks(build, tmp_path):
-    def profile(variables):
-        return parse(Path(variables["CYCLONEDDS_URI"].removeprefix("file://")))
+def test_a_system_that_cannot_tie_sockets_joins_no_room_and_says_what_still_listens(build, monkeypatch):
+    assert "firewall" not in build()[1]
+    monkeypatch.delattr("socket.SO_BINDTODEVICE")
+    assert "firewall" in build()[1]
+    with pytest.raises(PoseError, match=r"Linux 5\.7"):
+        build(room="den")
+
+
+def test_the_door_keeps_the_users_interface_which_the_closed_nodes_lose(build, tmp_path):
+    def interfaces(variables):
+        profile = parse(variables["CYCLONEDDS_URI"].removeprefix("file://"))
+        return [each.get("name") or each.get("address") for each in profile.iter("NetworkInterface")]
 
     interface = '<General><Interfaces><NetworkInterface name="wg0"/></Interfaces></General>'
     shell = CYCLONE | {"CYCLONEDDS_URI": interface}
     closed = build(shell, room="den")[0]["room"].environment
-    secret = profile(closed).findtext(".//Tag")
-    assert len(secret) == 32 and profile(closed).find(".//NetworkInterface[@name='wg0']") is None
-    door = profile(Network({"ROS_HOME": str(tmp_path), **shell, **closed}).door([]))
-    assert door.find(".//Tag") is None and door.find(".//NetworkInterface").get("name") == "wg0"
-
-    exported = shell | {"CYCLONEDDS_URI": closed["CYCLONEDDS_URI"]}
-    assert profile(build(exported, ROBOT, source="none")[0]["robot"].environment).findtext(".//Tag") == secret
-    assert profile(build(shell)[0]["world"].environment).find(".//Tag") is None
+    door = Network({"ROS_HOME": str(tmp_path), **shell, **closed}).door([])
+    assert (interfaces(closed), interfaces(door)) == (["127.0.0.1"], ["wg0"])
+    assert closed[CLOSED] and not door[CLOSED]
+    assert build(shell, ROBOT, source="none")[0]["robot"].environment == closed

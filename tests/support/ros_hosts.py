@@ -1,6 +1,7 @@
 """Hosts for ROS tests: each a network of its own, with its own shared memory, so that DDS reaches nobody."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -90,6 +91,12 @@ class Host:
         process = self.start(command, environment)
         assert process.wait(600) == 0, process.output
         return process.output
+
+    def listeners(self):
+        """The ids of the processes with a socket that hears more than loopback."""
+        sockets = self.run(["ss", "--udp", "--tcp", "--all", "--numeric", "--processes", "--no-header"])
+        outward = [s for s in sockets.splitlines() if not re.match(r"(127\.0\.0\.1|.*%lo):", s.split()[4])]
+        return {int(re.search(r"pid=(\d+)", line)[1]) for line in outward}
 
     def neighbour(self):
         """A second host, 10.77.0.2, on a cable to this one, 10.77.0.1."""

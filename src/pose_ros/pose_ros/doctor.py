@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from pose_ros.dds_profiles import DOOR_PORTS
+from pose_ros.dds import DOOR_PORTS
 from pose_ros.network import Network
 
 Finding: TypeAlias = tuple[bool | None, str]

@@ -1,23 +1,21 @@
 """Keeps nodes on loopback unless they are opened, through the environment that each is started with.
 
 `ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST` is not enough: a host that names this one as its static peer still
-reads and writes every topic. So a closed node gets a DDS profile that binds it to 127.0.0.1.
+reads and writes every topic. So a closed node gets a DDS profile that binds it to 127.0.0.1, and
+ties the sockets that the profile leaves listening.
 """
 
 import hashlib
 import re
-import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from pose_core.errors import PoseError
 from pose_core.files import replacing
-from pose_ros import dds_profiles
-from pose_ros.dds_profiles import Reach
+from pose_ros.dds import Reach, cyclone, fast_dds, loopback
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
-_SEALED = "cyclone-sealed"
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
 
 
@@ -53,20 +51,18 @@ class Network:
         """With the user's static ones."""
         return tuple(dict.fromkeys([*named, *self.static_peers]))
 
-    def closed(self, beside_open: bool = False, beside_door: bool = False) -> dict[str, str]:
+    def closed(self) -> dict[str, str]:
         """Variables for a node that only this host can reach."""
         # With any other range, and with ROS_LOCALHOST_ONLY, the RMW adds a transport on every interface.
         variables = {
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT" if self.can_close else "LOCALHOST",
             "ROS_STATIC_PEERS": "",
             "ROS_LOCALHOST_ONLY": "",
+            loopback.CLOSED: "1" if self.can_close else "",
         }
         if self.server_is_remote:
             variables["ROS_DISCOVERY_SERVER"] = ""
-        # Cyclone sends only on loopback, but listens everywhere. So in a room, the nodes share a secret.
-        # An open node cannot have it, and a launch from a shell with their profile exported needs it.
-        sealed = not beside_open and (beside_door or _SEALED in self._user.get("CYCLONEDDS_URI", ""))
-        return variables | self._profile(Reach.DEAF if beside_open or beside_door else Reach.CLOSED, sealed)
+        return variables | self._profile(Reach.CLOSED)
 
     def opened(self, peers: Sequence[str], beside_closed: bool = True) -> dict[str, str]:
         """Variables for a node on the network. With no closed one to reach, the user's profile stands."""
@@ -82,13 +78,12 @@ class Network:
         """Variables for a room's door, which is on the network and has nothing to do with the other nodes."""
         return _calling(peers) | {"ROS_DISCOVERY_SERVER": ""} | self._profile(Reach.DOOR)
 
-    def _profile(self, reach: Reach, sealed: bool = False) -> dict[str, str]:
+    def _profile(self, reach: Reach) -> dict[str, str]:
         if self.cyclone:
-            profile = dds_profiles.cyclone(self.own_profile, reach, self._secret() if sealed else "")
-            path = self._keep(_SEALED if sealed else "cyclone", profile)
+            path = self._keep("cyclone", cyclone.profile(self.own_profile, reach))
             return {"CYCLONEDDS_URI": f"file://{path}"}
         if self.fast_dds:
-            path = self._keep("fastdds", dds_profiles.fast_dds(self.own_profile, reach))
+            path = self._keep("fastdds", fast_dds.profile(self.own_profile, reach))
             return dict.fromkeys(_FAST_DDS_FILES, str(path)) | {"SKIP_DEFAULT_XML_FILE": "1"}
         return {}
 
@@ -107,25 +102,16 @@ class Network:
             return path.with_suffix(".from").read_text(encoding="utf-8")
         return profile
 
-    def _secret(self) -> str:
-        """Made once, so that the printed profile stays the same from one launch to the next."""
-        if not (file := self._folder / "secret").is_file():
-            self._write(file, secrets.token_hex(16))
-        return file.read_text(encoding="utf-8")
-
     def _keep(self, vendor: str, profile: str) -> Path:
         """Named by its content, so that launches share a file and never change each other's."""
         digest = hashlib.sha256((self.own_profile + profile).encode()).hexdigest()
         path = self._folder / f"{vendor}-{digest[:8]}.xml"
-        self._write(path, profile)
-        self._write(path.with_suffix(".from"), self.own_profile)
-        return path
-
-    def _write(self, file: Path, text: str) -> None:
         with suppress(OSError):  # `replacing` says what is wrong
             self._folder.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as draft:
-            draft.write_text(text, encoding="utf-8")
+        for file, text in ((path, profile), (path.with_suffix(".from"), self.own_profile)):
+            with replacing(file) as draft:
+                draft.write_text(text, encoding="utf-8")
+        return path
 
 
 def _calling(peers: Sequence[str]) -> dict[str, str]:
@@ -133,6 +119,7 @@ def _calling(peers: Sequence[str]) -> dict[str, str]:
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
         "ROS_STATIC_PEERS": ";".join(peers),
         "ROS_LOCALHOST_ONLY": "",
+        loopback.CLOSED: "",
     }
 
 

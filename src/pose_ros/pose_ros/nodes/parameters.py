@@ -1,8 +1,9 @@
 """A `Settings` class as declared, described and checked ROS parameters."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
@@ -82,6 +83,20 @@ def typed(node: Node, parameter: Parameter) -> Parameter:
             value = coerce(name, parameter.value, () if isinstance(present, list) else present)
             return Parameter(name, value=_for_ros(value))
     return parameter
+
+
+def last_word(command_line: Sequence[str]) -> list[str]:
+    """The -p rules that follow the last parameter file, as a node's own arguments, which beat the process's.
+
+    ROS files those rules under `/**`. If the file starts with that heading, its other sections would win.
+    """
+    rules: list[str] = []
+    for option, value in pairwise(command_line):
+        if option == "--params-file":
+            rules = []
+        elif option in ("-p", "--param"):
+            rules += option, value
+    return ["--ros-args", *rules]
 
 
 def _for_ros(value: Any, public: Callable[[str], str] = str) -> Any:

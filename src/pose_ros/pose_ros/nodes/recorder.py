@@ -15,6 +15,7 @@ from pose_ros.bags.paths import is_one_file
 from pose_ros.bags.settings import RecorderSettings
 from pose_ros.bags.takes import KINDS
 from pose_ros.bags.writer import BagWriter
+from pose_ros.codecs.controls import JOY
 from pose_ros.codecs.images import encode_compressed
 from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY
 from pose_ros.codecs.messages import Message
@@ -34,7 +35,7 @@ TOPICS = {
     "robot/joint_trajectory": TRAJECTORY,
     "robot/enabled": "std_msgs/msg/Bool",
     "joint_states": JOINT_STATE,
-    "joy": "sensor_msgs/msg/Joy",
+    "joy": JOY,
 }
 """Named one by one. Logs, parameters and diagnostics may hold anything, such as a driver's password."""
 QUEUE, PICTURE_QUEUE = 200, 15

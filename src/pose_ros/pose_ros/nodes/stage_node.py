@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -19,7 +20,8 @@ from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
 from pose_ros.codecs.messages import BadMessage, Message
-from pose_ros.nodes.parameters import typed
+from pose_ros.dds.loopback import tie_if_closed
+from pose_ros.nodes.parameters import last_word, typed
 from pose_ros.nodes.types import message_class
 
 STREAM = QoSProfile(depth=2, reliability=ReliabilityPolicy.RELIABLE)
@@ -38,7 +40,8 @@ log = logging.getLogger(__name__)
 
 class StageNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
-        super().__init__(name, **options)
+        super().__init__(name, cli_args=last_word(sys.argv), **options)
+        tie_if_closed()
         self.resources = ExitStack()
         """Closed when the node ends."""
         self.finished = False

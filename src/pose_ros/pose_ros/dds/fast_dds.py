@@ -1,0 +1,66 @@
+"""Fast DDS's profile."""
+
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+
+from pose_ros.dds import LOOPBACK, MAX_PROCESSES, Reach
+from pose_ros.dds.elements import at, move_ports, read, remove
+
+# The default segment of half a megabyte is smaller than one picture, and drops about every other one.
+_TRANSPORTS = f"""
+<transport_descriptors>
+  <transport_descriptor>
+    <transport_id>pose_memory</transport_id>
+    <type>SHM</type>
+    <segment_size>{32 << 20}</segment_size>
+    <maxMessageSize>{4 << 20}</maxMessageSize>
+  </transport_descriptor>
+  <transport_descriptor>
+    <transport_id>pose_loopback</transport_id>
+    <type>UDPv4</type>
+    <maxInitialPeersRange>{MAX_PROCESSES}</maxInitialPeersRange>
+    <interfaceWhiteList><address>{LOOPBACK}</address></interfaceWhiteList>
+  </transport_descriptor>
+  <transport_descriptor>
+    <transport_id>pose_network</transport_id>
+    <type>UDPv4</type>
+    <maxInitialPeersRange>{MAX_PROCESSES}</maxInitialPeersRange>
+  </transport_descriptor>
+  <transport_descriptor>
+    <transport_id>pose_door</transport_id>
+    <type>UDPv4</type>
+    <maxInitialPeersRange>4</maxInitialPeersRange>
+  </transport_descriptor>
+</transport_descriptors>
+"""
+_ADDRESSES = """
+    userTransports useBuiltinTransports builtinTransports
+    defaultUnicastLocatorList defaultMulticastLocatorList default_external_unicast_locators
+    builtin/metatrafficUnicastLocatorList builtin/metatrafficMulticastLocatorList
+    builtin/metatraffic_external_unicast_locators builtin/initialPeersList
+    builtin/discovery_config/discoveryProtocol builtin/discovery_config/discoveryServersList
+"""
+
+
+def profile(own_file: str, reach: Reach) -> str:
+    root = read(own_file) if own_file else Element("profiles")
+    profiles = root if root.tag == "profiles" else at(root, "profiles")
+    profiles.insert(0, fromstring(_TRANSPORTS))
+    default = "participant[@is_default_profile='true']"
+    if profiles.find(default) is None:
+        SubElement(profiles, "participant", profile_name="pose", is_default_profile="true")
+    for participant in profiles.findall(default):
+        rtps = at(participant, "rtps")
+        if reach is Reach.CLOSED:
+            remove(rtps, _ADDRESSES)
+        # An open node keeps to the transports that its user chose, and ours only lead to the closed nodes.
+        chosen = rtps.find("userTransports") is not None
+        if not chosen:
+            at(rtps, "useBuiltinTransports").text = "false"
+        ours = ["pose_memory", "pose_network" if reach is Reach.OPEN and not chosen else "pose_loopback"]
+        if reach is Reach.DOOR:
+            ours = [] if chosen else ["pose_door"]
+            move_ports(rtps, "port/offsetd1", "port/offsetd3")
+        for name in ours:
+            SubElement(at(rtps, "userTransports"), "transport_id").text = name
+        at(SubElement(at(rtps, "builtin/initialPeersList"), "locator"), "udpv4/address").text = LOOPBACK
+    return tostring(root, "unicode")

@@ -1,0 +1,38 @@
+"""Ties a closed node's sockets to the loopback device, which no DDS profile can do.
+
+Cyclone listens on every interface, whichever it is told to use. Fast DDS listens for multicast, and Linux
+hands it the network's once any program on the host has joined DDS's group.
+"""
+
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+CLOSED = "POSE_CLOSED"
+"""The variable by which launch tells a node that it is closed."""
+
+
+def can_tie() -> bool:
+    """Linux lets any user do it, from 5.7 on."""
+    with socket.socket(type=socket.SOCK_DGRAM) as trial:
+        return _tie(trial)
+
+
+def tie_if_closed() -> None:
+    """Call it once DDS has opened its sockets, and before a stage opens any of its own."""
+    if not (os.environ.get(CLOSED) and can_tie()):
+        return
+    for descriptor in list(Path("/proc/self/fd").iterdir()):
+        with suppress(OSError):  # it is no socket
+            found = socket.socket(fileno=int(descriptor.name))
+            if found.type == socket.SOCK_DGRAM and found.family != socket.AF_UNIX:
+                _tie(found)
+            found.detach()
+
+
+def _tie(udp: socket.socket) -> bool:
+    with suppress(AttributeError, OSError):
+        udp.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+        return True
+    return False
