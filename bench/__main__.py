@@ -20,12 +20,11 @@ TIMING = ("tracking", "fit", "live", "ros", "calibration", "export", "bags", "ro
 
 
 def sections() -> dict[str, str]:
-    """Every module here that has a `main`, with the first line of its docstring."""
+    """Every script here, with the first line of its docstring."""
     found = {}
     for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
-        module = ast.parse(path.read_text(encoding="utf-8"))
-        if any(isinstance(node, ast.FunctionDef) and node.name == "main" for node in module.body):
-            found[path.stem] = (ast.get_docstring(module) or "").partition("\n")[0]
+        if '__name__ == "__main__"' in (source := path.read_text(encoding="utf-8")):
+            found[path.stem] = (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
     return {name: found[name] for name in (*TIMING, *found)}
 
 

@@ -1,4 +1,4 @@
-"""Each feature as a ROS graph, on simulated 30 Hz webcams with no viewer: rate, delay, start-up and memory."""
+"""Each feature as a ROS graph, on simulated webcams and with no viewer: rate, delay, start-up and memory."""
 
 import sys
 import time
