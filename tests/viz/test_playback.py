@@ -123,3 +123,11 @@ def test_the_camera_closes_in_when_the_legs_stay_out_of_view(at):
         head, knee = heights_in_picture(orbit, seated, "head", "leftLowerLeg")
         assert now > 0.9 or knee < 0.8
     assert 0.2 < head < 0.5 and knee > 1
+
+
+def test_two_people_one_behind_the_other_are_seen_from_the_side(at):
+    orbit, people = Orbit(1.6), [at(0), at(1.5, person=1)]
+    orbit.follow(people[:1], 0)
+    orbit.follow(people, 0.1)
+    columns = orbit.camera((1280, 720)).project(np.array([pose.position("head") for pose in people]))[:, 0]
+    assert np.ptp(columns) > 200 and columns.min() > 100 and columns.max() < 1180

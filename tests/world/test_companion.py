@@ -14,7 +14,6 @@ from avatar_retarget.avatar import load_avatar
 from avatar_viz.score import AT_EASE, Score, arm, sided
 from avatar_world import layout
 from avatar_world.companion.companion import LEADING_SPOTS, Companion
-from avatar_world.companion.footing import Spot
 from avatar_world.companion.high_five import palm
 from avatar_world.companion.looks import companion_avatar
 from avatar_world.controls.controller import Controller
@@ -22,6 +21,8 @@ from avatar_world.controls.measures import Measures
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.fitness.courses import JUMPING_JACKS, SQUATS, WAIST_UP, WHOLE_BODY
 from avatar_world.fitness.tally import Tally
+from avatar_world.obstacles import crosses_net
+from avatar_world.spot import Spot
 from pose_core.pose import Poses
 from tests.support.fitness import RATE, doing, hands_up, rest, sampled, standing
 
@@ -177,6 +178,15 @@ def test_it_keeps_out_of_the_hedge_and_the_furniture(place):
     for *centre, radius in [*layout.OBSTACLES, (*layout.STACK, 0.7)]:
         assert np.linalg.norm(path - centre, axis=1).min() > radius + 0.15
     assert math.dist(path[-1], place[:2]) < 2.4 and highest_hand(poses) > 1.85
+
+
+@pytest.mark.parametrize(("home", "place"), [((5, 0.5), (8.8, 0, 1.6)), ((7.8, 1.5), (6.7, -1, 2.6))])
+def test_it_walks_round_the_net(home, place):
+    player = placed(offering("right"), *place)
+    poses = Meeting(home)([player] * 11 * RATE)
+    path = [Spot.of(pose).at for pose in poses]
+    assert not any(crosses_net(*step) for step in pairwise(path))
+    assert min(math.dist(palm(pose, "right"), palm(player, "right")) for pose in poses) < 0.05
 
 
 def test_it_steps_aside_for_a_player_who_walks_into_it():

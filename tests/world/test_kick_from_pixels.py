@@ -25,10 +25,8 @@ AVATAR = load_avatar()
 def tracked(performer, times):
     """The bodies and avatars that the pipeline makes of two cameras' pictures."""
     rig, retarget = demo_rig((640, 360)), Retargeter(AVATAR.rest, AVATAR.bulk)
-    fusion, finders = (
-        Fusion(FusionSettings(), rig),
-        [make_landmarker(LandmarkSettings()) for _ in rig.cameras],
-    )
+    fusion = Fusion(FusionSettings(), rig)
+    finders = [make_landmarker(LandmarkSettings(), len(rig.cameras)) for _ in rig.cameras]
     with ExitStack() as stack:
         cameras = [stack.enter_context(closing(VirtualCamera(AVATAR, c, flaws=WEBCAM))) for c in rig.cameras]
         for time in times:

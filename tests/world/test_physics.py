@@ -76,6 +76,13 @@ def test_a_foot_hits_with_its_speed_however_fast(speed, rate):
     assert not play.fastest[BALL + 1 :].round(1).any()
 
 
+def test_a_kick_that_stops_at_the_ball_between_two_poses_still_has_its_speed():
+    play = Play(rate=15)
+    for x in (-1.0, -1.0, -1.0, -0.9, -0.6, -0.2, -0.1):  # 6 m/s, and then 1.5
+        play.put(np.add(HOMES[BALL], (x, 0, -0.05)))
+    assert 6 < play.fastest[BALL] < 9.6
+
+
 @pytest.mark.parametrize("way", [0.25, 0.6, 2.0])
 @pytest.mark.parametrize("past", [-0.1, 0.0, 0.3])
 def test_a_tracking_jump_launches_nothing(way, past):
@@ -145,6 +152,25 @@ def test_a_fist_that_arrives_closed_takes_nothing():
     play.move(above, 1, grip=1)
     play.put(above, grip=1, seconds=1)
     assert not play.props.claims.any()
+
+
+def test_nor_does_one_whose_fingers_are_lost_for_a_moment():
+    play, above = at_the_stand()
+    play.put(np.add(above, (0, 0, 0.5)), grip=1, seconds=0.5)
+    play.move(above, 1, grip=1)
+    play.put(above)
+    play.put(above, grip=1, seconds=1)
+    assert not play.props.claims.any()
+
+
+def test_a_ball_that_is_carried_at_a_run_is_not_thrown():
+    play, above = at_the_stand()
+    play.put(above, seconds=0.7)
+    play.move(np.add(above, (0, 0, 0.3)), 1)
+    for step in (-0.03, -0.06, *[-0.1] * 10, -0.07, -0.04, *[0] * 20):
+        play.stand = play.stand[0], play.stand[1] + step
+        play.put(np.add(play.at, (0, step, 0)))
+    assert np.linalg.norm(play.props.positions[HANDBALL] - play.at) < 0.09
 
 
 def test_with_no_fingers_a_resting_hand_takes_and_a_swing_throws():

@@ -9,9 +9,12 @@ import pytest
 
 from avatar_retarget.avatar import load_avatar
 from avatar_viz import moves
+from avatar_viz.motion import Motion
+from avatar_viz.score import AT_EASE, Score, arm, both
 from avatar_world import layout
 from avatar_world.controls.controls import Controls, PersonControls
 from avatar_world.controls.routines import perform
+from avatar_world.fitness.framing import NOBODY
 from avatar_world.room.visit import Guest, Visit
 from avatar_world.settings import WorldSettings
 from avatar_world.walker import Walker
@@ -68,6 +71,15 @@ def test_wherever_one_stands_in_the_rig_the_ball_is_ahead_and_drawing_changes_no
     assert often.avatars.people == ()
 
 
+def test_who_walks_into_view_leaves_the_ball_alone_and_can_play_once_they_stand(kick):
+    world, random = World(REST, ALONE), np.random.default_rng(0)
+    strides = [moved(pose, 0.04 * index) for index, pose in enumerate(kick[55:])]
+    play(world, strides)
+    assert not world.props.claims.any()
+    play(world, [moved(pose, *random.normal(0, 0.01, 2)) for pose in kick], start=len(strides) / 30)
+    assert world.props.velocities[layout.BALL, 0] > 3
+
+
 def test_jogging_walks_and_leaning_steers():
     world = World(REST, ALONE)
     scene = play(world, filmed(perform(REST, "lean", side="right"), 4))
@@ -83,6 +95,33 @@ def test_walking_ends_at_the_hedge_and_within_reach_of_the_bag():
     assert walk(walker, 9, walk=1)[0].translations[0, 0] == pytest.approx(layout.YARD[1, 0], abs=0.5)
     walker.start_at(complex(0, layout.HOOK[1] + 0.1))
     assert layout.HOOK[0] - walk(walker, 4, walk=1)[0].translations[0, 0] == pytest.approx(0.7, abs=0.1)
+
+
+@pytest.mark.parametrize(("speed", "step"), [(2.0, 0.05), (4.0, 0.3)])
+def test_nobody_of_a_party_jogs_through_the_net(speed, step):
+    walker, party = Walker(speed), (moved(REST, y=-1.5), moved(REST, y=1.5, person=1))
+    walker.start_at(5 + 3j)  # their middle passes beside the goal
+    for stamp in np.arange(0, 4, step):
+        inside, _ = walker(Poses(stamp, party), Controls(stamp, (PersonControls(0, walk=1),))).people
+    assert 0.2 < layout.GOAL_LINE + layout.GOAL_DEPTH - inside.translations[0, 0] < 0.6
+
+
+@pytest.mark.parametrize("obstacle", [layout.STAND, (layout.GOAL_LINE, 2), (layout.GOAL_LINE + 1.2, 0)])
+def test_real_steps_lead_through_nothing_either(obstacle):
+    walker = Walker(2.0)
+    walker.start_at(complex(*obstacle) - 1)
+    walk(walker, 1)
+    for index, x in enumerate(np.arange(0, 2, 0.05)):
+        (placed,) = walk(walker, 0.05, (moved(REST, x),), start=1 + 0.05 * index)
+        assert math.dist(placed.translations[0, :2], obstacle) > 0.18
+
+
+def test_a_game_whose_camera_has_stopped_asks_for_the_player():
+    world = World(REST, ALONE)
+    assert play(
+        world, filmed(Motion(REST, Score(AT_EASE | both(**arm(58, 16, 88, 25))), 3, {}), 1.5)
+    ).game.playing
+    assert [world(now) for now in (2, 3)][-1].game.message == NOBODY
 
 
 def test_people_at_one_rig_move_as_a_party():

@@ -27,7 +27,7 @@ class Orbit:
         self._stature = stature
         # A shot is the point looked at, and the metres that the picture's height spans there.
         self._goal = self._lead = self.shot = self._whole(np.zeros(2))
-        self._waist_up = False
+        self._waist_up = self._aimed_at_several = False
         self._agreed = self._time = 0.0
         self.front = 0.0
         """The azimuth that the people faced when the view was last reset."""
@@ -55,9 +55,8 @@ class Orbit:
         if waist_up == self._waist_up or not self._aimed or now - self._agreed > DOUBT:
             self._waist_up, self._agreed = waist_up, now
         wanted = self._frame(people)
-        if not self._aimed:
-            forward = people[0].world_from_bone[0, :2, 0]
-            self.front, self._aimed = math.atan2(forward[1], forward[0]), True
+        if not self._aimed or (len(people) > 1 and not self._aimed_at_several):
+            self.front, self._aimed, self._aimed_at_several = _front(people), True, len(people) > 1
             self._goal = self._lead = self.shot = wanted
         if np.linalg.norm(wanted - self._goal) > SLACK * wanted[3]:
             self._goal = wanted
@@ -89,3 +88,12 @@ class Orbit:
             shot[2:] = heads[:, 2].mean() - 0.08 * self._stature, 0.85 * self._stature
         shot[3] += 0.7 * np.linalg.norm(np.ptp(hips, axis=0))
         return shot
+
+
+def _front(people: Sequence[Pose]) -> float:
+    """The azimuth that the first faces; for several, the nearest one from which they stand side by side."""
+    heading = people[0].heading()
+    if len(people) == 1:
+        return heading
+    x, y = people[-1].translations[0, :2] - people[0].translations[0, :2]
+    return heading + math.remainder(math.atan2(x, -y) - heading, math.pi)

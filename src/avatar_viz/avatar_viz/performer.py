@@ -1,7 +1,7 @@
 """The demo's performance: six poses, and the way from each to the next."""
 
 from avatar_viz.motion import Motion
-from avatar_viz.score import AT_EASE, HANGING, Score, arm, both, sided, trunk
+from avatar_viz.score import AKIMBO, AT_EASE, HANGING, Score, arm, both, sided, trunk
 from pose_core.pose import Pose
 
 DURATION = 19.0
@@ -57,9 +57,8 @@ def _traffic(score: Score) -> None:
 
 
 def _hands_on_waist(score: Score) -> None:
-    akimbo = arm(-46, -20, -75, 100, wrist_extension=25, grip=0.12)
     for side, start in (("right", 7.9), ("left", 8.0)):
-        score.move(start, start + 1.2, sided(side, **akimbo))
+        score.move(start, start + 1.2, sided(side, **AKIMBO))
         score.move(start + 0.6, start + 1.3, sided(side, on_waist=1))
     score.move(8.1, 9.3, trunk(y=0.035, hips_roll=-3, spine_bend=4, spine_flexion=-3))
     score.move(8.95, 9.85, {"neck_twist": 58, "neck_flexion": -3, "spine_twist": 9, "hips_yaw": 3})

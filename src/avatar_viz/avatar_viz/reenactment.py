@@ -21,7 +21,7 @@ class Reenactment:
 
         places, turns = track.translations[:, 0], track.rotations[:, 0]
         x, y, _ = quaternions.to_matrix(turns)[:, :, 1].mean(0)  # its left, which stays level in a bow
-        turn = quaternions.from_vector(np.array([0, 0, np.arctan2(x, y)]))
+        turn = quaternions.about_z(np.arctan2(x, y))
         places[:] = quaternions.rotate(turn, places)
         places[:, :2] -= (places[:, :2].min(0) + places[:, :2].max(0)) / 2
         turns[:] = quaternions.multiply(turn, turns)

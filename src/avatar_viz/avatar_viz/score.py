@@ -97,6 +97,7 @@ def trunk(**channels: float) -> Channels:
 
 
 HANGING = arm(-78, 0, -6, 17, forearm_pronation=12)
+AKIMBO = arm(-46, -20, -75, 100, wrist_extension=25, grip=0.12)
 AT_EASE = (
     both(**HANGING) | sided("left", foot_y=0.125, foot_yaw=9) | sided("right", foot_y=-0.125, foot_yaw=-9)
 )

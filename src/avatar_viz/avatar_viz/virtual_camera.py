@@ -15,6 +15,7 @@ from avatar_viz.stage import Stage
 from pose_core.arrays import Bytes, Floats
 from pose_core.camera import Camera
 from pose_core.frame import Frame, JpegPicture, RgbPicture
+from pose_core.picture_files import jpeg
 from pose_core.pose import Poses
 
 
@@ -53,9 +54,7 @@ class Optics:
         if flaws.noise:
             pixels = self._add_noise(pixels)
         if flaws.jpeg:
-            bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-            data = cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, flaws.jpeg))[1].tobytes()
-            return Frame(self.camera.name, stamp, JpegPicture(data))
+            return Frame(self.camera.name, stamp, JpegPicture(jpeg(pixels, flaws.jpeg)))
         return Frame(self.camera.name, stamp, RgbPicture(pixels))
 
     @cached_property

@@ -16,7 +16,7 @@ POST = 0.05
 HOOK = (3.2, -3.4, 2.55)
 """Where the bag hangs from."""
 GANTRY = (HOOK[0], HOOK[1] - 1.2)
-STAND, STAND_HEIGHT, STAND_RADIUS = (2.0, 2.9), 0.95, 0.24
+STAND, STAND_HEIGHT, STAND_RADIUS = (2.2, 4.2), 0.95, 0.24
 """The handballs lie on it."""
 STACK, BOX = (4.4, 4.3), 0.48
 COMPANION_HOME = (3.6, 1.9)
@@ -28,7 +28,7 @@ OBSTACLES = np.array(
         *((GOAL_LINE, side * GOAL_WIDTH / 2, POST) for side in (1, -1)),
     ]
 )
-"""(n, 3) the place and radius of what stands in the way of walking."""
+"""(n, 3) the place and radius of what stands in the way of walking, besides the hedge and the net."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,13 @@ class Kind:
 _KINDS = {
     "ball": Kind((0, 0, 0), 0.12, 0.43, 0.6, 0.2),
     "bag": Kind((0, 0, 0.36), 0.19, 14.0, 0.1, 0.45, portable=False),
-    "box": Kind((BOX / 2,) * 3, 0.0, 0.7, 0.2, 0.1),
+    "box": Kind((BOX / 2,) * 3, 0.0, 0.3, 0.2, 0.1),
     "handball": Kind((0, 0, 0), 0.065, 0.6, 0.4, 0.2),
 }
 KINDS = tuple(_KINDS[name.partition("_")[0]] for name in NAMES)
 BALL, BAG = NAMES.index("ball"), NAMES.index("bag")
 BOXES = [index for index, name in enumerate(NAMES) if name.startswith("box")]
+HANDBALLS = [index for index, name in enumerate(NAMES) if name.startswith("handball")]
 HOMES = np.array(
     [
         (0.56, -0.12, KINDS[BALL].radius),

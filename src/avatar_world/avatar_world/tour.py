@@ -11,15 +11,15 @@ from avatar_viz import moves
 from avatar_viz.motion import Motion
 from avatar_viz.score import AT_EASE, Channels, Score, arm, both, sided
 from avatar_world import layout
-from avatar_world.companion.acts import Act, Blend
+from avatar_world.companion.acts import Act, Blend, mix
+from avatar_world.companion.high_five import RAISED
 from avatar_world.controls.routines import perform
 from avatar_world.scene import Scene
+from avatar_world.spot import Spot
 from pose_core.easing import gently
 from pose_core.pose import Pose
 from pose_core.skeleton import Vector
 
-PULL = 0.2
-"""Radians by which its throws go to the left."""
 COASTING = 1.2
 """Metres that the avatar goes on after the last step."""
 
@@ -34,11 +34,13 @@ def _posture(channels: Channels) -> Act:
 
 
 _PALM_DOWN = np.array([(0, -1, 0, 0), (1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1.0)])
+_CARRIED, _WOUND_UP = (0.3, -0.25, 1.25), (-0.02, -0.4, 1.3)
+"""Places of the right wrist."""
 _REACHING = sided("right", **arm(-45, 50, 0, 55, forearm_pronation=40))
 _CARRYING = _posture(_REACHING)
 _STOOPING = _posture(_REACHING | {"x": 0.06, "hips_pitch": 10, "spine_flexion": 10, "spine_twist": 12})
 _STANDING = _posture({})
-_HIGH_FIVE = _posture(sided("right", **arm(-5, 45, 75, 75, forearm_pronation=45, grip=0.02)))
+_HIGH_FIVE = _posture(sided("right", **RAISED))
 _OVERHEAD, _CHOOSING = (
     _posture(on(**arm(58, 16, 88, 25, grip=0.03))) for on in (both, partial(sided, "left"))
 )
@@ -47,14 +49,14 @@ _OVERHEAD, _CHOOSING = (
 class Tour:
     """Gives poses about the origin, for cameras to film. Only what they see of it reaches the world."""
 
-    def __init__(self, rest: Pose, screen: Callable[[], Scene]) -> None:
-        """`screen` gives what is shown now."""
-        self._blend, self._screen = Blend(rest), screen
+    def __init__(self, rest: Pose, screen: Callable[[], Scene], restart: Callable[[], None]) -> None:
+        """`screen` gives what is shown now, and `restart` puts the avatar back for another round."""
+        self._blend, self._screen, self._restart = Blend(rest), screen, restart
         self._acts, self._now, self._lean = self._script(), 0.0, 0.0
         self._steering = 0.0
         """From -1 to 1, to the left: how it means to lean."""
-        self._reach, self._hand = 0.0, _PALM_DOWN.copy()
-        """How firmly the right hand is held to a frame (4, 4), and that frame."""
+        self._reach, self._grip, self._hand = 0.0, 0.0, _PALM_DOWN.copy()
+        """How firmly the right hand is held to a frame, how far it is closed, and that frame (4, 4)."""
         self.duration = 65.0
         """Seconds until it has shown everything once: a guess, until it has. It then begins again."""
         self._shown = False
@@ -67,7 +69,7 @@ class Tour:
         channels = self._blend(next(self._acts), time)
         for name, degrees in (("hips_roll", -5), ("spine_bend", -24), ("neck_bend", 12)):
             channels[name] += degrees * self._lean
-        channels["right_reach"] = self._reach
+        mix(channels, {"right_reach": 1, "right_grip": self._grip}, self._reach)
         return self._blend.motion(_STANDING).pose_of(channels, self._hand)
 
     def _script(self) -> Iterator[Act]:
@@ -93,8 +95,8 @@ class Tour:
                 yield from self._do(_OVERHEAD, 4, lambda scene, phase=phase: scene.game.phase != phase)
                 yield from self._do(_STANDING, 2.0)
                 self._shown = True
-            yield from self._go(-2.5 + 0j, 0.3)
-            yield from self._go(0j, 0.0)
+            self._restart()
+            yield from self._do(_STANDING, 1.0)
 
     def _do(self, act: Act, seconds: float, until: Callable[..., bool] | None = None) -> Iterator[Act]:
         end = self._now + seconds
@@ -115,33 +117,41 @@ class Tour:
             yield standing if arrived or abs(bearing) > 1.0 else _routine("jog")
 
     def _throw_at(self, target: complex) -> Iterator[Act]:
-        """Rest the hand on a handball, turn, wind up and throw."""
-        yield from self._do(_STANDING, 0.8)
-        x, y, z = min(
-            self._screen().props.positions[-2:], key=lambda p: abs(self._seen(complex(*p[:2])) + 0.3j)
-        )
+        """Take a handball, turn, wind up and throw."""
+        for _ in range(3):  # as anybody would, it tries again if the ball stays behind
+            yield from self._pick_up()
+            if self._screen().props.positions[layout.HANDBALLS, 2].max() > layout.STAND_HEIGHT + 0.12:
+                break
+        yield from self._go(target, math.inf, standing=_CARRYING)
+        yield from self._move_hand(_CARRYING, _WOUND_UP, 1.0)
+        bearing = cmath.phase(self._seen(target) - complex(*_WOUND_UP[:2]))
+        aim = complex(*_WOUND_UP[:2]) + cmath.rect(0.62, min(max(bearing, -0.3), 0.6))
+        yield from self._move_hand(_STOOPING, (aim.real, aim.imag, 1.45), 0.17, grip=0)
+        yield from self._move_hand(_STANDING, _CARRIED, 1.4, reach=0, grip=0)
+
+    def _pick_up(self) -> Iterator[Act]:
+        """The hand both rests on the ball and closes, so its fingers need not be tracked."""
+        yield from self._move_hand(_STANDING, _CARRIED, 0.8, reach=0, grip=0)
+        balls = self._screen().props.positions[layout.HANDBALLS]
+        x, y, z = min(balls, key=lambda place: abs(self._seen(complex(*place[:2])) + 0.3j))
         ball = self._seen(complex(x, y))
         self._hand[:3, 3] = ball.real - 0.2, ball.imag, z + 0.3
-        yield from self._move_hand(_STOOPING, (ball.real - 0.11, ball.imag, z + 0.12), 1, 0.9)
-        yield from self._do(_STOOPING, 0.9)
-        yield from self._move_hand(_CARRYING, (0.3, -0.25, 1.25), 1, 0.7)
-        yield from self._go(target, math.inf, standing=_CARRYING)
-        yield from self._move_hand(_CARRYING, (0.05, -0.4, 1.3), 1, 0.8)
-        aim = (
-            cmath.rect(0.52, min(max(cmath.phase(self._seen(target) + 0.4j) - PULL, -0.3), 0.6)) + 0.05 - 0.4j
-        )
-        yield from self._move_hand(_STOOPING, (aim.real, aim.imag, 1.45), 1, 0.15)
-        yield from self._move_hand(_STANDING, (0.3, -0.25, 1.1), 0, 1.2)
+        wrist = ball.real - 0.11, ball.imag, z + 0.1
+        yield from self._move_hand(_STOOPING, wrist, 0.9, grip=0)
+        yield from self._move_hand(_STOOPING, wrist, 0.9)
+        yield from self._move_hand(_CARRYING, _CARRIED, 0.7)
 
-    def _move_hand(self, act: Act, wrist: Vector, reach: float, seconds: float) -> Iterator[Act]:
-        began, start, held = self._now, self._hand[:3, 3].copy(), self._reach
-        share = 0.0
+    def _move_hand(
+        self, act: Act, wrist: Vector, seconds: float, reach: float = 1, grip: float = 1
+    ) -> Iterator[Act]:
+        began, share = self._now, 0.0
+        start, end = np.array([*self._hand[:3, 3], self._reach, self._grip]), np.array([*wrist, reach, grip])
         while share < 1:
             share = gently(min((self._now - began) / seconds, 1))
-            self._hand[:3, 3], self._reach = start + share * (wrist - start), held + share * (reach - held)
+            *self._hand[:3, 3], self._reach, self._grip = start + share * (end - start)
             yield act
 
     def _seen(self, place: complex) -> complex:
         """Metres ahead of the avatar, and to its left."""
         scene = self._screen()
-        return (place - scene.place) / cmath.rect(1, scene.heading)
+        return Spot(scene.place, scene.heading).inside(place)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from avatar_viz.playback import Playback
+from avatar_viz.playback import STOPPED, Playback
 from avatar_world import layout
 from avatar_world.companion.companion import Companion
 from avatar_world.companion.looks import companion_avatar
@@ -39,10 +39,8 @@ class World:
     ) -> None:
         """`rest` is the avatar's T-pose."""
         settings = settings or WorldSettings()
-        self._controller, self._game = (
-            Controller(controls or ControllerSettings()),
-            Game(fitness or FitnessSettings()),
-        )
+        self._controller = Controller(controls or ControllerSettings())
+        self._game = Game(fitness or FitnessSettings())
         self._walker, self._physics = Walker(settings.walk_speed), Physics(rest)
         self._companion = (
             Companion(companion_avatar().rest, layout.COMPANION_HOME) if settings.companion else None
@@ -66,11 +64,15 @@ class World:
         """The people at one moment, as tracked and as retargeted. From any thread."""
         self._inbox.append((bodies, avatars))
 
+    def restart(self) -> None:
+        """Put the people back where they began."""
+        self._walker.start_at(layout.seat_place(self._seat))
+
     def __call__(self, now: float, visit: Visit = NO_ROOM) -> Scene:
         """`now` is in seconds on the stamps' clock."""
         if visit.seat != self._seat:
             self._seat = visit.seat
-            self._walker.start_at(layout.seat_place(visit.seat))
+            self.restart()
         if visit.props and visit.theirs is not None:
             self._physics.adopt(visit.props, visit.theirs)
         guests = [guest.pose for guest in visit.guests]
@@ -84,19 +86,14 @@ class World:
         people = self.playback.people(now)
         if self.playback.notice:
             self.avatars = Poses(now, ())
-        companion = None
-        if self._companion:
-            player = next((pose for pose in people if pose.person == self._player), None)
-            companion = self._companion(
-                now, None if self.playback.notice else player, self._waved, self._screen.lead
-            )
-        self._waved = False
+        if self.playback.notice == STOPPED:
+            self._screen = self._game(now, None, None)
         places = [complex(*pose.translations[0, :2]) for pose in people] or [self._walker.place]
         return Scene(
             people=tuple(people),
             place=sum(places) / len(places),
             heading=self._walker.heading,
-            companion=companion,
+            companion=self._accompany(now, [] if self.playback.notice else people),
             guests=visit.guests,
             props=self._props_at(self.playback.playhead),
             goals=self._physics.goals,
@@ -111,7 +108,10 @@ class World:
         # In the game, knee lifts are no jog and a side bend steers nothing.
         self.avatars = self._walker(avatars, Controls(bodies.stamp) if self._screen.playing else controls)
         self.playback.add(self.avatars)
-        self._history.append((avatars.stamp, self._physics(self.avatars, bodies, guests)))
+        players = self.avatars
+        if self._walker.arriving:  # the steps that bring somebody into view would kick the ball away
+            players, guests = Poses(players.stamp, ()), [*guests, *players.people]
+        self._history.append((players.stamp, self._physics(players, bodies, guests)))
 
     def _attend(self, bodies: Poses, controls: Controls) -> Pose | None:
         """The player: the same for as long as they stay, unless another waves between games."""
@@ -122,12 +122,17 @@ class World:
         self._player = body.person if body else self._player
         return body
 
+    def _accompany(self, now: float, people: list[Pose]) -> Pose | None:
+        waved, self._waved = self._waved, False
+        player = next((pose for pose in people if pose.person == self._player), None)
+        return self._companion(now, player, waved, self._screen.lead) if self._companion else None
+
     def _props_at(self, stamp: float) -> Props:
         later, after = self._history[-1]
         for earlier, before in reversed(self._history):
             if earlier <= stamp:
-                return (
-                    before.towards(after, (stamp - earlier) / (later - earlier)) if stamp < later else after
-                )
+                if stamp < later:
+                    return before.towards(after, (stamp - earlier) / (later - earlier))
+                break
             later, after = earlier, before
         return after

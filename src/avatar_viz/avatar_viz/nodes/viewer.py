@@ -9,6 +9,7 @@ from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
 from avatar_viz.node_settings import ScreenSettings
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
+from pose_core.files import as_path
 from pose_core.frame import Frame
 from pose_ros.codecs.landmarks import decode_landmarks
 from pose_ros.codecs.messages import Message
@@ -61,7 +62,7 @@ def open_viewer(
 
     settings = Live(node, ViewerSettings, copy, mirror, only=("mirror_view",)).value
     cameras, transport = declare(node, CameraListSettings).cameras, declare(node, TransportSettings).transport
-    viewer = make(settings, Path(screen.video) if screen.video else None)
+    viewer = make(settings, as_path(screen.video) if screen.video else None)
     node.resources.callback(viewer.close)  # even after a fault, what was recorded live is kept
     node.resources.callback(lambda: viewer.draw(node.now()))  # so a video ended at once still has a frame
     for camera in cameras if settings.show_cameras else ():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from avatar_viz.motion import Motion
-from avatar_viz.score import AT_EASE, HANGING, Score, arm, both, trunk
+from avatar_viz.score import AKIMBO, AT_EASE, HANGING, Score, arm, both, trunk
 from avatar_world.controls.routines import perform
 from pose_core.easing import gently
 from pose_core.humanoid import SIDES
@@ -17,15 +17,13 @@ Act = Callable[[Pose], Motion]
 FADE = 0.5
 """Seconds in which an act takes over."""
 
-_AKIMBO = arm(-46, -20, -75, 100, wrist_extension=25, grip=0.12)
-
 
 def idle(rest: Pose) -> Motion:
     """Shifts its weight, rests its hands on its waist, and rolls its shoulders."""
     score = Score(AT_EASE)
     for start, sign in ((1.0, 1), (5.5, -1), (11.0, 1), (16.5, -1)):
         score.move(start, start + 1.6, trunk(y=0.04 * sign, hips_roll=3 * sign, spine_bend=-4 * sign))
-    score.move(7.0, 8.2, both(**_AKIMBO))
+    score.move(7.0, 8.2, both(**AKIMBO))
     score.move(7.6, 8.3, both(on_waist=1))
     score.move(12.5, 13.1, both(on_waist=0))
     score.move(12.6, 13.9, both(**HANGING))
@@ -51,7 +49,7 @@ def cheering(rest: Pose) -> Motion:
     for start in (0.0, 0.8, 1.6):
         score.move(start, start + 0.4, both(**arm(48, 14, 85, 25, grip=1), foot_pitch=22) | {"z": 0.03})
         score.move(start + 0.4, start + 0.8, both(**arm(5, 18, 85, 100, grip=1), foot_pitch=0) | {"z": -0.04})
-    score.move(2.4, 3.5, both(**_AKIMBO) | {"z": 0})
+    score.move(2.4, 3.5, both(**AKIMBO) | {"z": 0})
     score.move(3.0, 3.7, both(on_waist=1))
     return Motion(rest, score, 3.7, {})
 

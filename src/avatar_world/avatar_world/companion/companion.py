@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from avatar_world.companion.acts import Act, Blend, idle, walking, waving
-from avatar_world.companion.footing import Footing, Goal, Spot
+from avatar_world.companion.footing import Footing, Goal
 from avatar_world.companion.high_five import HighFive
 from avatar_world.companion.paths import roominess
+from avatar_world.spot import Spot
 from pose_core.pose import Pose
 
 PERSON = -1

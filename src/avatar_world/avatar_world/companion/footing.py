@@ -5,11 +5,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from avatar_world.companion.paths import detour, kept_clear
-from pose_core import quaternions
+from avatar_world.companion.paths import detour, kept_clear, past_net
+from avatar_world.spot import Spot
 from pose_core.easing import gently
 from pose_core.humanoid import SIDES
-from pose_core.pose import Pose
 
 STEP_TIME = 0.42
 AHEAD, BACK, OUTWARDS, INWARDS = 0.52, 0.3, 0.28, 0.05
@@ -17,43 +16,6 @@ AHEAD, BACK, OUTWARDS, INWARDS = 0.52, 0.3, 0.28, 0.05
 TURN_OUT, TURN_IN = math.radians(60), math.radians(18)
 FAR = 0.9
 """Metres from which it turns and walks, where it would otherwise sidle."""
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A place on the floor, as x + iy, and a heading in radians to the left of +X."""
-
-    at: complex
-    heading: float
-
-    @classmethod
-    def of(cls, pose: Pose) -> "Spot":
-        """Under the hips, facing as they do."""
-        return cls(complex(*pose.translations[0, :2]), pose.heading())
-
-    def outside(self, offset: complex) -> complex:
-        """In the world, the point so far ahead (real) and to the left (imaginary)."""
-        return self.at + offset * cmath.rect(1, self.heading)
-
-    def inside(self, point: complex) -> complex:
-        return (point - self.at) * cmath.rect(1, -self.heading)
-
-    def turn_to(self, heading: float) -> float:
-        return math.remainder(heading - self.heading, math.tau)
-
-    def towards(self, other: "Spot", share: float) -> "Spot":
-        return Spot(
-            self.at + share * (other.at - self.at), self.heading + share * self.turn_to(other.heading)
-        )
-
-    def carry(self, pose: Pose) -> Pose:
-        """A pose about the origin, brought here."""
-        turn = quaternions.about_z(self.heading)
-        translations, rotations = pose.translations.copy(), pose.rotations.copy()
-        hips = self.outside(complex(*translations[0, :2]))
-        translations[0, :2] = hips.real, hips.imag
-        rotations[0] = quaternions.multiply(turn, rotations[0])
-        return replace(pose, translations=translations, rotations=rotations)
 
 
 @dataclass(frozen=True)
@@ -112,8 +74,10 @@ class Footing:
         together, last = self._feet[0] == self._feet[1], self._landing
         if together and goal.reached_by(last):
             return
-        way = detour(last.at, goal.spot.at, player)
-        turn = last.turn_to(cmath.phase(way) if abs(way) > FAR else goal.spot.heading)
+        target = past_net(last.at, goal.spot.at)
+        way = detour(last.at, target, player)
+        near = abs(way) < FAR and target == goal.spot.at
+        turn = last.turn_to(goal.spot.heading if near else cmath.phase(way))
         stride = last.inside(last.at + way)
         # From standing, the foot on the side to which it goes leads.
         self._foot = int(stride.imag + 0.3 * turn < 0) if together else 1 - self._foot
@@ -121,8 +85,8 @@ class Footing:
         if not together and replace(goal, slack=min(goal.slack, 0.1)).reached_by(last):
             return  # it draws its feet together
         sign = -1 if self._foot else 1
-        ahead = min(max(stride.real, -BACK if abs(way) < FAR else 0), AHEAD)
-        aside = sign * min(max(sign * stride.imag, -INWARDS), OUTWARDS if abs(way) < FAR else 0.12)
+        ahead = min(max(stride.real, -BACK if near else 0), AHEAD)
+        aside = sign * min(max(sign * stride.imag, -INWARDS), OUTWARDS if near else 0.12)
         turn = sign * min(max(sign * turn, -TURN_IN), TURN_OUT)
-        at = kept_clear(last.at, last.outside(complex(ahead, aside)), goal.spot.at, player)
+        at = kept_clear(last.at, last.outside(complex(ahead, aside)), target, player)
         self._landing = Spot(at, last.heading + turn)

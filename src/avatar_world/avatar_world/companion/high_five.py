@@ -8,7 +8,8 @@ import numpy as np
 
 from avatar_viz.score import arm, sided
 from avatar_world.companion.acts import mix
-from avatar_world.companion.footing import Goal, Spot
+from avatar_world.companion.footing import Goal
+from avatar_world.spot import Spot
 from pose_core.arrays import Floats
 from pose_core.easing import gently
 from pose_core.humanoid import SIDES, SIGNS
@@ -25,7 +26,7 @@ PALM, THICKNESS = 0.07, 0.035
 TIPTOE, CROUCH = 0.06, 0.4
 """The most metres by which it rises to a high hand, or sinks to a low one."""
 
-_RAISED = arm(5, 40, 75, 75, forearm_pronation=45, grip=0.02)
+RAISED = arm(5, 40, 75, 75, forearm_pronation=45, grip=0.02)
 
 
 def palm(pose: Pose, side: str) -> Floats:
@@ -90,7 +91,7 @@ class HighFive:
     def add_to(self, channels: defaultdict[str, float], here: Spot) -> Floats:
         """Raise the arm of a posture that stands `here`. Gives the frame (4, 4) for its hand to reach."""
         side, sign, share = self._side, SIGNS[self._side], gently(self._raised)
-        mix(channels, sided(side, **_RAISED, on_waist=0, reach=0), share)
+        mix(channels, sided(side, **RAISED, on_waist=0, reach=0), share)
         channels[f"{side}_elbow_flexion"] += 55 * math.sin(math.pi * share)  # the forearm comes up first
         channels[f"{side}_reach"] = share**3
         rise = self._rise() * share

@@ -2,23 +2,42 @@
 
 import cmath
 import math
+from itertools import pairwise, permutations
 
 from avatar_world import layout
+from avatar_world.obstacles import GIRTH, PILLARS, Circle, around, crosses_net, to_hedge
 
-GIRTH, ELBOW_ROOM = 0.3, 0.6
-"""Metres that its middle keeps from things, and from the player's."""
+ELBOW_ROOM = 0.6
+"""Metres that its middle keeps from the player's."""
 
-_THINGS = [
-    (complex(x, y), radius + GIRTH)
-    for x, y, radius in [*layout.OBSTACLES.tolist(), (*layout.STACK, 1.6 * layout.BOX)]
-]
+_STACK = complex(*layout.STACK), 1.6 * layout.BOX
+_WAYPOINTS = [
+    complex(layout.GOAL_LINE + x, side * (layout.GOAL_WIDTH / 2 + ELBOW_ROOM))
+    for x in (-ELBOW_ROOM, layout.GOAL_DEPTH + ELBOW_ROOM)
+    for side in (1, -1)
+] + [complex(layout.GOAL_LINE - ELBOW_ROOM)]
+"""Off the corners of the goal, and before its mouth."""
+_THINGS = [(centre, radius + GIRTH) for centre, radius in (*PILLARS, _STACK)]
 
 
 def roominess(at: complex) -> float:
     """Metres by which it clears the hedge and the furniture there, up to what its arms need."""
-    (left, bottom), (right, top) = layout.YARD.tolist()
-    to_hedge = min(at.real - left, right - at.real, at.imag - bottom, top - at.imag) - GIRTH
-    return min(ELBOW_ROOM, to_hedge, *(abs(at - centre) - radius for centre, radius in _THINGS))
+    gaps = (abs(at - centre) - radius - GIRTH for centre, radius in (*around(at), _STACK))
+    return min(ELBOW_ROOM, to_hedge(at), *gaps)
+
+
+def past_net(start: complex, goal: complex) -> complex:
+    """The `goal` or, if the net is in between, the first place on the shortest way round it."""
+    if not crosses_net(start, goal):
+        return goal
+    routes = (
+        list(pairwise((start, *places, goal)))
+        for count in (1, 2, 3)
+        for places in permutations(_WAYPOINTS, count)
+        if abs(places[0] - start) > GIRTH
+    )
+    clear = (legs for legs in routes if not any(crosses_net(*leg) for leg in legs))
+    return min(clear, key=lambda legs: sum(abs(b - a) for a, b in legs), default=[(start, goal)])[0][1]
 
 
 def detour(start: complex, goal: complex, player: complex | None) -> complex:
@@ -41,5 +60,5 @@ def kept_clear(start: complex, end: complex, goal: complex, player: complex | No
     return end
 
 
-def _circles(player: complex | None) -> list[tuple[complex, float]]:
+def _circles(player: complex | None) -> list[Circle]:
     return _THINGS if player is None else [*_THINGS, (player, ELBOW_ROOM)]

@@ -76,12 +76,12 @@ class WorldViewer(Viewer):
 
     def _press(self, key: str) -> None:
         if key.startswith(TYPED):
+            typing = self._chat.draft is not None
             line = self._chat.type(key.removeprefix(TYPED))
-            if not self._say and self._chat.draft is not None:
-                self._chat.draft = None
-                self._chat.add(NEEDS_ROS, self._now)
-            elif self._say and line:
+            if self._say and line:
                 self._say(line)
+            elif not self._say and not typing and self._chat.draft is not None:
+                self._chat.add(NEEDS_ROS, self._now)  # the line stays open, or a Q typed next would quit
         elif self._chat.draft is None:
             super()._press(key)
         elif key == "escape":

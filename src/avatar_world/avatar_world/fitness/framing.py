@@ -1,5 +1,7 @@
 """Whether the camera sees enough of the player, and what they should do if not."""
 
+from itertools import compress
+
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
@@ -7,11 +9,7 @@ NOBODY = "Step into the camera's view"
 
 
 def seen_bones(body: Pose | None) -> frozenset[str]:
-    return (
-        frozenset(bone for bone, seen in zip(body.bones, body.seen, strict=True) if seen)
-        if body
-        else frozenset()
-    )
+    return frozenset(compress(body.bones, body.seen) if body else ())
 
 
 def advice(seen: frozenset[str], needs_legs: bool, both_sides: bool) -> str:

@@ -48,9 +48,7 @@ class Game:
         if hold >= 1:
             self._open_or_leave()
         for gesture in controls.gestures:
-            if gesture.name == "raise_hand" and any(
-                c.side == gesture.side for c in self._screen(seen).choices
-            ):
+            if gesture.name == "raise_hand" and gesture.side in (c.side for c in self._screen(seen).choices):
                 self._choose(gesture.side)
         if self._workout:
             self._workout.advance(controls.body, seen, seconds)

@@ -114,6 +114,6 @@ def _verdict(tally: Tally) -> tuple[str, Tone]:
         return tally.exercise.instruction, "plain"
     if tally.hint:
         return tally.hint, "hint"
-    return _PRAISE[tally.streak - 1] if tally.streak <= len(
-        _PRAISE
-    ) else f"{tally.streak} in a row!", "praise"
+    if tally.streak > len(_PRAISE):
+        return f"{tally.streak} in a row!", "praise"
+    return _PRAISE[tally.streak - 1], "praise"

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from avatar_world.physics.blows import Touch
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import SIGNS
 from pose_core.pose import Pose
+from pose_core.vectors import unit
 
 REACH = 0.13
 """Metres from the palm within which it takes hold."""
@@ -36,6 +38,19 @@ def finger_bend(body: Pose | None, side: str) -> float | None:
     return float(2 * np.arccos(np.abs(body.rotations[fingers, 3]).clip(0, 1)).mean())
 
 
+class _Moment(NamedTuple):
+    stamp: float
+    velocity: Floats
+    """(3,) the palm's, in the world."""
+    swing: Floats
+    """(3,) the same, less that of the hips: a hand that walks or hops along throws nothing."""
+
+
+def _pace(velocities: list[Floats]) -> float:
+    """The speed in which the tracking's jitter averages out."""
+    return math.hypot(*np.mean(velocities, 0))
+
+
 class Hand:
     def __init__(self, side: str, scale: float) -> None:
         self.side = side
@@ -44,8 +59,8 @@ class Hand:
         self._palm_offset = scale * np.array([0, 0.09 * SIGNS[side], -0.02, 1 / scale])
         self._hanging = 0.3 * scale
         """Metres from the hip within which a hand only hangs there."""
-        self._palm = self._inward = np.zeros(3)
-        self._velocities: deque[tuple[float, Floats]] = deque()
+        self._palm = self._inward = self._hips = np.zeros(3)
+        self._recent: deque[_Moment] = deque()
         self._closed_for = self._rested = 0.0
         self._reaching = self._sated = False
         """Once it has let go, it is sated: it takes nothing until it has moved away."""
@@ -58,22 +73,25 @@ class Hand:
 
     @property
     def throw(self) -> Floats:
-        """(3,) the velocity of what it lets go."""
-        return max((velocity for _, velocity in self._velocities), key=lambda v: v @ v)
+        """(3,) the velocity of what it lets go. One pose's direction is too noisy to aim with."""
+        velocities = np.array([moment.velocity for moment in self._recent])
+        speeds = np.linalg.norm(velocities, axis=1)
+        return speeds.max() * unit(speeds @ velocities)
 
     def follow(self, avatar: Pose, stamp: float, seconds: float, solid: bool) -> None:
         """`solid` is false if it has not really come this way."""
         frame = avatar.world_from_bone[avatar.bones.index(f"{self.side}Hand")]
-        palm = frame[:3] @ self._palm_offset
-        self._velocities.append((stamp, (palm - self._palm) / seconds if solid else np.zeros(3)))
-        while not 0 <= stamp - self._velocities[0][0] <= RECALL:
-            self._velocities.popleft()
-        self._palm, self._inward = palm, -frame[:3, 2]
+        palm, hips = frame[:3] @ self._palm_offset, avatar.translations[0]
+        velocity, carried = solid * np.array([palm - self._palm, hips - self._hips]) / seconds
+        self._recent.append(_Moment(stamp, velocity, velocity - carried))
+        while not 0 <= stamp - self._recent[0].stamp <= RECALL:
+            self._recent.popleft()
+        self._palm, self._inward, self._hips = palm, -frame[:3, 2], hips
         self._reaching = math.dist(palm, avatar.position(f"{self.side}UpperLeg")) > self._hanging
 
     def take(self, bend: float | None, states: Floats, free: Flags, seconds: float) -> None:
         """Pick up the nearest of the `free` (n,) props, if it means to. `states` (n, 13) are theirs."""
-        closed = bend is not None and bend > CLOSED
+        closed = self._closed_for > 0 if bend is None else bend > CLOSED  # a fist that blurs is still a fist
         self._closed_for = self._closed_for + seconds if closed else 0.0
         nearest = self._nearest(states, free)
         self._sated &= nearest is not None
@@ -89,20 +107,18 @@ class Hand:
         low = self.grip[2] < _SIZES[self.prop] + 0.15
         self._sated |= not low  # what was taken from the ground has to be lifted first
         self._rest(low and self._sated, seconds)
-        best, now = np.linalg.norm([self.throw, self._velocities[-1][1]], axis=1)
-        return bool(self._rested > DWELL or (best > THROW and now < 0.85 * best and self._pace() > CALM))
+        swings = [moment.swing for moment in self._recent]
+        speeds = np.linalg.norm(swings, axis=1)
+        least = THROW + math.dist(self._recent[-1].velocity, swings[-1]) / 2  # a jog swings the arms too
+        slowing = speeds.max() > least and speeds[-1] < 0.85 * speeds.max()
+        return self._rested > DWELL or bool(slowing and _pace(swings) > CALM)
 
     def release(self) -> None:
         self.prop, self._rested, self._sated = None, 0.0, True
 
     def _rest(self, in_place: bool, seconds: float) -> None:
-        self._rested = self._rested + seconds if in_place and self._pace() < CALM else 0.0
-
-    def _pace(self) -> float:
-        """Its recent speed, in which the tracking's jitter averages out."""
-        return float(np.linalg.norm(sum(velocity for _, velocity in self._velocities))) / len(
-            self._velocities
-        )
+        rests = in_place and _pace([moment.velocity for moment in self._recent]) < CALM
+        self._rested = self._rested + seconds if rests else 0.0
 
     def _nearest(self, states: Floats, free: Flags) -> int | None:
         around = free & (((states[:, :3] - self._palm) ** 2).sum(1) < 0.6**2)

@@ -14,6 +14,8 @@ ACCELERATION, SUDDEN = 120.0, 6.0
 """A limb may gain speed at this many metres a second squared, but no more than this between two poses."""
 SPRINT = 5.0
 """Metres a second that the trunk cannot reach in a room."""
+FOLLOW_THROUGH = 4.0
+"""A limb that is slowing strikes with the speed that it had a pose ago, up to so many times its own."""
 GAP = 0.3
 """Seconds between two poses beyond which nothing is known of the way between them."""
 
@@ -27,6 +29,8 @@ class Stroke:
     start: Floats
     end: Floats
     velocity: Floats
+    blow: Floats
+    """The velocity of a first touch. At few poses a second, a kick can peak and stop between two."""
     solid: Flags
     """(capsules,) false for one that jumped there, or that no camera sees."""
 
@@ -60,9 +64,11 @@ class Limbs:
             solid = doubted = np.zeros(len(ends), bool)
         start = np.where(solid[:, None, None], self._trusted, ends)
         self._trusted = np.where(doubted[:, None, None], self._ends, ends)
+        earlier = self._velocity * ~self._doubted[:, None, None]
+        slowed = (earlier * velocity).sum(2, keepdims=True) / ((velocity**2).sum(2, keepdims=True) + 1e-9)
         self._velocity = velocity * (solid | doubted)[:, None, None]
         self._ends, self._stamp, self._doubted, self._seen = ends, stamp, doubted, seen
-        return Stroke(start, ends, velocity, solid)
+        return Stroke(start, ends, velocity, velocity * slowed.clip(1, FOLLOW_THROUGH), solid)
 
     def _judge(self, velocity: Floats, seconds: float) -> tuple[Flags, Flags]:
         """Which capsules (n,) really move like this, and which have to wait."""

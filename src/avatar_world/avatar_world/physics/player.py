@@ -89,5 +89,8 @@ class Player:
         if not overlap.any():
             return False
         # One impulse at a time: two limbs that arrive together must not double it.
-        capsule = int(np.where(fresh if fresh.any() else overlap, touch.gaps, 1).argmin())
-        return touch.strike(body, capsule, stroke.velocity[capsule], 0.0 if fresh.any() else seconds)
+        if fresh.any():
+            capsule = int(np.where(fresh, touch.gaps, 1).argmin())
+            return touch.strike(body, capsule, stroke.blow[capsule], pushing=0.0)
+        capsule = int(np.where(overlap, touch.gaps, 1).argmin())
+        return touch.strike(body, capsule, stroke.velocity[capsule], pushing=seconds)

@@ -19,10 +19,10 @@ from pose_core.pose import Poses
 class WorldPicture(AvatarPicture):
     def __init__(self, retarget: Retargeter, viewer: WorldViewer, world: World) -> None:
         super().__init__(retarget, viewer)
-        self.viewer, self._world = viewer, world
+        self.viewer, self.world = viewer, world
 
     def write(self, bodies: Poses) -> None:
-        self._world.track(bodies, self._retarget(bodies))
+        self.world.track(bodies, self._retarget(bodies))
 
 
 def world_picture(video: Path | None, options: Options) -> AbstractContextManager[WorldPicture]:

@@ -53,10 +53,8 @@ def demo(
     **settings: Any,
 ) -> Summary:
     """Show the demo in a window until it is closed; with `outputs` or no display, record one performance."""
-    options, paths = (
-        Options(DEMO, settings),
-        output_paths(outputs, [settings.get("performer"), settings.get("avatar")], list(FORMATS)),
-    )
+    options = Options(DEMO, settings)
+    paths = output_paths(outputs, [settings.get("performer"), settings.get("avatar")], list(FORMATS))
     if seconds is not None and not 0 < seconds <= 3600:
         raise PoseError(f"seconds is {seconds:g}; give a time above 0 and up to 3600.")
     window = not paths and has_display()
@@ -107,8 +105,13 @@ def _tour(rest: Pose, sinks: Sequence[Output]) -> Performer:
     from avatar_world.tour import Tour
     from pose_app.outputs.world import WorldPicture
 
-    viewer = next(sink.viewer for sink in sinks if isinstance(sink, WorldPicture))
-    return Tour(rest, lambda: viewer.scene)
+    pictures = [sink for sink in sinks if isinstance(sink, WorldPicture)]
+
+    def restart() -> None:
+        for each in pictures:
+            each.world.restart()
+
+    return Tour(rest, lambda: pictures[0].viewer.scene, restart)
 
 
 def _calibrate(frames: Iterable[Frame]) -> Rig:

@@ -1,0 +1,45 @@
+"""Where somebody stands, and which way they face."""
+
+import cmath
+import math
+from dataclasses import dataclass, replace
+
+from pose_core import quaternions
+from pose_core.pose import Pose
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place on the floor, as x + iy, and a heading in radians to the left of +X."""
+
+    at: complex
+    heading: float
+
+    @classmethod
+    def of(cls, pose: Pose) -> "Spot":
+        """Under the hips, facing as they do."""
+        return cls(complex(*pose.translations[0, :2]), pose.heading())
+
+    def outside(self, offset: complex) -> complex:
+        """In the world, the point so far ahead (real) and to the left (imaginary)."""
+        return self.at + offset * cmath.rect(1, self.heading)
+
+    def inside(self, point: complex) -> complex:
+        return (point - self.at) * cmath.rect(1, -self.heading)
+
+    def turn_to(self, heading: float) -> float:
+        return math.remainder(heading - self.heading, math.tau)
+
+    def towards(self, other: "Spot", share: float) -> "Spot":
+        return Spot(
+            self.at + share * (other.at - self.at), self.heading + share * self.turn_to(other.heading)
+        )
+
+    def carry(self, pose: Pose) -> Pose:
+        """A pose about the origin, brought here."""
+        turn = quaternions.about_z(self.heading)
+        translations, rotations = pose.translations.copy(), pose.rotations.copy()
+        hips = self.outside(complex(*translations[0, :2]))
+        translations[0, :2] = hips.real, hips.imag
+        rotations[0] = quaternions.multiply(turn, rotations[0])
+        return replace(pose, translations=translations, rotations=rotations)
