@@ -22,7 +22,7 @@ def system() -> list[Finding]:
     versions = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}."
     if _FP16 & {*simd.get("baseline", ()), *simd.get("found", ())}:
         return [(True, versions), (True, "The processor has fp16, which makes the pose network faster.")]
-    advice = "The processor has no fp16, so the pose network runs in fp32. If it lags, try --model lite."
+    advice = "The processor has no fp16, so part of the pose network is slower. If it lags, try --model lite."
     return [(True, versions), (None, advice)]
 
 
