@@ -48,19 +48,15 @@ def main() -> None:
         epilog=f"Rendered inputs are kept in {CACHE}.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument(
-        "names", nargs="*", help=f"sections, or `timing` for the first {len(TIMING)}; else all"
-    )
+    parser.add_argument("names", nargs="*", help=f"by default all; `timing` is the first {len(TIMING)}")
     parser.add_argument("--quick", action="store_true", help="leave out the ten times larger inputs")
     options = parser.parse_args()
     names = [name for word in options.names or known for name in (TIMING if word == "timing" else [word])]
     if unknown := set(names) - set(known):
         parser.error(f"there is no section {min(unknown)}; choose from: timing, {', '.join(known)}")
 
-    environment, failed = (
-        os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({QUICK: "1"} if options.quick else {}),
-        [],
-    )
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({QUICK: "1"} if options.quick else {})
+    failed = []
     print(hardware())
     for name in names:
         print(f"\n## {name}\n\n{known[name]}", flush=True)

@@ -2,39 +2,36 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from bench.harness import PEERS, POSE, Command, Rows, beside, need, print_table, scratch
 from bench.inputs import boards, tag_rooms
-from bench.race import SCALES, Job, python, race
+from bench.race import SCALES, Job, Run, python, race
 from pose_core.rig import read_rig
 
 FRAMES = 12
-SIZES = {2: SCALES, 4: (1,)}
+RACED = {2: SCALES, 4: (1,)}
 """For so many cameras, the multiples of `FRAMES`. aniposelib would take minutes on more of either."""
-IDLE = sys.executable, "-c", "import pose_app; pose_app.calibrate"
+ANIPOSE = PEERS, "-m", "bench.peers.anipose_calibration"
 
 
-def board_job(cameras: int, folder: Path) -> Job:
-    def ours(frames: int) -> Command:
-        rig = folder / f"POSE-{cameras}-{frames}.toml"
-        return [POSE, "calibrate", *boards.videos(cameras, frames), "--board", "printed", "-o", rig]
-
-    def peer(frames: int) -> Command:
-        rig, videos = folder / f"peer-{cameras}-{frames}.toml", frames and boards.videos(cameras, frames)
-        return [PEERS, "-m", "bench.peers.anipose_calibration", rig, *(videos or ())]
-
-    return Job(
-        f"{cameras} cameras", FRAMES, lambda n: ours(n) if n else IDLE, peer, 0, SIZES.get(cameras, (1,))
-    )
+def job(name: str, ours: Run, peer: Run | None = None, scales: tuple[int, ...] = SCALES) -> Job:
+    """Nothing calibrates from a frame or two, so each side's start-up is its imports."""
+    imports = sys.executable, "-c", "import pose_app; pose_app.calibrate"
+    theirs = (lambda frames: peer(frames) if frames else ANIPOSE) if peer else None
+    return Job(name, FRAMES, lambda frames: ours(frames) if frames else imports, theirs, 0, scales)
 
 
 def jobs(folder: Path) -> Iterator[Job]:
-    yield from (board_job(cameras, folder) for cameras in SIZES)
-    yield replace(board_job(16, folder), peer=None)
+    def ours(cameras: int, frames: int) -> Command:
+        rig = folder / f"POSE-{cameras}-{frames}.toml"
+        return [POSE, "calibrate", *boards.videos(cameras, frames), "--board", "printed", "-o", rig]
+
+    def peer(cameras: int, frames: int) -> Command:
+        return [*ANIPOSE, folder / f"peer-{cameras}-{frames}.toml", *boards.videos(cameras, frames)]
 
     def from_python(frames: int) -> Command:
         return python("calibrate", boards.videos(2, frames), folder / "rig.toml", board="printed")
@@ -42,10 +39,11 @@ def jobs(folder: Path) -> Iterator[Job]:
     def from_tags(frames: int) -> Command:
         return [POSE, "calibrate", *tag_rooms.videos(frames), "-o", folder / "rig.toml"]
 
-    yield replace(
-        board_job(2, folder), name="2 cameras, Python", ours=lambda n: from_python(n) if n else IDLE
-    )
-    yield Job("2 cameras, tags on the floor", 12, lambda n: from_tags(n) if n else IDLE, least=0)
+    for cameras, scales in RACED.items():
+        yield job(f"{cameras} cameras", partial(ours, cameras), partial(peer, cameras), scales)
+    yield job("16 cameras", partial(ours, 16), scales=(1,))
+    yield job("2 cameras, Python", from_python, partial(peer, 2))
+    yield job("2 cameras, tags on the floor", from_tags)
 
 
 def errors(path: Path, cameras: int) -> tuple[float, float]:
@@ -59,7 +57,7 @@ def errors(path: Path, cameras: int) -> tuple[float, float]:
 
 
 def error_rows(folder: Path) -> Rows:
-    for cameras, scales in SIZES.items():
+    for cameras, scales in RACED.items():
         for frames in (FRAMES * scale for scale in scales):
             both = (errors(folder / f"{side}-{cameras}-{frames}.toml", cameras) for side in ("POSE", "peer"))
             yield cameras, frames, *map(beside, *both)

@@ -12,7 +12,7 @@ import numpy as np
 
 from bench.race import SCALES
 
-PATIENCE = 90
+PATIENCE = 60
 """Seconds to wait for the first pose."""
 HEADER = ["seconds", "poses a second", "median delay, ms", "95th percentile", "CPU ms a pose", "start-up, s"]
 HEADER += ["peak MB"]

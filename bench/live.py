@@ -50,7 +50,8 @@ class Program(Feed):
 
     def _listen(self) -> None:
         for line in self._process.stdout or ():
-            self.heard.append(Heard(*map(float, line.split())))
+            if line.endswith(b"\n"):  # the last may be cut short
+                self.heard.append(Heard(*map(float, line.split())))
 
 
 class VmcProgram(Program):

@@ -76,9 +76,8 @@ def main() -> None:
     with webcams(footage.videos(4)) as urls, webcams(multi) as pair:
         every = (row for case in cases(urls, pair) for row in rows(case))
         print_table("From capture stamp to topic, over all nodes", ["graph", "topic", *HEADER], every)
-    print_table(
-        "Calibration from tags", ["cameras", "seconds to the rig file", "peak MB"], calibration_rows()
-    )
+    header = ["cameras", "seconds to the rig file", "peak MB"]
+    print_table("Calibration from tags", header, calibration_rows())
 
 
 if __name__ == "__main__":
