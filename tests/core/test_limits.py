@@ -20,12 +20,14 @@ from pose_capture.calibration.photos import calibrate_lenses
 from pose_capture.settings import SourceSettings
 from pose_core.errors import PoseError
 from pose_core.rig import read_rig
+from pose_estimation.heatmap.model import HeatmapModel
 from pose_estimation.networks.models import load_pose_model
 from pose_estimation.settings import FusionSettings
 from pose_ros.bags import storage
 from pose_ros.bags.takes import read_poses
 from tests.support.avatar_files import write_gltf
 from tests.support.bags import dance, write_bag
+from tests.support.markers import marker_network
 
 PAGE = (Path(__file__).parents[2] / "docs/limits.md").read_text()
 
@@ -51,12 +53,13 @@ def photos(path):
         ("avatar", "256 MB", "a.glb", load_avatar),
         ("BVH to read", "300 MB", "a.bvh", read_bvh),
         ("animation", "1 MB", "a.toml", read_animation),
-        ("model", "200 MB", "a.tflite", lambda path: load_pose_model(str(path))),
+        ("tflite", "200 MB", "a.tflite", lambda path: load_pose_model(str(path))),
+        ("heatmap", "2 GB", "a.onnx", HeatmapModel),
     ],
 )
 def test_a_file_one_byte_too_large(tmp_path, what, limit, name, read):
     number, unit = limit.split()
-    size = int(number) * {"kB": 10**3, "MB": 10**6}[unit]
+    size = int(number) * {"kB": 10**3, "MB": 10**6, "GB": 10**9}[unit]
     with (tmp_path / name).open("wb") as file:
         file.truncate(size + 1)
     assert stated(what, limit)
@@ -81,6 +84,13 @@ def test_too_many_cameras_people_links_and_photos(tmp_path):
         (tmp_path / f"{number}.jpg").touch()
     with pytest.raises(PoseError, match="at most 500"):
         photos(tmp_path / "0.jpg")
+
+
+def test_a_heatmap_model_with_too_large_an_input(tmp_path):
+    marker_network(tmp_path / "a.onnx", (768, 1028))
+    assert stated("heatmap", "1024 pixels")
+    with pytest.raises(PoseError, match="up to 1024 pixels"):
+        HeatmapModel(tmp_path / "a.onnx")
 
 
 def test_a_photo_is_refused_by_its_header(tmp_path):

@@ -14,6 +14,8 @@ USUAL_SIZE = (192, 256)
 """Width and height for a model that leaves them open."""
 LARGEST = 1024
 """Pixels along a side of the input."""
+MAX_BYTES = 2 * 10**9
+"""About all that the format can hold in one file."""
 MEAN, DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 """ImageNet's, of red, green and blue from 0 to 1."""
 
@@ -77,6 +79,10 @@ class HeatmapModel:
 def _open(path: Path) -> Any:
     if not path.is_file():
         raise PoseError(f"There is no model {path}. Check the path.")
+    if path.stat().st_size > MAX_BYTES:
+        raise PoseError(
+            f"{path} is over {MAX_BYTES // 10**9} GB. Export it with its weights in a file beside it."
+        )
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports usage to Microsoft; this is read on import
     try:
         import onnxruntime
