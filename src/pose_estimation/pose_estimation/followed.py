@@ -20,6 +20,7 @@ _SPEED = 4.0  # radii a second: a run
 _MAX_REACH = 2.5  # radii
 _MAX_GROWTH = 1.7
 _TOUCH = 0.3  # radii between the nearest landmarks of two people
+_NEARER = 0.05  # radii between the heights of two people's feet
 _ONE_BODY = 0.12  # radii between two readings
 
 
@@ -61,6 +62,10 @@ class Followed:
         """Whether the two overlap in the picture, or nearly."""
         gaps = (self._latest.pixels + self.course.drift(stamp))[:, None] - other._latest.pixels
         return bool((gaps * gaps).sum(2).min() < (_TOUCH * self.region.radius) ** 2)
+
+    def is_before(self, other: "Followed") -> bool:
+        """Whether they are clearly the nearer of the two."""
+        return self.course.nearness > other.course.nearness + _NEARER * self.region.radius
 
     def coincides(self, reading: Reading) -> bool:
         """Whether a reading lies on their latest."""

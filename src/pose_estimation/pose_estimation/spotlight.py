@@ -28,14 +28,12 @@ def without(picture: Picture, people: Sequence[Reading]) -> Picture:
     return _Masked(picture, 1, [(person, _WIDE, 0) for person in people]) if people else picture
 
 
-def apart(picture: Picture, person: Reading, before: Sequence[Reading], behind: Sequence[Reading]) -> Picture:
-    """Hides the neighbours: those `before` a person wholly, and those `behind` but for that one's limbs."""
+def apart(picture: Picture, person: Reading, before: Sequence[Reading], rest: Sequence[Reading]) -> Picture:
+    """Hides the neighbours: those `before` a person wholly, and the `rest` but for that one's limbs."""
     bands = (
-        [(other, _BODY, 0) for other in behind]
-        + [(person, _CORE, 1)]
-        + [(other, _BODY, 0) for other in before]
+        [(other, _BODY, 0) for other in rest] + [(person, _CORE, 1)] + [(other, _BODY, 0) for other in before]
     )
-    return _Masked(picture, 1, bands) if before or behind else picture
+    return _Masked(picture, 1, bands) if before or rest else picture
 
 
 @dataclass(frozen=True)

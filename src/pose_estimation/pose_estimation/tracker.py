@@ -75,8 +75,9 @@ class Tracker:
         """Find the person where they were. Those in front have been read already."""
         stamp = frame.stamp
         neighbours = [other for other in self._neighbours(person) if not other.lost_for(stamp)]
-        before = [other for other in neighbours if other.course.nearness > person.course.nearness]
-        behind = [other for other in neighbours if other not in before]
+        before = [other for other in neighbours if other.is_before(person)]
+        rest = [other.last for other in neighbours if other not in before]
+        behind = [other for other in neighbours if person.is_before(other)]
         rivals = [other for other in self._people if other not in behind]
 
         def is_theirs(reading: Reading) -> bool:
@@ -84,10 +85,10 @@ class Tracker:
             taken = any(other.coincides(reading) for other in self._seen if other not in behind)
             return not taken and owner(rivals, reading, stamp) is person
 
-        if before and person.lost_for(stamp):
-            readings = [self._read(without(frame.picture, [o.last for o in before]), person.expected(stamp))]
+        if person.lost_for(stamp) and (hiding := [o.last for o in neighbours if o not in behind]):
+            readings = [self._read(without(frame.picture, hiding), person.expected(stamp))]
         else:
-            picture = apart(frame.picture, person.last, [o.last for o in before], [o.last for o in behind])
+            picture = apart(frame.picture, person.last, [o.last for o in before], rest)
             readings = [plain := self._read(picture, person.region)]
             found = is_theirs(plain)
             if found and plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity:
