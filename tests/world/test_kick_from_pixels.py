@@ -1,6 +1,7 @@
-"""From pixels to physics: cameras film a kick, and the tracked avatar's foot scores."""
+"""From pixels to physics: cameras film a kick or a throw, and the tracked avatar makes it."""
 
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,25 +9,30 @@ from avatar_retarget.avatar import load_avatar
 from avatar_retarget.retargeter import Retargeter
 from avatar_viz import moves
 from avatar_viz.demo_scene import demo_rig
+from avatar_viz.motion import Motion
 from avatar_viz.reenactment import Reenactment
+from avatar_viz.score import AT_EASE, Score, arm, sided
 from avatar_viz.virtual_camera import WEBCAM, VirtualCamera
-from avatar_world.layout import BALL, HOMES
+from avatar_world.companion.high_five import palm
+from avatar_world.layout import BALL, HANDBALLS, HOMES
 from avatar_world.physics.physics import Physics
 from avatar_world.settings import WorldSettings
+from avatar_world.spot import Spot
 from avatar_world.world import World
+from pose_core.camera import Camera, look_at
 from pose_core.pose import Poses
+from pose_core.rig import Rig
 from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 
-AVATAR = load_avatar()
+AVATAR, RIG = load_avatar(), demo_rig((640, 360))
 
 
-def tracked(performer, times):
-    """The bodies and avatars that the pipeline makes of two cameras' pictures."""
-    rig, retarget = demo_rig((640, 360)), Retargeter(AVATAR.rest, AVATAR.bulk)
-    fusion = Fusion(FusionSettings(), rig)
-    finders = [make_landmarker(LandmarkSettings(), len(rig.cameras)) for _ in rig.cameras]
+def tracked(performer, times, rig=RIG, hands=False):
+    """The bodies and avatars that the pipeline makes of the cameras' pictures."""
+    fusion, retarget = Fusion(FusionSettings(), rig, hands), Retargeter(AVATAR.rest, AVATAR.bulk)
+    finders = [make_landmarker(LandmarkSettings(hands=hands), len(rig.cameras)) for _ in rig.cameras]
     with ExitStack() as stack:
         cameras = [stack.enter_context(closing(VirtualCamera(AVATAR, c, flaws=WEBCAM))) for c in rig.cameras]
         for time in times:
@@ -61,3 +67,22 @@ def test_so_does_a_recorded_kick(shared):
     for _ in range(30):
         physics.coast(0.1)
     assert physics.goals == 1
+
+
+def test_before_one_webcam_a_hand_closes_on_a_ball_and_throws_it():
+    score = Score(AT_EASE | sided("right", **arm(-62, 30, 0, 50, forearm_pronation=40, grip=0.1)))
+    score.move(0.6, 0.8, sided("right", grip=0.9))
+    score.move(1.3, 1.6, sided("right", **arm(5, 20, 70, 50, forearm_pronation=40, grip=0.9)))
+    score.move(1.33, 1.45, sided("right", grip=0.1))
+    webcam = replace(Camera.ideal("webcam", (960, 540)), world_from_camera=look_at((2.8, 0, 1.2), (0, 0, 1)))
+    frames = list(
+        tracked(Motion(AVATAR.rest, score, 3, {}), np.arange(0, 2, 0.05), Rig((webcam,)), hands=True)
+    )
+    ball, physics, speeds = HANDBALLS[0], Physics(AVATAR.rest), []
+    there = Spot(complex(*(HOMES[ball] - palm(frames[10][1].people[0], "right"))[:2]), 0)
+    for bodies, avatars in frames:
+        props = physics(Poses(avatars.stamp, (there.carry(avatars.people[0]),)), bodies)
+        assert bodies.stamp > 0.6 or not props.claims.any()
+        if props.claims[ball] and not physics.held[ball]:
+            speeds.append(np.linalg.norm(props.velocities[ball]))
+    assert props.claims[ball] > 5 and speeds[0] > 2

@@ -33,6 +33,7 @@ def _posture(channels: Channels) -> Act:
     return lambda rest: Motion(rest, Score(AT_EASE | channels), 3.6, {}, loops=True)
 
 
+_OPEN_LAWN = 1.5 + 1.5j
 _PALM_DOWN = np.array([(0, -1, 0, 0), (1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1.0)])
 _CARRIED, _WOUND_UP = (0.3, -0.25, 1.25), (-0.02, -0.4, 1.3)
 """Places of the right wrist."""
@@ -57,7 +58,7 @@ class Tour:
         """From -1 to 1, to the left: how it means to lean."""
         self._reach, self._grip, self._hand = 0.0, 0.0, _PALM_DOWN.copy()
         """How firmly the right hand is held to a frame, how far it is closed, and that frame (4, 4)."""
-        self.duration = 65.0
+        self.duration = 68.0
         """Seconds until it has shown everything once: a guess, until it has. It then begins again."""
         self._shown = False
 
@@ -80,8 +81,9 @@ class Tour:
             yield from self._do(_routine("punch", pace=1.3), 3.4)
             yield from self._go(complex(*layout.STAND), 0.64, brakes=False)
             yield from self._throw_at(stack)
-            yield from self._go(stack, 0.3)
-            yield from self._go(complex(*layout.COMPANION_HOME), 2.0)
+            yield from self._go(stack, 0.8, brakes=False)
+            yield from self._go(_OPEN_LAWN, 0.0)
+            yield from self._go(complex(*layout.COMPANION_HOME), math.inf)
             yield from self._do(_routine("wave", "right"), 2.8)
             yield from self._do(_STANDING, 1.2)
             yield from self._do(_HIGH_FIVE, 4.5)

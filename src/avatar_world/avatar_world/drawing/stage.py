@@ -19,11 +19,12 @@ from avatar_world.room.visit import Guest
 from avatar_world.scene import Scene
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
+from pose_core.pose import Pose
 
 SUNNY_SIDE = math.radians(100)
 """The light is that of a studio whose audience is at this azimuth."""
 TOO_CLOSE = 2.0
-"""Metres ahead of the camera within which a guest would only block the view."""
+"""Metres ahead of the camera within which a guest or the companion would only block the view."""
 DISTANT = 155
 """Pixels a metre, below which a guest or the companion is drawn coarsely."""
 SHIRTS = (
@@ -56,20 +57,22 @@ class Yard(Stage):
         self.show(scene.people)
         self._props.show(scene.props)
         ahead = camera.rotation[:, 2]
-        lens = camera.position @ ahead
-        depths = {guest: guest.pose.translations[0] @ ahead - lens for guest in scene.guests}
-        guests = sorted((guest for guest in depths if depths[guest] > TOO_CLOSE), key=lambda g: -depths[g])
+
+        def depth(pose: Pose) -> float:
+            return float((pose.translations[0] - camera.position) @ ahead)
+
+        guests = sorted((g for g in scene.guests if depth(g.pose) > TOO_CLOSE), key=lambda g: -depth(g.pose))
         # By the name, so that somebody looks the same to all the others.
         others = [
             (g.pose, _in_shirt(self._avatar, zlib.crc32(g.name.encode()) % len(SHIRTS))) for g in guests
         ]
-        if scene.companion:
+        if scene.companion and depth(scene.companion) > TOO_CLOSE:
             others.append((scene.companion, companion_avatar()))
         spare, self._others = self._others, {}
         for pose, avatar in others:
             key = pose.person, avatar
             figure = self._others[key] = spare.pop(key) if key in spare else Figure(avatar, self.cast)
-            figure.set_pose(pose, (pose.translations[0] @ ahead - lens) * DISTANT > camera.matrix[1, 1])
+            figure.set_pose(pose, depth(pose) * DISTANT > camera.matrix[1, 1])
         for figure in spare.values():
             figure.node.remove_node()
         return guests

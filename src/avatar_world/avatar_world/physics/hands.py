@@ -21,8 +21,8 @@ DWELL = 0.4
 """Seconds for which a hand whose fingers are not tracked rests on a prop to take it, or to put it down."""
 CALM, THROW = 0.6, 2.2
 """Metres a second below which a hand rests, and above which it throws."""
-RECALL = 0.15
-"""Seconds. A throw has the hand's best speed in this time, since its release is seen late."""
+LATELY, RECALL = 0.15, 0.35
+"""Seconds over which its pace is judged, and its throw: fingers are seen to open 0.2 s after they do."""
 
 _FINGERS = [finger + part for finger in ("Index", "Middle", "Ring") for part in ("Proximal", "Intermediate")]
 _SIZES = [kind.radius + kind.half_sizes[2] for kind in layout.KINDS]
@@ -57,8 +57,8 @@ class Hand:
         self.prop: int | None = None
         """What it holds."""
         self._palm_offset = scale * np.array([0, 0.09 * SIGNS[side], -0.02, 1 / scale])
-        self._hanging = 0.3 * scale
-        """Metres from the hip within which a hand only hangs there."""
+        self._hanging = 0.4 * scale
+        """Metres from the hip within which a hand only hangs there, also in a lean."""
         self._palm = self._inward = self._hips = np.zeros(3)
         self._recent: deque[_Moment] = deque()
         self._closed_for = self._rested = 0.0
@@ -76,7 +76,12 @@ class Hand:
         """(3,) the velocity of what it lets go. One pose's direction is too noisy to aim with."""
         velocities = np.array([moment.velocity for moment in self._recent])
         speeds = np.linalg.norm(velocities, axis=1)
-        return speeds.max() * unit(speeds @ velocities)
+        forwards = velocities @ velocities[speeds.argmax()] > 0  # not the wind-up
+        return speeds.max() * unit((forwards * speeds**2) @ velocities)
+
+    @property
+    def _latest(self) -> list[_Moment]:
+        return [moment for moment in self._recent if self._recent[-1].stamp - moment.stamp <= LATELY]
 
     def follow(self, avatar: Pose, stamp: float, seconds: float, solid: bool) -> None:
         """`solid` is false if it has not really come this way."""
@@ -101,23 +106,23 @@ class Hand:
             self.prop, self._rested = nearest, 0.0
 
     def lets_go(self, bend: float | None, seconds: float) -> bool:
+        swings = [moment.swing for moment in self._latest]
+        speeds = np.linalg.norm(swings, axis=1)
+        least = THROW + math.dist(self._recent[-1].velocity, swings[-1]) / 2  # a jog swings the arms too
+        throwing = bool(speeds.max() > least and _pace(swings) > CALM)
         if bend is not None:
-            return bend < OPEN
+            return bend < (CLOSED if throwing else OPEN)
         assert self.prop is not None
         low = self.grip[2] < _SIZES[self.prop] + 0.15
         self._sated |= not low  # what was taken from the ground has to be lifted first
         self._rest(low and self._sated, seconds)
-        swings = [moment.swing for moment in self._recent]
-        speeds = np.linalg.norm(swings, axis=1)
-        least = THROW + math.dist(self._recent[-1].velocity, swings[-1]) / 2  # a jog swings the arms too
-        slowing = speeds.max() > least and speeds[-1] < 0.85 * speeds.max()
-        return self._rested > DWELL or bool(slowing and _pace(swings) > CALM)
+        return self._rested > DWELL or (throwing and bool(speeds[-1] < 0.85 * speeds.max()))
 
     def release(self) -> None:
         self.prop, self._rested, self._sated = None, 0.0, True
 
     def _rest(self, in_place: bool, seconds: float) -> None:
-        rests = in_place and _pace([moment.velocity for moment in self._recent]) < CALM
+        rests = in_place and _pace([moment.velocity for moment in self._latest]) < CALM
         self._rested = self._rested + seconds if rests else 0.0
 
     def _nearest(self, states: Floats, free: Flags) -> int | None:

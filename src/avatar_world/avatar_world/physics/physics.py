@@ -43,6 +43,12 @@ class Physics:
     def props(self) -> Props:
         return Props.of(self._states.copy(), self._claims.copy(), self.goals)
 
+    @property
+    def held(self) -> Flags:
+        """(n,) the props that are in a hand."""
+        holding = [hand.prop for player in self._players.values() for hand in player.hands]
+        return np.array([prop in holding for prop in range(len(HOMES))])
+
     def __call__(self, avatars: Poses, bodies: Poses | None = None, guests: Sequence[Pose] = ()) -> Props:
         """The props at the stamp of the `avatars`, which are placed in the world.
 
@@ -58,7 +64,7 @@ class Physics:
             pose.person: known.get(pose.person) or Player(self._scale) for pose in avatars.people
         }
         tracked = {body.person: body for body in bodies.people} if bodies else {}
-        held = self._held()
+        held = self.held
         for pose in avatars.people:
             player = self._players[pose.person]
             player.follow(pose, avatars.stamp, seconds, self._states)
@@ -71,8 +77,8 @@ class Physics:
         """Go on with nobody there, as when tracking has stopped."""
         self._players = {}
         if seconds > 0:
-            self._step(min(seconds, GAP), self._held())
-            self._tidy(min(seconds, GAP), self._held(), guests)
+            self._step(min(seconds, GAP), self.held)
+            self._tidy(min(seconds, GAP), self.held, guests)
         return self.props
 
     def adopt(self, props: Props, theirs: Flags) -> None:
@@ -91,10 +97,6 @@ class Physics:
     def _put(self, prop: int, state: Floats) -> None:
         self._states[prop] = state
         self._bodies[prop].put(state)
-
-    def _held(self) -> Flags:
-        holding = [hand.prop for player in self._players.values() for hand in player.hands]
-        return np.array([prop in holding for prop in range(len(HOMES))])
 
     def _step(self, seconds: float, held: Flags) -> None:
         speeds = np.linalg.norm(self._states[:, 7:10], axis=1)
