@@ -15,8 +15,8 @@ from pathlib import Path
 from bench.harness import CACHE, CHECKOUT
 from bench.race import QUICK
 
-TIMING = ("tracking", "fit", "live", "ros", "calibration", "export", "bags", "robot", "studio", "world")
-"""The sections that need an idle machine. The others measure accuracy, or take long."""
+TIMING = ("tracking", "fit", "live", "ros", "calibration", "export", "bags", "robot", "studio", "startup")
+"""The sections that compare times, and need an idle machine for about twelve minutes in all."""
 
 
 def sections() -> dict[str, str]:

@@ -30,7 +30,7 @@ from bench.harness import (
 )
 from bench.inputs import footage
 from bench.inputs.clips import name_of, to_and_fro
-from bench.peers.fitting import LIMB_JOINTS
+from bench.peers.fitting import LIMB_JOINTS, REAL
 from bench.race import SCALES
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.arrays import Floats
@@ -101,7 +101,7 @@ def rendered(folder: Path, views: int, frames: int) -> Case:
 
 def real(folder: Path, cameras: str) -> Case:
     clips = list(map(landmarks, studio_videos(cameras)))
-    return case(folder / cameras, clips, STUDIO / "rig.toml", STUDIO / "reference.csv")
+    return case(folder / f"{REAL}-{cameras}", clips, STUDIO / "rig.toml", STUDIO / "reference.csv")
 
 
 def sides(views: int) -> list[str]:

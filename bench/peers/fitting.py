@@ -18,6 +18,8 @@ from pose_core.landmarks import JOINTS, Landmarks
 
 LIMB_JOINTS = [*range(11, 17), *range(23, 29)]
 """The scorer's twelve, among `JOINTS`."""
+REAL = "pose2sim"
+"""The names of the jobs on real footage start so."""
 
 Clips = Sequence[Sequence[Landmarks]]
 Fit = Callable[[], Floats]
