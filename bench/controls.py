@@ -25,7 +25,7 @@ from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 
 SEEDS = (7002, 7004, 7005, 7006)
-"""One person each. No threshold is tuned to them: keep it so."""
+"""One person each. Tune thresholds on other seeds."""
 SET_UPS = ("two cameras", "laptop", "waist up")
 FOOTAGE = {
     "opencap/squat/video.mp4": "five squats",

@@ -13,7 +13,8 @@ def _lower_hand(body: Measures) -> float:
 
 
 def _wingspan(body: Measures) -> float:
-    return min(body.left.hand[1], body.right.hand[1])
+    """The mean, since one camera may see either arm as pointing towards it."""
+    return (body.left.hand[1] + body.right.hand[1]) / 2
 
 
 def _straddle(body: Measures) -> float:

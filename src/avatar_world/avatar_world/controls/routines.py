@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from avatar_viz.motion import Motion
 from avatar_viz.score import AT_EASE, HANGING, Channels, Score, arm, both, sided, trunk
-from pose_core.humanoid import SIDES
+from pose_core.humanoid import SIDES, SIGNS
 from pose_core.pose import Pose
 
 READYING = 0.6
@@ -57,7 +57,7 @@ def _squat(move: Move, size: float, _: str) -> None:
 def _knee_lift(move: Move, size: float, side: str) -> None:
     thigh = math.radians(85 * size)
     raised = sided(side, foot_x=0.36 * math.sin(thigh) - 0.05, foot_z=0.42 * (1 - math.cos(thigh)) + 0.02)
-    move(0, 0.42, raised | sided(side, foot_pitch=20) | {"y": -0.05 * _sign(side)})
+    move(0, 0.42, raised | sided(side, foot_pitch=20) | {"y": -0.05 * SIGNS[side]})
     move(0.46, 0.9, sided(side, foot_x=0, foot_z=0, foot_pitch=0) | {"y": 0})
 
 
@@ -83,14 +83,14 @@ def _press(move: Move, size: float, _: str) -> None:
 
 
 def _lean(move: Move, size: float, side: str) -> None:
-    bend = -_sign(side) * size
+    bend = -SIGNS[side] * size
     move(0, 0.3, trunk(hips_roll=5 * bend, spine_bend=24 * bend, neck_bend=-12 * bend))
     move(0.6, 0.9, trunk())
 
 
 def _punch(move: Move, size: float, side: str) -> None:
     thrown = arm(-8, 50 + 36 * size, 0, max(75 - 62 * size, 3), forearm_pronation=20, grip=1)
-    twist = -14 * _sign(side) * size
+    twist = -14 * SIGNS[side] * size
     move(0, 0.28, sided(side, **thrown) | trunk(spine_twist=twist, neck_twist=-twist))
     move(0.36, 0.75, sided(side, **_GUARD) | trunk())
 
@@ -189,10 +189,6 @@ def _swing(degrees: float, ahead: str, about: Channels) -> Channels:
     return sided(ahead, shoulder_flexion=flexion + degrees) | sided(
         _other(ahead), shoulder_flexion=flexion - degrees
     )
-
-
-def _sign(side: str) -> int:
-    return 1 if side == "left" else -1
 
 
 def _other(side: str) -> str:

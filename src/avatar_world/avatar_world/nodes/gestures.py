@@ -19,9 +19,8 @@ from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import StageNode, heard
-from pose_ros.nodes.types import POSES, TYPES
+from pose_ros.nodes.types import POSES, TEXT, TYPES
 
-STRING = "std_msgs/msg/String"
 EVENTS = QoSProfile(depth=10)
 
 
@@ -34,7 +33,7 @@ class GesturesNode(StageNode):
         self._drive, self._watchdog = declare(self, DriveSettings), declare(self, WatchdogSettings)
         self._joystick = Joystick(controller, self._watchdog, self._drive.person)
         self._deadman = DeadMan(self._joystick, self._drive.button, self._watchdog.stale_after)
-        self._joy, self._gesture = self.offer(JOY, "joy", EVENTS), self.offer(STRING, "gesture", EVENTS)
+        self._joy, self._gesture = self.offer(JOY, "joy", EVENTS), self.offer(TEXT, "gesture", EVENTS)
         self._cmd_vel = self.offer(TWIST_STAMPED if self._drive.stamped else TWIST, "cmd_vel")
         self._enabling = Enabling(self, self._deadman, "cmd_vel", "deadman", self._tick)
         self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._joystick.is_enabled}))
@@ -70,5 +69,5 @@ class GesturesNode(StageNode):
             joy = encode_joy(TYPES, signal.axes, signal.buttons, stamped(stamp=stamp, frame_id=GESTURES))
             self._joy.publish(joy)
             for label in signal.gestures:
-                self._gesture.publish(TYPES[STRING](data=label))
+                self._gesture.publish(TYPES[TEXT](data=label))
         self._enabling.tell(self._joystick.is_enabled)
