@@ -50,7 +50,8 @@ def on_network(
 
 
 def _compressing(node: Node) -> Node:
-    return replace(node, parameters={"transport": "compressed", **node.parameters})
+    chosen = node.parameters.get("transport", "auto") != "auto"
+    return node if chosen else replace(node, parameters={**node.parameters, "transport": "compressed"})
 
 
 def _names(node: Node) -> set[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -26,9 +25,12 @@ def overlooked(graph: Graph, arguments: Mapping[str, str], typed: Collection[str
 
     `arguments` are all that the launch has, as text. The file may serve other nodes too.
     """
-    path, document = graph.settings.params, None
-    with suppress(PoseError):  # ROS itself judges the syntax
+    path = graph.settings.params
+    try:
         document = path and read_yaml(Path(path), "parameter file")
+    except PoseError as error:  # ROS judges the syntax, but names no cause, and takes the last of two values
+        yield str(error)
+        return
     known = {*arguments, *(name for node in graph.nodes for name in node.parameters)}
     for heading, values in _sections(document):
         if nodes := [n for n in graph.nodes if _reaches(heading, f"/{graph.namespace(n)}/{n.executable}")]:

@@ -86,6 +86,8 @@ def test_cameras_compress_where_cyclones_buffers_would_drop_raw_pictures(
     monkeypatch.setattr("pose_ros.network.SOCKET_LIMIT", tmp_path / "limit")
     camera = DUAL_CAMERA.graph({}, CYCLONE | {"ROS_HOME": str(tmp_path)}).nodes[0]
     assert camera.parameters.get("transport") == transport
+    typed = DUAL_CAMERA.graph({"transport": "auto"}, CYCLONE | {"ROS_HOME": str(tmp_path)}, ["transport"])
+    assert typed.nodes[0].parameters["transport"] == (transport or "auto")
 
 
 def test_exporting_the_profile_that_launch_prints_changes_no_later_launch(build):

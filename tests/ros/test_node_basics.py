@@ -78,6 +78,12 @@ def test_it_follows_a_driver_whatever_its_transport_and_reliability(probe, liste
     assert "Dropped a message on /usb/picture" in listener.output
 
 
+def test_a_peer_that_cannot_be_found_stops_no_node(ros, start, probe):
+    node = start(["-r", "__node:=caller"], environment=Network(ros.host.environment).opened(["off.invalid"]))
+    until(lambda: node.check_running() or "/caller" in probe.nodes(), lambda: node.output)
+    assert "Cannot find the peer 'off.invalid'" in node.output and node.interrupt() == 0
+
+
 def test_a_terminated_node_closes_and_asks_to_be_respawned(listener):
     listener.terminate()
     assert listener.wait(60) == 128 + signal.SIGTERM and "Traceback" not in listener.output

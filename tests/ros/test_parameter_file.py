@@ -41,6 +41,11 @@ def test_what_ros_would_pass_over_is_pointed_out(tmp_path, text, namespace, advi
     assert warnings(tmp_path, text, namespace=namespace).endswith(advice)
 
 
+def test_a_tab_and_a_parameter_that_is_given_twice_are_named(tmp_path):
+    assert "indent with spaces" in warnings(tmp_path, "fusion:\n\tros__parameters: {height: 1.8}")
+    assert "height is given twice" in warnings(tmp_path, "fusion: {ros__parameters: {height: 1, height: 2}}")
+
+
 def test_a_value_that_the_user_overrides_or_that_changes_nothing_draws_no_warning(tmp_path):
     assert warnings(tmp_path, "/**: {ros__parameters: {height: 1.8, viewer: True}}", height="1.6") == ""
 

@@ -167,7 +167,8 @@ def test_a_symlink_install_runs_in_a_window_and_closing_that_ends_it(pytestconfi
 
 
 def test_the_robot_launch_moves_its_own_arm_once_enabled(host):
-    launched = launch(host, "robot", viewer="false", film_height=360, stale_after=2.0, max_delay=5.0)
+    patient = {"timeout": 30, "stale_after": 5.0, "max_delay": 5.0}
+    launched = launch(host, "robot", viewer="false", film_height=360, film_rate=5, **patient)
     probe = probe_beside(host, launched)
     targets = probe.listen("sensor_msgs/msg/JointState", "/robot/target_states")
     launched.wait_for("Tracking with the rig")

@@ -6,8 +6,10 @@ ties the sockets that the profile leaves listening.
 """
 
 import hashlib
+import logging
 import re
-from collections.abc import Mapping, Sequence
+import socket
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from pose_ros.dds import Reach, cyclone, fast_dds, loopback
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
+
+log = logging.getLogger(__name__)
 
 
 class Network:
@@ -112,6 +116,15 @@ class Network:
             with replacing(file) as draft:
                 draft.write_text(text, encoding="utf-8")
         return path
+
+
+def addresses(peers: Iterable[str]) -> Iterator[str]:
+    """Of those that can be found. DDS would not start at all because of one laptop that is off."""
+    for peer in filter(None, peers):
+        try:
+            yield peer if ":" in peer else socket.gethostbyname(peer)  # Cyclone also takes ports and IPv6
+        except (OSError, UnicodeError):
+            log.warning("Cannot find the peer %r, so it has to call this host. Check its name.", peer)
 
 
 def _calling(peers: Sequence[str]) -> dict[str, str]:

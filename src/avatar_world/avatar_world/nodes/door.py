@@ -4,10 +4,8 @@ DDS opens a whole process to the network or none of it. So the room node stays o
 topics and its parameters, and talks to this child through a pipe.
 """
 
-import logging
 import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -31,14 +29,12 @@ _LOSSY = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
 """The protocol repeats what matters, so no slow host can hold up a sender or make it send more."""
 _AT_ONCE = 200
 
-log = logging.getLogger(__name__)
-
 
 class Door:
     """The room node's end. The child ends when the pipe closes, even if the room node is killed."""
 
     def __init__(self, namespace: str, peers: Sequence[str]) -> None:
-        environment = os.environ | Network(os.environ).door(list(_addresses(peers)))
+        environment = os.environ | Network(os.environ).door(peers)
         self._pipe, theirs = Pipe()
         with theirs:
             module = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
@@ -80,15 +76,12 @@ class DoorNode(StageNode):
     """It has no service, no parameter that can be read or set, no log topic and no diagnostics."""
 
     def __init__(self) -> None:
-        try:
-            super().__init__(
-                f"door_{os.urandom(4).hex()}",
-                enable_rosout=False,
-                start_parameter_services=False,
-                parameter_overrides=[Parameter("start_type_description_service", value=False)],
-            )
-        except RuntimeError:
-            raise PoseError("DDS refuses the room. Check your DDS profile and ROS_SECURITY_*.") from None
+        super().__init__(
+            f"door_{os.urandom(4).hex()}",
+            enable_rosout=False,
+            start_parameter_services=False,
+            parameter_overrides=[Parameter("start_type_description_service", value=False)],
+        )
         for publisher in list(self.publishers):  # rclpy always offers /parameter_events
             self.destroy_publisher(publisher)
         self._pipe = Connection(int(sys.argv[1]))
@@ -114,15 +107,6 @@ class DoorNode(StageNode):
         finally:
             self.finished = True
             signal.alarm(3)  # Cyclone never finishes closing once its network is gone
-
-
-def _addresses(peers: Sequence[str]) -> Iterator[str]:
-    """Fast DDS would not start at all because of one friend's laptop that is off."""
-    for peer in peers:
-        try:
-            yield socket.gethostbyname(peer)
-        except (OSError, UnicodeError):
-            log.warning("Cannot find the peer %r, so it has to call this host. Check its name.", peer)
 
 
 if __name__ == "__main__":

@@ -54,18 +54,26 @@ def run(node_class: str) -> int:
     return 128 + signal.SIGTERM if signals.received == signal.SIGTERM else 0
 
 
+def cause_of(error: RuntimeError) -> str:
+    """rcl's messages end with places in its own source, and may quote an address with a password."""
+    return re.sub(r"(?<=://)\S+", "...", str(error).split(", at ")[0].strip())
+
+
 def _spin(node_class: str, signals: _Signals) -> None:
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
     make_node = pkgutil.resolve_name(node_class)
+    if peers := os.environ.get("ROS_STATIC_PEERS"):
+        from pose_ros.network import addresses
+
+        os.environ["ROS_STATIC_PEERS"] = ";".join(addresses(peers.split(";")))
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        # rcl's message ends with places in its own source, and may quote an address with a password.
-        cause = re.sub(r"(?<=://)\S+", "...", str(error).split(", at ")[0])
-        raise PoseError(f"ROS cannot start. Check the arguments and the parameter file: {cause}") from None
+        remedy = "Check the arguments and the parameter file"
+        raise PoseError(f"ROS cannot start. {remedy}: {cause_of(error)}") from None
     try:
         node = make_node()
         signals.interrupts = False

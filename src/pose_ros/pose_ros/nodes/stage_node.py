@@ -19,9 +19,11 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
+from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.dds.loopback import tie_if_closed
 from pose_ros.nodes.parameters import last_word, typed
+from pose_ros.nodes.process import cause_of
 from pose_ros.nodes.types import message_class
 
 STREAM = QoSProfile(depth=2, reliability=ReliabilityPolicy.RELIABLE)
@@ -40,7 +42,11 @@ log = logging.getLogger(__name__)
 
 class StageNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
-        super().__init__(name, cli_args=last_word(sys.argv), **options)
+        try:
+            super().__init__(name, cli_args=last_word(sys.argv), **options)
+        except RuntimeError as error:
+            remedy = "Check the peers, your DDS profile and ROS_SECURITY_*"
+            raise PoseError(f"DDS cannot start. {remedy}: {cause_of(error)}") from None
         tie_if_closed()
         self.resources = ExitStack()
         """Closed when the node ends."""
