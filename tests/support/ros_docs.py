@@ -24,12 +24,20 @@ def _kinds(base):
     return [kind for child in base.__subclasses__() for kind in (child, *_kinds(child))]
 
 
-def check_documented(probe, full_name, cameras, namespace=""):
-    page = (DOCS / "nodes.md").read_text(encoding="utf-8")
-    section = re.search(rf"^## {full_name.rpartition('/')[2]}\n(.*?)(?=^## |\Z)", page, re.M | re.S)[1]
-    topics, _, parameters = section.partition("| parameter |")
-    topics, parameters = rows(topics), rows(parameters)
+def _documented(node):
+    """The rows of its topics and of its parameters, with those that the page gives once for many nodes."""
+    intro, *sections = (DOCS / "nodes.md").read_text(encoding="utf-8").split("\n## ")
+    sections = dict(section.split("\n", 1) for section in sections)
+    own, _, named = sections[node].partition("[Shared]")
+    topics, _, parameters = map(rows, own.partition("| parameter |"))
+    shared = {row[0]: row for row in rows(sections["Shared parameters"])}
+    if f"`{node}`" not in re.search("Every node but (.*) also publishes", intro)[1]:
+        topics.append(["/diagnostics", "out", "DiagnosticArray", ""])
+    return topics, parameters + [shared[name] for name in re.findall(r"`(\w+)`", named)]
 
+
+def check_documented(probe, full_name, cameras, namespace=""):
+    topics, parameters = _documented(full_name.rpartition("/")[2])
     defaults = {(n, d.help): as_text(v) for kind in _kinds(Settings) for n, v, d in kind.describe()}
     declared = {n: text for n, (_, text) in probe.parameters(full_name).items() if n not in _OF_EVERY_NODE}
     wrong = {(row[0], row[1]) for row in parameters} ^ {
@@ -43,11 +51,7 @@ def check_documented(probe, full_name, cameras, namespace=""):
 
     def difference():
         live = {
-            (
-                general(topic),
-                way,
-                kind.rpartition("/")[2],
-            )
+            (general(topic), way, kind.rpartition("/")[2])
             for way, found in zip(("in", "out"), probe.topics_of(full_name), strict=True)
             for topic, kind in found.items()
             if topic not in _OF_EVERY_NODE
