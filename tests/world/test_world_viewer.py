@@ -7,7 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from avatar_retarget.avatar import load_avatar
 from avatar_viz.overlay import Label, Overlay
+from avatar_viz.settings import ViewerSettings
+from avatar_viz.window import TYPED
+from avatar_world.drawing.viewer import WorldViewer
+from avatar_world.settings import WorldSettings
+from avatar_world.world import World
 from bench.inputs.clips import recut
 from tests.support.command import pose, read_video, refusal
 from tests.support.desktop import desktop  # noqa: F401
@@ -61,6 +67,17 @@ def test_typed_lines_are_said_and_press_no_keys(desktop):  # noqa: F811
             assert (viewer.communicate(timeout=60)[0], viewer.returncode) == ("Qq m\n", 0)
         finally:
             viewer.kill()
+
+
+def test_with_no_room_a_typed_line_gets_an_answer_and_quits_nothing(tmp_path):
+    avatar = load_avatar()
+    world = World(avatar.rest, WorldSettings(companion=False))
+    with WorldViewer(world, avatar, ViewerSettings(resolution=180), tmp_path / "world.mp4") as viewer:
+        for key in ("enter", TYPED + "\r", "q", TYPED + "q"):
+            viewer._press(key)
+        assert viewer.draw(0)
+        shown = [each.node().get_wtext() for each in viewer._overlay.root.find_all_matches("label")]
+    assert "Say: q_" in shown and any("Rooms need ROS" in text for text in shown)
 
 
 def test_a_label_takes_no_markup():

@@ -113,7 +113,7 @@ def sit(rest: Pose, heading: float = 0.0) -> Motion:
 
 
 def kick(rest: Pose, pace: float = 1.0, heading: float = 0.0, loops: bool = False) -> Motion:
-    """Steps in, kicks a ball 0.6 m ahead with the right foot, and steps back. Marks: start, strike, end."""
+    """Steps in, kicks a ball 0.5 m ahead with the right foot, and steps back. Marks: start, strike, end."""
     score, strike = Score(AT_EASE), 2.3 + 0.14 / pace
     score.move(0.9, 1.3, {"y": -0.05})
     score.step(1.15, 1.65, "left", foot_x=0.34, foot_yaw=4)

@@ -148,7 +148,7 @@ class Viewer:
     def _annotate(self, now: float, size: tuple[int, int], tidy: bool = False) -> None:
         """`tidy` leaves the picture free for something else."""
         width, height = size
-        margin, letters = height // 60, height / 40
+        margin, letters = height // 60, min(height, width) / 40
         rate, delay = self.playback.rate, self.playback.delay
         figures = [f"{rate:.{0 if rate > 5 else 1}f} poses/s"] if rate else []
         if 0.0005 < delay < 60:  # files have none, and a recording's stamps are from another day

@@ -48,8 +48,8 @@ class Kind:
 _KINDS = {
     "ball": Kind((0, 0, 0), 0.12, 0.43, 0.6, 0.2),
     "bag": Kind((0, 0, 0.36), 0.19, 14.0, 0.1, 0.45, portable=False),
-    "box": Kind((BOX / 2,) * 3, 0.0, 0.3, 0.2, 0.1),
-    "handball": Kind((0, 0, 0), 0.065, 0.6, 0.4, 0.2),
+    "box": Kind((BOX / 2,) * 3, 0.0, 0.2, 0.2, 0.1),
+    "handball": Kind((0, 0, 0), 0.065, 0.8, 0.4, 0.2),
 }
 KINDS = tuple(_KINDS[name.partition("_")[0]] for name in NAMES)
 BALL, BAG = NAMES.index("ball"), NAMES.index("bag")
@@ -57,7 +57,7 @@ BOXES = [index for index, name in enumerate(NAMES) if name.startswith("box")]
 HANDBALLS = [index for index, name in enumerate(NAMES) if name.startswith("handball")]
 HOMES = np.array(
     [
-        (0.56, -0.12, KINDS[BALL].radius),
+        (0.48, -0.12, KINDS[BALL].radius),
         (*HOOK[:2], 1.35),
         *(
             (STACK[0], STACK[1] + 1.06 * BOX * (place - (2 - row) / 2), BOX * (row + 0.5))

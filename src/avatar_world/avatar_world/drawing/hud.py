@@ -54,7 +54,7 @@ class Hud:
 
 def _invitation(pen: Pen, screen: Screen) -> None:
     if screen.message:
-        width, y = pen.measure(screen.message, TINY) + 14, pen.height - 10.5
+        width, y = pen.measure(screen.message, TINY) + 14, 0.88 * pen.height
         left = pen.width - 3 - width
         pen.box((left + width / 2, y), (width, 8.5), PLATE, corner=5)
         _gesture(pen, (left + 4.5, y), 3.4, SIDES, screen.both_hands)

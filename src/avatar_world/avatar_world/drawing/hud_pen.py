@@ -32,7 +32,7 @@ class Pen:
     """Lengths are in units of which a 16:9 picture has 160 by 90, from its top left corner."""
 
     def __init__(self, overlay: Overlay) -> None:
-        self._root = overlay.root.attach_new_node("hud")
+        self._root = overlay.root.attach_new_node("hud", sort=1)  # over the cameras' pictures
         self._root.set_transparency(p3d.TransparencyAttrib.M_alpha)
         self._square = graphics.square()
         self._ruler = p3d.TextNode("")

@@ -13,7 +13,7 @@ from pose_core import quaternions
 from pose_core.arrays import Bytes
 
 _PAINTS = ((0.95, 0.42, 0.33), (1.0, 0.8, 0.3), (0.35, 0.68, 0.95))
-_RED, _BLACK = (0.88, 0.18, 0.16), (0.16, 0.16, 0.19)
+_RED, _BLACK, _VIOLET = (0.88, 0.18, 0.16), (0.16, 0.16, 0.19), (0.62, 0.25, 0.9)
 
 
 class PropModels:
@@ -37,13 +37,13 @@ class PropModels:
 
 
 def _model(index: int) -> p3d.NodePath:
-    kind, paint = layout.KINDS[index], _PAINTS[index % 3]
+    kind = layout.KINDS[index]
     if index == layout.BALL:
         return node(pill(kind.radius, 0, (1.1, 1.1, 1.1), 7), _football())
     if index in layout.BOXES:
-        return node(box(kind.half_sizes, paint), _crate())
-    if index != layout.BAG:
-        return node(pill(kind.radius, 0, paint))
+        return node(box(kind.half_sizes, _PAINTS[index % 3]), _crate())
+    if index in layout.HANDBALLS:
+        return node(pill(kind.radius, 0, _VIOLET))
     half, hook = kind.half_sizes[2], layout.HOOK - layout.HOMES[index]
     bands = [
         lathe([(kind.radius + 0.004, z - 0.05), (kind.radius + 0.004, z + 0.05)], _BLACK, 18)

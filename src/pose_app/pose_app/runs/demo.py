@@ -40,8 +40,8 @@ from pose_estimation.settings import FusionSettings, LandmarkSettings
 log = logging.getLogger(__name__)
 
 RATE = 30
-LONGEST_STEP = 0.1
-"""Seconds between a window's frames. A computer that cannot keep to it shows slow motion."""
+LONGEST_STEP, LONGEST_WORLD_STEP = 0.1, 0.05
+"""Seconds between a window's frames; a slower computer shows slow motion. A kick or a throw is brief."""
 CALIBRATION_TIMES = (0.0, 1.5, 3.0)
 
 
@@ -57,7 +57,7 @@ def demo(
     paths = output_paths(outputs, [settings.get("performer"), settings.get("avatar")], list(FORMATS))
     if seconds is not None and not 0 < seconds <= 3600:
         raise PoseError(f"seconds is {seconds:g}; give a time above 0 and up to 3600.")
-    window = not paths and has_display()
+    window, world = not paths and has_display(), options.of(WorldChoice).world
     if not (paths or window or options.of(VmcSettings).vmc):
         paths = [spare_video()]
     paths = with_world_video(paths, window, options)
@@ -77,13 +77,14 @@ def demo(
         fusion = Fusion(FusionSettings(), rig, options.of(LandmarkSettings).hands)
         if window:
             sinks.append(stack.enter_context(picture(None, options)))
-        if options.of(WorldChoice).world and not options.of(PerformerSettings).performer:
+        if world and not options.of(PerformerSettings).performer:
             motion = _tour(avatar.rest, sinks)
 
         def goes_on(t: float) -> bool:
             return t < (seconds or (motion.duration if paths else math.inf))
 
-        times = takewhile(goes_on, (index / RATE for index in count()) if paths else _real_time())
+        longest_step = LONGEST_WORLD_STEP if world else LONGEST_STEP
+        times = takewhile(goes_on, (index / RATE for index in count()) if paths else _real_time(longest_step))
         for sink in sinks:
             sink.show_rig(rig)
         for frames, views in _searched(map(film, times), landmarkers):
@@ -139,10 +140,10 @@ def _searched(
             yield job.result()
 
 
-def _real_time() -> Iterator[float]:
+def _real_time(longest_step: float) -> Iterator[float]:
     t = 0.0
     while True:
         began = time.monotonic()
         yield t
         time.sleep(max(began + 1 / RATE - time.monotonic(), 0))
-        t += min(time.monotonic() - began, LONGEST_STEP)
+        t += min(time.monotonic() - began, longest_step)

@@ -125,9 +125,9 @@ def track_live(
             outputs.append(stack.enter_context(picture(None, options)))
         log.info("Tracking with %s. Press Ctrl-C to stop.", ", ".join(camera.name for camera in cameras))
         if options.of(WorldChoice).world:
-            log.info(
-                "Jog on the spot to walk, and lean to steer. To share the world with others, rooms need ROS."
-            )
+            log.info("Jog on the spot to walk, and lean to steer. Others join in rooms, and rooms need ROS.")
+            for output in outputs:  # the first drawing is slow, and a video would play on unseen
+                output.draw(time.time())
         try:
             with tracker.running(show, write), running(cameras, offer) as ended:
                 while not (signals or stop.is_set() or ended.is_set() or tracker.failed.is_set()):
