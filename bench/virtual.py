@@ -42,7 +42,10 @@ def follow(
     avatar: Avatar, motion: Motion, cameras: Sequence[Camera], times: Floats, rig: Rig | None
 ) -> list[Pose]:
     """The avatar's pose at each time, tracked from nothing but the cameras' pictures."""
-    films = [(VirtualCamera(avatar, camera), make_landmarker(LandmarkSettings())) for camera in cameras]
+    films = [
+        (VirtualCamera(avatar, camera), make_landmarker(LandmarkSettings(), len(cameras)))
+        for camera in cameras
+    ]
     fusion, retargeter = Fusion(FusionSettings(), rig), Retargeter(avatar.rest, avatar.bulk)
     poses = []
     for time in times:

@@ -20,8 +20,8 @@ from tests.support.sightings import altered, mirror
 
 
 @cache
-def landmarks(video):
-    find = make_landmarker(LandmarkSettings())
+def landmarks(video, cameras=1):
+    find = make_landmarker(LandmarkSettings(), cameras)
     return [find(frame) for frame in open_source(str(video), SourceSettings()).frames()]
 
 
@@ -43,7 +43,7 @@ def studio(shared, fuse, score):
 
     def studio(numbers, change=list, smooth=False):
         folder, names = shared / "data/pose2sim-single", [f"cam0{number}" for number in numbers]
-        *clips, last = (landmarks(folder / "videos" / f"{name}.mp4") for name in names)
+        *clips, last = (landmarks(folder / "videos" / f"{name}.mp4", 2) for name in names)
         rig = read_rig(folder / "rig.toml").paired(names)
         return score(fuse(rig, *clips, change(last), smooth=smooth), folder.name)
 
