@@ -58,7 +58,7 @@ class Tour:
         """From -1 to 1, to the left: how it means to lean."""
         self._reach, self._grip, self._hand = 0.0, 0.0, _PALM_DOWN.copy()
         """How firmly the right hand is held to a frame, how far it is closed, and that frame (4, 4)."""
-        self.duration = 68.0
+        self.duration = 64.0
         """Seconds until it has shown everything once: a guess, until it has. It then begins again."""
         self._shown = False
 
@@ -83,7 +83,7 @@ class Tour:
             yield from self._throw_at(stack - 0.3j)  # as tracked, its throws pull to the left
             yield from self._go(stack, 0.8, brakes=False)
             yield from self._go(_OPEN_LAWN, 0.0)
-            yield from self._go(complex(*layout.COMPANION_HOME), math.inf)
+            yield from self._go(complex(*layout.COMPANION_HOME) + 1.4j, math.inf)  # so as not to hide it
             yield from self._do(_routine("wave", "right"), 2.8)
             yield from self._do(_STANDING, 1.2)
             yield from self._do(_HIGH_FIVE, 4.5)
