@@ -15,6 +15,7 @@ from bench.harness import (
     REFERENCE,
     STOCK,
     TOOLS,
+    Command,
     cached_folder,
     measure,
     need,
@@ -28,7 +29,11 @@ from pose_core.rig import Rig, write_rig
 SHOOTS = {"kick": 8, "another kick": 22, "ballet": 16, "dance": 13}
 """Seeds that played no part in choosing the flow's rules."""
 SECONDS = 4
-TRACKERS = {"default": [POSE, "track"], "every frame": [POSE, "track", "--every-frame"], "stock": [*STOCK]}
+TRACKERS: dict[str, Command] = {
+    "default": [POSE, "track"],
+    "every frame": [POSE, "track", "--every-frame"],
+    "stock": STOCK,
+}
 COLUMNS = [
     f"{side}_{part}_{axis}"
     for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
