@@ -80,7 +80,7 @@ class Tour:
             yield from self._go(bag, 0.78, brakes=False)
             yield from self._do(_routine("punch", pace=1.3), 3.4)
             yield from self._go(complex(*layout.STAND), 0.64, brakes=False)
-            yield from self._throw_at(stack - 0.3j)  # as tracked, its throws pull to the left
+            yield from self._throw_at(stack - 0.1j)  # as tracked, its throws pull to the left
             yield from self._go(stack, 0.8, brakes=False)
             yield from self._go(_OPEN_LAWN, 0.0)
             yield from self._go(complex(*layout.COMPANION_HOME) + 1.4j, math.inf)  # so as not to hide it
