@@ -8,11 +8,11 @@ from pose_core.vectors import lengths
 from pose_estimation.fit.model import POINTS, TRUNK, points
 
 BIASES = {
-    "trunk": (-0.39, -0.1, 0.0, 0.08),
-    "upper_arm": (-0.11, -0.14, -0.05, -0.07),
-    "forearm": (-0.21, 0.0, 0.18, 0.06),
-    "thigh": (-0.11, 0.07, 0.08, 0.08),
-    "shank": (-0.29, 0.06, -0.18, -0.02),
+    "trunk": (-0.39, -0.09, 0.0, 0.08),
+    "upper_arm": (-0.13, -0.14, -0.06, -0.09),
+    "forearm": (-0.21, 0.0, 0.17, 0.04),
+    "thigh": (-0.1, 0.07, 0.09, 0.08),
+    "shank": (-0.28, 0.06, -0.17, -0.01),
 }
 """What each segment's slope in depth lacks, per unit of each of its `cues`. `make bench ARGS=landmarks`
 learns them from renders."""
