@@ -97,3 +97,7 @@ def test_an_output_that_links_to_an_input():
 
 def test_calibrating_with_no_tags_in_view():
     assert "tag" in refusal("calibrate", *PAIR, "-o", "rig.toml")
+
+
+def test_an_option_of_the_world_without_the_world():
+    assert "--world" in refusal("live", "squat.mp4", "--repetitions", 3, "-o", "take.csv")

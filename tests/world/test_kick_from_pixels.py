@@ -75,11 +75,9 @@ def test_before_one_webcam_a_hand_closes_on_a_ball_and_throws_it():
     score.move(1.3, 1.6, sided("right", **arm(5, 20, 70, 50, forearm_pronation=40, grip=0.9)))
     score.move(1.33, 1.45, sided("right", grip=0.1))
     webcam = replace(Camera.ideal("webcam", (960, 540)), world_from_camera=look_at((2.8, 0, 1.2), (0, 0, 1)))
-    frames = list(
-        tracked(Motion(AVATAR.rest, score, 3, {}), np.arange(0, 2, 0.05), Rig((webcam,)), hands=True)
-    )
+    frames = list(tracked(Motion(AVATAR.rest, score, 3, {}), np.arange(60) / 30, Rig((webcam,)), hands=True))
     ball, physics, speeds = HANDBALLS[0], Physics(AVATAR.rest), []
-    there = Spot(complex(*(HOMES[ball] - palm(frames[10][1].people[0], "right"))[:2]), 0)
+    there = Spot(complex(*(HOMES[ball] - palm(frames[15][1].people[0], "right"))[:2]), 0)
     for bodies, avatars in frames:
         props = physics(Poses(avatars.stamp, (there.carry(avatars.people[0]),)), bodies)
         assert bodies.stamp > 0.6 or not props.claims.any()

@@ -47,6 +47,11 @@ class Options:
         self._values = values
         for stage in stages:
             self.of(stage)
+        if WorldChoice in stages and not self.of(WorldChoice).world:
+            for stage in WORLD:
+                for name, default, _ in stage.describe():
+                    if getattr(self.of(stage), name) != default:
+                        raise PoseError(f"{name} is a setting of the world. Add --world, or leave it out.")
 
     def of(self, stage: type[S]) -> S:
         """That stage's settings, with defaults for what was not given."""

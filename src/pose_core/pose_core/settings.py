@@ -50,5 +50,5 @@ def width_height(size: str, least: int, most: int) -> tuple[int, int]:
     """From a `size` setting such as "1280x720"."""
     sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX\xd7]\s*(\d{1,9})\s*", size)
     if not sides or not all(least <= int(side) <= most for side in sides.groups()):
-        raise PoseError(f"size is {size!r}; give WIDTHxHEIGHT, each from {least} to {most}, as in 1280x720.")
+        raise PoseError(f"size is {size!r}; give WIDTHxHEIGHT, each from {least} to {most}, as in 640x480.")
     return int(sides[1]), int(sides[2])

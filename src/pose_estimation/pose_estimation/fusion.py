@@ -8,7 +8,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
-from pose_core.landmarks import Landmarks
+from pose_core.landmarks import Landmarks, Sighting
 from pose_core.person import HEIGHT
 from pose_core.pose import Poses
 from pose_core.rig import Rig
@@ -76,6 +76,8 @@ class Fusion:
         self._inspector.forget()
         self._queue = ShotQueue()
         self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
+        self._surveyed: dict[tuple[Sighting, str, float, bool], View] = {}
+        """Views that need not be made again, by what they were made from."""
         self._stamps: dict[str, float] = {}
         self._inspection: float | None = None
         self._poses: Poses | None = None
@@ -155,10 +157,11 @@ class Fusion:
 
     def survey(self, views: Sequence[Landmarks]) -> None:
         """Find late, mirrored and misplaced cameras, and measure hands, in views that are fused later."""
-        self.observe(views)
+        surveyed = [view for shot in self.observe(views) for view in shot.views]
         self._inspector.inspect({}, opening=True)
         shots = self.observe(views) if self._hands else []
         self.reset()
+        self._surveyed = {(v.sighting, v.camera, v.stamp, v.mirrored): v for v in surveyed}
         if self._hands:
             self._hands.measure(shots)
 
@@ -182,7 +185,11 @@ class Fusion:
             lens = self._lenses.get(key) or Camera.ideal(name, size)
             self._cameras[key] = self._rig.camera(name, size) if self._rig else lens
         health = self.health.get(name) or ViewHealth(mirrored=name in self._settings.mirror)
-        views = [View.of(s, self._cameras[key], landmarks.stamp, health.mirrored) for s in landmarks.people]
+        views = [
+            self._surveyed.pop((sighting, name, landmarks.stamp, health.mirrored), None)
+            or View.of(sighting, self._cameras[key], landmarks.stamp, health.mirrored)
+            for sighting in landmarks.people
+        ]
         views = [view for view in views if view.usable]
         if len(self.health) < 2 and not self._told_of_depth and any(not view.has_depth for view in views):
             self._told_of_depth = True
