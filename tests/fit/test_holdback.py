@@ -11,7 +11,9 @@ def waits(lateness):
     for frame in range(90):
         now, late = frame / 30, lateness(frame)
         shots = [Shot("early", now, ()), *([] if late is None else [Shot("late", now - late, ())])]
-        ages |= {frame: now - shot.stamp for shot in queue(shots) if shot.camera == "early"}
+        for shot in queue(shots):
+            if shot.camera == "early":
+                ages[frame] = now - shot.stamp
     return ages
 
 

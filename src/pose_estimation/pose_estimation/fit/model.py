@@ -15,14 +15,15 @@ CAMERA = ("camera_pitch", "camera_roll", "camera_height", "network_lean")
 DISPLACED = {
     "shoulder": (0.008, -0.006, 0.021),
     "wrist": (0.001, 0.01, 0.0),
-    "hip": (0.003, -0.003, 0.015),
+    "hip": (0.015, -0.003, 0.015),
     "knee": (-0.001, 0.0, 0.018),
     "ankle": (0.005, -0.004, 0.005),
 }
 """Where the network puts each landmark in a T-pose: metres forward, outward and up from the joint's centre.
 
-`make bench ARGS=landmarks` learns these from renders, and the shares below. The elbow's are left out:
-they help on those renders, but do harm on real footage and with straight arms.
+`make bench ARGS=landmarks` learns these from renders, and the shares below. Two differ from what it prints.
+The elbow's are left out: they do harm on real footage and with straight arms. Rigs disagree by 25 mm on how
+far forward the hip is, real footage does not mind, and so that lies nearer to the default avatar's.
 """
 DRAWN = {"shoulder": ("elbow", 0.04), "hip": ("knee", 0.099), "knee": ("ankle", 0.056)}
 """The network cuts corners: it draws each of these towards the next joint, by this share of the way."""
