@@ -10,13 +10,13 @@ from avatar_retarget.foothold import SETTLING, Foothold
 
 LOW = 0.045, 0.075
 """Leg lengths above the floor under which an unmarked foot may land, and over which it lifts again."""
-SLOW, FASTEST = (6.0, 14.0), 0.3
+SLOW, FASTEST = (6.0, 12.0), 0.3
 """The same for its speed, in multiples of a standing foot's, which is at most so many legs a second."""
 LEAP = 0.75
 """Leg lengths a second at which a rising foot is surely leaving the floor."""
-SLACK, MOST_DRIFT = 0.04, 0.55
+SLACK, MOST_DRIFT = 0.04, 0.45
 """Leg lengths of a held foot's creep that the legs take up, and that the whole figure does."""
-MEMORY = 1.0
+MEMORY = 0.6
 """Seconds in which the figure's drift is forgotten. The feet's restlessness lasts three times as long."""
 
 
