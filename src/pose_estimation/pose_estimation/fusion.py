@@ -185,11 +185,10 @@ class Fusion:
             lens = self._lenses.get(key) or Camera.ideal(name, size)
             self._cameras[key] = self._rig.camera(name, size) if self._rig else lens
         health = self.health.get(name) or ViewHealth(mirrored=name in self._settings.mirror)
-        views = [
-            self._surveyed.pop((sighting, name, landmarks.stamp, health.mirrored), None)
-            or View.of(sighting, self._cameras[key], landmarks.stamp, health.mirrored)
-            for sighting in landmarks.people
-        ]
+        views = []
+        for sighting in landmarks.people:
+            made = self._surveyed.pop((sighting, name, landmarks.stamp, health.mirrored), None)
+            views.append(made or View.of(sighting, self._cameras[key], landmarks.stamp, health.mirrored))
         views = [view for view in views if view.usable]
         if len(self.health) < 2 and not self._told_of_depth and any(not view.has_depth for view in views):
             self._told_of_depth = True
