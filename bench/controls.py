@@ -13,9 +13,9 @@ from avatar_retarget.avatar import Avatar, load_avatar
 from avatar_world.controls.movements import MOVEMENTS
 from bench._control_films import track
 from bench._control_takes import Take, counted, idle, judge, recorded, scripted
-from bench._shoots import AVATARS
-from bench._wardrobe import dressed, reshaped
 from bench.harness import DATA, Rows, cached, need, print_table
+from bench.inputs.shoots import AVATARS
+from bench.inputs.wardrobe import dressed, reshaped
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.landmarks import Landmarks
 from pose_core.rig import read_rig

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from bench._shoots import Shoot
 from bench.harness import DATA, Rows, cached, need, print_table
+from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
 from pose_core.humanoid import SIDES, parent_indices

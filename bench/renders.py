@@ -1,8 +1,8 @@
 """Accuracy of two cameras on recorded motions, with varied bodies and clothes, clutter and motion blur."""
 
-from bench._shoots import MOTIONS
 from bench.accuracy import HEADER, LEGEND, means, row, score
 from bench.harness import DATA, REFERENCE, Rows, need, print_table
+from bench.inputs.shoots import MOTIONS
 from bench.shortcuts import filmed
 
 SEEDS = range(203, 210)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from avatar_viz.video import recording
-from bench._shoots import Shoot
 from bench.harness import (
     DATA,
     POSE,
@@ -23,6 +22,7 @@ from bench.harness import (
     scratch,
 )
 from bench.inputs.footage import JOINTS, RATE
+from bench.inputs.shoots import Shoot
 from pose_core.humanoid import SIDES
 from pose_core.rig import Rig, write_rig
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from avatar_viz.video import recording
-from bench._shoots import Shoot
 from bench.harness import cached_folder
+from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
 from pose_core.camera import look_at
 from pose_core.humanoid import SIDES

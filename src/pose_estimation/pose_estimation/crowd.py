@@ -7,7 +7,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
-from pose_estimation.fit.person import Room
+from pose_estimation.fit.room import Room
 from pose_estimation.fit.view import View
 from pose_estimation.identity import CURRENT, SAME_PLACE, SECOND_LOOK, Follower
 from pose_estimation.matching import best_group, better_partner, fit_group

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pose_estimation.fit.person import PersonFit, Room
+from pose_estimation.fit.person import PersonFit
+from pose_estimation.fit.room import Room
 from pose_estimation.fit.view import View
 from pose_estimation.matching import best_group, fit_group
 

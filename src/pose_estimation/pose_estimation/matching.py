@@ -7,7 +7,8 @@ import numpy as np
 
 from pose_estimation.epipolar import disagreement, meeting_points
 from pose_estimation.fit.model import OTHER_SIDE, points
-from pose_estimation.fit.person import PersonFit, Room
+from pose_estimation.fit.person import PersonFit
+from pose_estimation.fit.room import Room
 from pose_estimation.fit.view import View
 
 NEAR = 0.15

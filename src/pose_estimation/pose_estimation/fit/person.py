@@ -21,8 +21,6 @@ from pose_estimation.fit.sides import Sides, part_misses
 from pose_estimation.fit.sight import Sight
 from pose_estimation.fit.view import View
 
-__all__ = ["PersonFit", "Room"]
-
 STEPS, SMALL = 2, 0.15
 """The prediction is usually so near that one step, of under `SMALL` radians, is enough."""
 FIRST_DAMPINGS = (30, 5, 1, 1)

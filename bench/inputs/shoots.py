@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from avatar_retarget.avatar import Avatar, load_avatar
 from avatar_viz.reenactment import Reenactment
 from avatar_viz.virtual_camera import Flaws, Optics, VirtualCamera
-from bench._wardrobe import clutter, dressed, reshaped
+from bench.harness import DATA
+from bench.inputs.wardrobe import clutter, dressed, reshaped
 from pose_core.camera import Camera, look_at
 from pose_core.frame import Frame
 from pose_core.pose import Pose, Poses
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 AVATARS = (None, "valid_AIAN_F_1_Casual.glb", "mesh2motion_human_male.glb")
 MOTIONS = (
     "cmu_12_01_walk",
