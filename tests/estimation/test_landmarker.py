@@ -71,15 +71,20 @@ def test_litert_agrees_with_googles_runtime(shared, tmp_path, clip):
 
 
 def test_mixed_precision_stays_near_fp32(shared, monkeypatch):
-    picture = next(frames_of(shared / "data/pose2sim-single/videos/cam04.mp4")).picture
-    region = Detector()(picture, np.array(picture.size) / 2, 1920)[0]
-    mixed = body.BodyNetwork("full")(picture, region)
+    frames = frames_of(shared / "data/pose2sim-single/videos/cam04.mp4")
+    pictures = [frame.picture for frame in itertools.islice(frames, 0, 40, 4)]
+    network, region = (
+        body.BodyNetwork("full"),
+        Detector()(pictures[0], np.array(pictures[0].size) / 2, 1920)[0],
+    )
+    crops = [(picture, region := network(picture, region).region) for picture in pictures]
+    mixed = [network(*crop) for crop in crops]
     cut = Graph.cut
     monkeypatch.setattr(Graph, "cut", lambda graph, inputs, outputs, fp16: cut(graph, inputs, outputs, False))
     monkeypatch.setattr(body, "prepared_parts", lambda choice: split(load_pose_model(choice)))
-    exact = body.BodyNetwork("full")(picture, region)
-    assert gap(mixed.pixels, exact.pixels) < 2
-    assert gap(mixed.metric, exact.metric) < 0.025
+    exact = list(itertools.starmap(body.BodyNetwork("full"), crops))
+    assert np.mean([gap(a.pixels, b.pixels) for a, b in zip(mixed, exact, strict=True)]) < 2
+    assert np.mean([gap(a.metric, b.metric) for a, b in zip(mixed, exact, strict=True)]) < 0.025
 
 
 def test_a_rolled_camera_gives_rolled_landmarks(shared):
