@@ -9,7 +9,7 @@ from bench.harness import DATA, Rows, cached, need, print_table
 from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
 from pose_core.camera import Camera
-from pose_core.humanoid import SIDES, parent_indices
+from pose_core.humanoid import LIMBS, SIDES, parent_indices
 from pose_core.landmarks import Sighting
 from pose_core.pose import Pose
 from pose_core.vectors import unit
@@ -21,14 +21,8 @@ from pose_estimation.region import Region
 
 SEEDS = range(1000, 1084)
 """No shoot that is scored has one of these."""
-BONES = {
-    "shoulder": "UpperArm",
-    "elbow": "LowerArm",
-    "wrist": "Hand",
-    "hip": "UpperLeg",
-    "knee": "LowerLeg",
-    "ankle": "Foot",
-}
+JOINTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+BONES = dict(zip(JOINTS, (*LIMBS["arm"], *LIMBS["leg"]), strict=True))
 """The bone that starts at each joint."""
 NEXT = {"shoulder": "elbow", "elbow": "wrist", "hip": "knee", "knee": "ankle"}
 SURE = 0.8

@@ -11,15 +11,13 @@ from bench.harness import cached_folder
 from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
 from pose_core.camera import look_at
-from pose_core.humanoid import SIDES
+from pose_core.humanoid import LIMBS, SIDES
 from pose_core.rig import Rig, write_rig
 
 RATE, SEED = 30, 100_012
 FRAMES = {1: 300, 2: 300, 4: 150, 16: 60}
 """How many frames there are of so many views."""
-JOINTS = [
-    side + bone for bone in ("UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot") for side in SIDES
-]
+JOINTS = [side + bone for limb in LIMBS.values() for bone in limb for side in SIDES]
 """The bones that start at the scorer's twelve joints."""
 
 
