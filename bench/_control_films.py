@@ -9,7 +9,7 @@ from avatar_retarget.avatar import Avatar
 from avatar_viz.virtual_camera import Flaws, VirtualCamera
 from bench._control_takes import Take
 from bench.harness import cached
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 from pose_core.rig import Rig

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_core.hand import FINGER_ANGLES, KEYPOINT_BONES, KEYPOINTS, free_hand_links
-from pose_core.skeleton import Skeleton
+from pose_core.model.skeleton import Skeleton
 from pose_core.solver import Solver
 
 _STARTS, _ENDS = np.transpose(KEYPOINT_BONES)

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 import pose_app
 from avatar_retarget.avatar import Avatar, load_avatar
-from avatar_retarget.bulk import TRUNK
+from avatar_retarget.ik.body_geometry import TRUNK
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_retarget.retargeter import Retargeter
 from avatar_viz import moves

@@ -77,7 +77,7 @@ def landmarks(video: Path) -> list[Landmarks]:
         with closing(open_source(str(video), SourceSettings())) as source:
             return list(map(make_landmarker(LandmarkSettings(every_frame=True)), source.frames()))
 
-    sources = sorted((CHECKOUT / "src" / "pose_estimation").glob("*/networks/*.py"))
+    sources = sorted((CHECKOUT / "src" / "pose_estimation").glob("*/detection/**/*.py"))
     version = zlib.crc32(b"".join(path.read_bytes() for path in sources))
     return cached(f"landmarks-{version:x}-{name_of(video)}", find)
 

@@ -8,7 +8,7 @@ from avatar_viz.virtual_camera import Flaws, VirtualCamera
 from avatar_world.fitness.courses import WAIST_UP, WHOLE_BODY
 from avatar_world.fitness.exercise import Course
 from bench.harness import Rows, print_table
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.pose import Pose, Poses
 from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import pose_app
-from avatar_viz.video import recording
+from avatar_viz.display.video import recording
 from bench._hand_scores import Protractor, bends, bones, read_hand
 from bench.harness import DATA, POSE, REFERENCE, STOCK, STUDIO, Rows, measure, need, print_table, scratch
 from bench.inputs.clips import recut

@@ -8,16 +8,16 @@ import numpy as np
 from bench.harness import DATA, Rows, cached, need, print_table
 from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
+from pose_core.geometry.vectors import unit
 from pose_core.humanoid import LIMBS, SIDES, parent_indices
 from pose_core.landmarks import Sighting
 from pose_core.pose import Pose
-from pose_core.vectors import unit
+from pose_estimation.detection.mediapipe.body import BodyNetwork
+from pose_estimation.detection.region import Region
 from pose_estimation.fit import depth_bias
 from pose_estimation.fit.model import DISPLACED, DRAWN, LANDMARKS, OTHER_SIDE, POINTS, points
 from pose_estimation.fit.view import View
-from pose_estimation.networks.body import BodyNetwork
-from pose_estimation.region import Region
 
 SEEDS = range(1000, 1084)
 """No shoot that is scored has one of these."""

@@ -11,7 +11,7 @@ from bench.inputs.tag_rooms import TAG_SIZE, Scene, scene
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.result import Calibration
 from pose_capture.calibration.settings import CalibrationSettings
-from pose_capture.calibration.tags import SQUARE
+from pose_capture.calibration.targets.tags import SQUARE
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.rig import Rig, read_rig, write_rig

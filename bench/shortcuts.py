@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from avatar_viz.video import recording
+from avatar_viz.display.video import recording
 from bench.harness import (
     DATA,
     POSE,

@@ -41,7 +41,7 @@ main()
 
 def first_pose(source: str) -> tuple[float, float, float]:
     """Seconds until the avatar is posed, the CPU seconds that took, and seconds until it is drawn."""
-    from avatar_viz.canvas import has_display
+    from avatar_viz.rendering.canvas import has_display
 
     with scratch() as folder:
         video = [] if has_display() else ["-o", str(folder / "live.mp4")]

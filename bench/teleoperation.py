@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from avatar_retarget.avatar import load_avatar
-from avatar_retarget.robot.ik import Targets
-from avatar_retarget.robot.maps import read_map
-from avatar_retarget.robot.model import RobotModel
-from avatar_retarget.robot.settings import RobotSettings, WatchdogSettings
-from avatar_retarget.robot.stage import Robot
-from avatar_retarget.robot.urdf import read_urdf
 from bench.harness import DATA, need, print_table
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_core.pose import Pose, Poses
+from robot_teleop.description.maps import read_map
+from robot_teleop.description.model import RobotModel
+from robot_teleop.description.urdf import read_urdf
+from robot_teleop.retargeting.ik import Targets
+from robot_teleop.robot import Robot
+from robot_teleop.settings import RobotSettings, WatchdogSettings
 
 RATE = 30
 

@@ -12,7 +12,7 @@ from avatar_viz.demo_scene import demo_rig
 from avatar_viz.motion import Motion
 from avatar_viz.virtual_camera import VirtualCamera
 from pose_core.arrays import Floats
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.pose import Pose, Poses
 from pose_core.rig import Rig
 from pose_estimation.fusion import Fusion

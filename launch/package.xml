@@ -11,6 +11,7 @@
   <exec_depend>pose_capture</exec_depend>
   <exec_depend>pose_estimation</exec_depend>
   <exec_depend>avatar_retarget</exec_depend>
+  <exec_depend>robot_teleop</exec_depend>
   <exec_depend>avatar_viz</exec_depend>
   <exec_depend>avatar_world</exec_depend>
   <exec_depend>launch</exec_depend>

@@ -1,9 +1,9 @@
-"""Measures what the full pose model's maps hold on real footage, for `pose_estimation.networks.int8`.
+"""Measures what the full pose model's maps hold on real footage, for `pose_estimation.detection.litert.int8`.
 
     python tools/measure_levels.py VIDEO...
 
 The file in the package comes from the public clips caliscope, temugeb-bodypose3d, single-cam and
-pose2sim-multi, none of which is scored. After a new one, raise the recipe in `networks/prepared.py`.
+pose2sim-multi, none of which is scored. After a new one, raise the recipe in `mediapipe/prepared.py`.
 """
 
 import sys
@@ -15,13 +15,13 @@ import numpy as np
 
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.arrays import Bytes
-from pose_estimation.finder import Finder
-from pose_estimation.networks.body import SIDE, BodyNetwork
-from pose_estimation.networks.detector import Detector
-from pose_estimation.networks.graph import Graph, Kind
-from pose_estimation.networks.models import load_pose_model
-from pose_estimation.networks.prepared import LEVELS, last_map
-from pose_estimation.networks.runtime import Network
+from pose_estimation.detection.litert.graph import Graph, Kind
+from pose_estimation.detection.litert.runtime import Network
+from pose_estimation.detection.mediapipe.body import SIDE, BodyNetwork
+from pose_estimation.detection.mediapipe.detector import Detector
+from pose_estimation.detection.mediapipe.models import load_pose_model
+from pose_estimation.detection.mediapipe.prepared import LEVELS, last_map
+from pose_estimation.tracking2d.search import Finder
 
 INTERVAL = 0.5
 """Seconds between the frames that are used."""

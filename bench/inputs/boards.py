@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from avatar_viz.video import recording
+from avatar_viz.display.video import recording
 from bench.harness import cached_folder
-from pose_capture.calibration.board import PRINTED
+from pose_capture.calibration.targets.board import PRINTED
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from tests.support import tag_scenes
 
 RATE = 6

@@ -10,13 +10,13 @@ import numpy as np
 from avatar_retarget.avatar import load_avatar
 from avatar_viz import moves
 from avatar_viz.demo_scene import demo_rig
-from avatar_viz.figure import Figure
-from avatar_viz.offscreen import Offscreen
-from avatar_viz.stage import Stage
+from avatar_viz.rendering.figure import Figure
+from avatar_viz.rendering.offscreen import Offscreen
+from avatar_viz.rendering.stage import Stage
 from avatar_viz.virtual_camera import WEBCAM, Optics
 from avatar_world.companion.looks import companion_avatar
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Pose

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from avatar_viz.video import recording
+from avatar_viz.display.video import recording
 from bench.harness import cached_folder
 from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
-from pose_core.camera import look_at
+from pose_core.cameras.camera import look_at
 from pose_core.humanoid import LIMBS, SIDES
 from pose_core.rig import Rig, write_rig
 

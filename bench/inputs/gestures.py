@@ -6,9 +6,9 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
+from pose_core.model.skeleton import Link, Skeleton
 from pose_core.person import BONES, person_links
 from pose_core.pose import Pose
-from pose_core.skeleton import Link, Skeleton
 from pose_core.solver import Solver
 
 # Where the left wrist and the middle of the left hand go; the right hand is their mirror image.

@@ -12,7 +12,7 @@ from hand_studio.filming import HandCamera
 from hand_studio.improvisation import Improvisation
 from hand_studio.settings import HandSettings
 from hand_studio.space import CENTRE
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.frame import Frame
 from pose_core.hand_pose import HandPose
 from pose_core.humanoid import SIDES

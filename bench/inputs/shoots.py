@@ -12,7 +12,7 @@ from avatar_viz.reenactment import Reenactment
 from avatar_viz.virtual_camera import Flaws, Optics, VirtualCamera
 from bench.harness import DATA
 from bench.inputs.wardrobe import clutter, dressed, reshaped
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.frame import Frame
 from pose_core.pose import Pose, Poses
 

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from avatar_retarget.avatar import load_avatar
+from avatar_viz.display.video import recording
 from avatar_viz.moves import walk
-from avatar_viz.placard import tag_placard
-from avatar_viz.video import recording
+from avatar_viz.simulation.placard import tag_placard
 from avatar_viz.virtual_camera import WEBCAM, VirtualCamera
 from bench.harness import cached, cached_folder
 from bench.inputs.clips import to_and_fro
 from pose_core.arrays import Bytes, Floats
-from pose_core.camera import Camera, look_at
-from pose_core.camera_size import fitted_to
+from pose_core.cameras.camera import Camera, look_at
+from pose_core.cameras.resolution import fitted_to
 from pose_core.frame import Frame, JpegPicture
 from pose_core.pose import Poses
 

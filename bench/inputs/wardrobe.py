@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from avatar_retarget.avatar import Avatar
-from avatar_retarget.mesh import Mesh
-from avatar_viz.placard import Placard
+from avatar_retarget.loading.mesh import Mesh
+from avatar_viz.simulation.placard import Placard
 from pose_core.arrays import Floats, Ints
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.humanoid import parent_indices
 
 _TRUNK = ("hips", "spine", "chest", "upperChest", "Shoulder")

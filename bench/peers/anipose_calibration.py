@@ -7,7 +7,7 @@ import numpy as np
 from aniposelib.boards import CharucoBoard
 from aniposelib.cameras import CameraGroup
 
-from pose_capture.calibration.board import PRINTED
+from pose_capture.calibration.targets.board import PRINTED
 
 if __name__ == "__main__" and (videos := sys.argv[2:]):
     np.random.seed(0)  # noqa: NPY002  # it samples the corners

@@ -9,13 +9,6 @@ import mujoco
 import numpy as np
 
 from avatar_retarget.motion_files.bvh_reader import read_bvh
-from avatar_retarget.robot.clearance import CUSHION, Clearance
-from avatar_retarget.robot.follower import Follower
-from avatar_retarget.robot.ik import STEPS, STIFFNESS, Ik, Targets
-from avatar_retarget.robot.maps import read_map
-from avatar_retarget.robot.model import RobotModel
-from avatar_retarget.robot.settings import RobotSettings
-from avatar_retarget.robot.urdf import read_urdf
 from bench.harness import Rows, print_table
 from bench.inputs.takes import dance
 from bench.race import SCALES
@@ -23,6 +16,13 @@ from bench.robot import FRAMES, G1
 from bench.teleoperation import errors
 from pose_core.arrays import Floats
 from pose_core.solver import SMALL
+from robot_teleop.description.maps import read_map
+from robot_teleop.description.model import RobotModel
+from robot_teleop.description.urdf import read_urdf
+from robot_teleop.retargeting.goal_solver import Follower
+from robot_teleop.retargeting.ik import STEPS, STIFFNESS, Ik, Targets
+from robot_teleop.safety.clearance import CUSHION, Clearance
+from robot_teleop.settings import RobotSettings
 
 Solve = Callable[[Targets, Floats], Floats]
 

@@ -9,7 +9,7 @@ from typing import Any
 from pose_bringup.graph import Graph, as_text
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
-from pose_core.yaml_file import read_yaml
+from pose_core.io.yaml_file import read_yaml
 from pose_ros.settings import coerce
 
 _CHOOSE_NODES = {

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from avatar_retarget.robot.maps import read_map
-from avatar_retarget.robot.settings import ControlSettings, RobotFiles, RobotSettings, WatchdogSettings
 from pose_bringup.graph import Arguments, Launch
 from pose_bringup.graphs import ANY_CAMERAS, DEMO, DUAL_CAMERA, SINGLE_CAMERA, CameraChoice
 from pose_bringup.node import Node
 from pose_core.settings import setting
+from robot_teleop.description.maps import read_map
+from robot_teleop.settings import ControlSettings, RobotFiles, RobotSettings, WatchdogSettings
 
 NO_SOURCE = "none"
 
@@ -43,9 +43,7 @@ def with_hands(arguments: Arguments) -> Arguments:
 
 
 def robot_node(arguments: Arguments) -> Node:
-    return Node(
-        "avatar_retarget", "robot", parameters=arguments.parameters(*ROBOT_SETTINGS), moves_robot=True
-    )
+    return Node("robot_teleop", "robot", parameters=arguments.parameters(*ROBOT_SETTINGS), moves_robot=True)
 
 
 ROBOT_SETTINGS = (RobotFiles, RobotSettings, WatchdogSettings, ControlSettings)

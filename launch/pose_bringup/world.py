@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from avatar_retarget.robot.settings import WatchdogSettings
 from avatar_viz.node_settings import WithViewer
 from avatar_world.controls.settings import ControllerSettings, DriveSettings
 from avatar_world.fitness.settings import FitnessSettings
@@ -14,6 +13,7 @@ from pose_bringup.graphs import ANY_CAMERAS, DEMO, DUAL_CAMERA, SINGLE_CAMERA, V
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
 from pose_core.settings import setting
+from robot_teleop.settings import WatchdogSettings
 
 VIRTUAL = "virtual"
 _WORLD = (WorldSettings, ControllerSettings, FitnessSettings)

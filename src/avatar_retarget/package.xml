@@ -8,8 +8,6 @@
 
   <exec_depend>pose_core</exec_depend>
   <exec_depend>pose_ros</exec_depend>
-  <exec_depend>std_srvs</exec_depend>
-  <exec_depend>trajectory_msgs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -4,7 +4,7 @@ setup(
     name="avatar_retarget",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"avatar_retarget": ["assets/*.*", "assets/robots/*"]},
+    package_data={"avatar_retarget": ["assets/*.*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/avatar_retarget"]),
         ("share/avatar_retarget", ["package.xml"]),
@@ -12,7 +12,6 @@ setup(
     entry_points={
         "console_scripts": [
             "retarget = avatar_retarget.nodes:run_retarget",
-            "robot = avatar_retarget.nodes:run_robot",
             "vmc = avatar_retarget.nodes:run_vmc",
         ]
     },

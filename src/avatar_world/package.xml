@@ -9,6 +9,7 @@
   <exec_depend>pose_core</exec_depend>
   <exec_depend>pose_ros</exec_depend>
   <exec_depend>avatar_retarget</exec_depend>
+  <exec_depend>robot_teleop</exec_depend>
   <exec_depend>avatar_viz</exec_depend>
 
   <export>

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from pose_estimation.networks.models import IN_WHEEL, load_model
+from pose_estimation.detection.mediapipe.models import IN_WHEEL, load_model
 from tests.support.desktop import desktop  # noqa: F401
 from tests.support.ros_graph import Ros
 from tests.support.ros_hosts import Host

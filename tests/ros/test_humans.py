@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from pose_core.model.skeleton import Skeleton
 from pose_core.person import BONES, keypoints, person_links
 from pose_core.pose import Pose
-from pose_core.skeleton import Skeleton
 from pose_core.solver import Solver
 from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
 from pose_ros.codecs.markers import DELETE_ALL, encode_markers

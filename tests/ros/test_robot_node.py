@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from avatar_retarget.robot.maps import read_map
 from pose_bringup.robots import ROBOT
 from pose_core.errors import PoseError
 from pose_core.pose import Poses
 from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY, encode_joints
 from pose_ros.codecs.messages import header
 from pose_ros.codecs.poses import encode_poses
+from robot_teleop.description.maps import read_map
 from tests.support.robots import make_robot, with_hand
 from tests.support.ros_docs import check_documented
 from tests.support.ros_graph import POSES, nanoseconds, stop_cleanly

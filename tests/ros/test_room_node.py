@@ -102,7 +102,7 @@ def test_a_static_peer_finds_the_rooms_three_topics_and_nothing_else(ros, switch
         )
     assert not [service for service in stranger.services() if "door" in service]
     (listener,) = switch.hosts[0].listeners()
-    assert b"avatar_world.nodes.door" in Path(f"/proc/{listener}/cmdline").read_bytes()
+    assert b"avatar_world.nodes.room_gateway" in Path(f"/proc/{listener}/cmdline").read_bytes()
 
     send = stranger.offer(CLOUD, f"{OUTSIDE}/room/poses", listeners=4)
     host = int(poses[0].header.frame_id, 16)

@@ -14,7 +14,7 @@ import pytest
 
 from avatar_viz.demo_scene import demo_rig
 from pose_bringup.graphs import DEMO
-from pose_core.camera import look_at
+from pose_core.cameras.camera import look_at
 from pose_core.rig import read_rig, write_rig
 from pose_ros.codecs.poses import decode_poses
 from tests.support.ros_graph import CLOUD, COMPRESSED, POSES, TF, Ros, nanoseconds

@@ -7,12 +7,12 @@ import numpy as np
 import yaml
 from scipy.spatial.transform import Rotation
 
-from pose_capture.calibration.board import read_board
-from pose_capture.calibration.tag_fit import measure_tag
-from pose_capture.calibration.tags import SQUARE, TagFinder
+from pose_capture.calibration.targets.board import read_board
+from pose_capture.calibration.targets.tag_fit import measure_tag
+from pose_capture.calibration.targets.tags import SQUARE, TagFinder
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import open_source
-from pose_core.upright import moved
+from pose_core.cameras.up_direction import moved
 
 
 def aligned_by_tags(rig, true_tags):

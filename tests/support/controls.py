@@ -7,7 +7,7 @@ import numpy as np
 
 from avatar_retarget.avatar import load_avatar
 from avatar_world.controls.routines import perform
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 from pose_core.pose import Poses
 
 RATE = 30

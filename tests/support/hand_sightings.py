@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_core.camera import look_at
+from pose_core.cameras.camera import look_at
 from pose_core.hand import FINGER_ANGLES
 from pose_core.hand_pose import HandModel, HandPose
 from pose_core.landmarks import HandSighting

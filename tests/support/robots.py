@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from avatar_retarget.avatar import load_avatar
-from avatar_retarget.robot.maps import read_map
-from avatar_retarget.robot.settings import RobotSettings, WatchdogSettings
-from avatar_retarget.robot.stage import Robot
-from avatar_retarget.robot.urdf import read_urdf
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 from pose_core.hand import RELAXED, finger_links
-from pose_core.kinematics import Kinematics
+from pose_core.model.kinematics import Kinematics
+from pose_core.model.skeleton import Link, Skeleton
 from pose_core.pose import Poses
-from pose_core.skeleton import Link, Skeleton
+from robot_teleop.description.maps import read_map
+from robot_teleop.description.urdf import read_urdf
+from robot_teleop.robot import Robot
+from robot_teleop.settings import RobotSettings, WatchdogSettings
 
 URDFS = {
     "g1": "unitree/g1_29dof_rev_1_0.urdf",

@@ -10,7 +10,7 @@ from avatar_world.props import NAMES, Props
 from avatar_world.room.objects import props_of, things_of
 from avatar_world.room.postures import BONES, posture
 from avatar_world.room.room import WRAPPING, Room
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 
 
 def standing(person, x=0.0, arms=0.0):

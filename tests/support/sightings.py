@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_core.camera import Camera, look_at
-from pose_core.kinematics import Kinematics
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.landmarks import JOINTS, Landmarks, Sighting
+from pose_core.model.kinematics import Kinematics
 from pose_core.person import BONES, keypoints
 from pose_core.rig import Rig
 from pose_estimation.fit.depth_bias import unbiased

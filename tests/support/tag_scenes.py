@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from pose_capture.calibration.tags import SQUARE, tag_cells
-from pose_core.camera import Camera, look_at
+from pose_capture.calibration.targets.tags import SQUARE, tag_cells
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.frame import Frame, RgbPicture
 
 FINE = 7

@@ -12,10 +12,10 @@ from pose_app.outputs import writing
 from pose_core.body import body_links
 from pose_core.hand import finger_links
 from pose_core.humanoid import SIDES, parent_indices
-from pose_core.kinematics import Kinematics
+from pose_core.model.kinematics import Kinematics
+from pose_core.model.skeleton import Skeleton
 from pose_core.person import BONES, person_links
 from pose_core.pose import Pose, Poses
-from pose_core.skeleton import Skeleton
 
 _FINGERS = [link for side in SIDES for link in finger_links(side) if "Tip" not in link.name]
 _LINKS = person_links()[: len(BONES)] + _FINGERS

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.spatial import KDTree
 
-from pose_core.vectors import unit
+from pose_core.geometry.vectors import unit
 
 from .arrays import Floats, bell, length, mix, ramp
 from .body import Body

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pose_core.geometry.vectors import unit
 from pose_core.humanoid import SIDES, SIGNS
-from pose_core.vectors import unit
 
 from .arrays import X, bell, ramp
 from .mesh import Mesh

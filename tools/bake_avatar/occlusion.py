@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pose_core.vectors import unit
+from pose_core.geometry.vectors import unit
 
 from .arrays import Floats, Ints, X, length
 from .mesh import Mesh

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import KDTree
 
-from pose_core.vectors import unit
+from pose_core.geometry.vectors import unit
 
 from .arrays import Floats, X, bell, length, mirrored, mix, ramp
 from .body import Body

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from pose_core.vectors import unit
+from pose_core.geometry.vectors import unit
 
 from .arrays import Floats, Mask, length
 from .mesh import Mesh

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from pose_core.geometry.vectors import unit
 from pose_core.humanoid import SIDES, SIGNS
-from pose_core.vectors import unit
 
 from .arrays import Floats, X, Y, Z
 

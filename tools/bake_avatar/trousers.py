@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from pose_core.vectors import unit
+from pose_core.geometry.vectors import unit
 
 from .arrays import Floats, X, Y, bell, length, mirrored, mix, ramp
 from .body import Body

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar_retarget.bone_map import REQUIRED_BONES, bone_nodes
-from avatar_retarget.bulk import Bulk, Skin, measure_bulk, sole_level
-from avatar_retarget.gltf import Gltf
-from avatar_retarget.material import Materials
-from avatar_retarget.mesh import Mesh, read_meshes
-from avatar_retarget.stance import world_from_scene
+from avatar_retarget.ik.body_geometry import Bulk, Skin, measure_bulk, sole_level
+from avatar_retarget.loading.bone_map import REQUIRED_BONES, bone_nodes
+from avatar_retarget.loading.gltf import Gltf
+from avatar_retarget.loading.material import Materials
+from avatar_retarget.loading.mesh import Mesh, read_meshes
+from avatar_retarget.loading.rest_pose import world_from_scene
 from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
-from pose_core.files import as_path
 from pose_core.humanoid import parent_indices
+from pose_core.io.files import as_path
 from pose_core.pose import Pose
 
 __all__ = ["DEFAULT_AVATAR", "REQUIRED_BONES", "Avatar", "load_avatar"]

@@ -1,9 +1,9 @@
 """The retargeting stage: people's poses in, their avatars' poses out."""
 
-from avatar_retarget.bulk import Bulk, measure_bulk
-from avatar_retarget.hand_contact import HandContact
-from avatar_retarget.marionette import Marionette
-from avatar_retarget.puppet import Puppet
+from avatar_retarget.ik.avatar_ik import Marionette
+from avatar_retarget.ik.body_geometry import Bulk, measure_bulk
+from avatar_retarget.ik.hand_contact import HandContact
+from avatar_retarget.ik.person_retargeter import Puppet
 from pose_core.pose import Pose, Poses
 
 FORGOTTEN = 0.5

@@ -13,8 +13,8 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 from avatar_retarget.motion_files.axes import UNITY, rotations_in
 from avatar_retarget.settings import VmcSettings
 from pose_core.errors import PoseError
+from pose_core.live.person_selector import Seats
 from pose_core.pose import Pose, Poses
-from pose_core.seats import Seats
 
 log = logging.getLogger(__name__)
 

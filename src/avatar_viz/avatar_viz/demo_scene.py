@@ -5,12 +5,12 @@ from typing import Protocol
 
 from avatar_retarget.avatar import Avatar
 from avatar_viz import moves, performer
-from avatar_viz.placard import Placard, tag_placard
 from avatar_viz.reenactment import Reenactment
 from avatar_viz.settings import PerformerSettings
+from avatar_viz.simulation.placard import Placard, tag_placard
 from avatar_viz.virtual_camera import VirtualCamera
-from pose_core.camera import Camera, look_at
-from pose_core.files import as_path
+from pose_core.cameras.camera import Camera, look_at
+from pose_core.io.files import as_path
 from pose_core.pose import Pose
 from pose_core.rig import Rig
 

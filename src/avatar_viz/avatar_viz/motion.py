@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from avatar_viz.contacts import CONTACTS, fingers
 from avatar_viz.score import Channels, Score
-from pose_core import quaternions
+from avatar_viz.simulation.contacts import CONTACTS, fingers
 from pose_core.arrays import Floats
 from pose_core.body import body_links
+from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
+from pose_core.model.skeleton import Link, Skeleton
 from pose_core.pose import Pose
-from pose_core.skeleton import Link, Skeleton
 from pose_core.solver import Solver
 
 BREATH = 3.6

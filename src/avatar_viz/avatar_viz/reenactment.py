@@ -7,7 +7,7 @@ import numpy as np
 from avatar_retarget.avatar import Avatar
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_retarget.retargeter import Retargeter
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 from pose_core.pose import Pose
 
 

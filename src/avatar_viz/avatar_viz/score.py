@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pose_core.easing import gently
+from pose_core.geometry.easing import gently
 
 Channels = dict[str, float]
 

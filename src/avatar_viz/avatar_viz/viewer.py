@@ -7,17 +7,17 @@ from types import TracebackType
 from typing import Self
 
 from avatar_retarget.avatar import Avatar
-from avatar_viz.camera_wall import CameraWall
-from avatar_viz.canvas import has_display
-from avatar_viz.offscreen import Film, Offscreen
-from avatar_viz.orbit import Orbit
-from avatar_viz.overlay import Label, Overlay
-from avatar_viz.playback import Playback
+from avatar_viz.display.camera_wall import CameraWall
+from avatar_viz.display.orbit import Orbit
+from avatar_viz.display.overlay import Label, Overlay
+from avatar_viz.display.playback import Playback
+from avatar_viz.display.video import free_name, recording
+from avatar_viz.display.window import Window
+from avatar_viz.rendering.canvas import has_display
+from avatar_viz.rendering.offscreen import Film, Offscreen
+from avatar_viz.rendering.stage import Stage
 from avatar_viz.settings import ViewerSettings
-from avatar_viz.stage import Stage
-from avatar_viz.video import free_name, recording
-from avatar_viz.window import Window
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses

@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from avatar_retarget.avatar import Avatar
-from avatar_viz.lens import Lens
-from avatar_viz.offscreen import Offscreen
-from avatar_viz.placard import Placard
-from avatar_viz.stage import Stage
+from avatar_viz.rendering.offscreen import Offscreen
+from avatar_viz.rendering.stage import Stage
+from avatar_viz.simulation.lens_distortion import Lens
+from avatar_viz.simulation.placard import Placard
 from pose_core.arrays import Bytes, Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame, JpegPicture, RgbPicture
-from pose_core.picture_files import jpeg
+from pose_core.io.image_files import jpeg
 from pose_core.pose import Poses
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from avatar_world.props import NAMES
-from pose_core.skeleton import Vector
+from pose_core.model.skeleton import Vector
 
 YARD = np.array([(-6.0, -7.0), (10.0, 7.0)])
 """Two corners of the lawn inside the hedge."""

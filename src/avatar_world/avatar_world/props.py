@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats, Ints
+from pose_core.geometry import quaternions
 
 NAMES = ("ball", "bag", *(f"box_{n}" for n in range(6)), *(f"handball_{n}" for n in range(2)))
 """The order of every array in `Props`."""

@@ -4,7 +4,7 @@ import cmath
 import math
 from dataclasses import dataclass, replace
 
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 from pose_core.pose import Pose
 
 

@@ -16,9 +16,9 @@ from avatar_world.companion.high_five import RAISED
 from avatar_world.controls.routines import perform
 from avatar_world.scene import Scene
 from avatar_world.spot import Spot
-from pose_core.easing import gently
+from pose_core.geometry.easing import gently
+from pose_core.model.skeleton import Vector
 from pose_core.pose import Pose
-from pose_core.skeleton import Vector
 
 COASTING = 1.2
 """Metres that the avatar goes on after the last step."""

@@ -13,7 +13,7 @@ import numpy as np
 from avatar_world.controls.controls import Controls
 from avatar_world.obstacles import freed, stepped
 from avatar_world.spot import Spot
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose, Poses
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from avatar_viz.playback import STOPPED, Playback
+from avatar_viz.display.playback import STOPPED, Playback
 from avatar_world import layout
 from avatar_world.companion.companion import Companion
 from avatar_world.companion.looks import companion_avatar

@@ -7,8 +7,8 @@ from typing import Protocol
 from hand_studio.settings import HandSettings
 from hand_studio.space import rest_pose
 from pose_core.arrays import Floats
-from pose_core.easing import gently
 from pose_core.errors import PoseError
+from pose_core.geometry.easing import gently
 from pose_core.hand_pose import HandModel, HandPose
 
 MAX_KEYFRAMES = 1000

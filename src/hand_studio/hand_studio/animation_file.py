@@ -11,12 +11,12 @@ from hand_studio.gestures import GESTURES
 from hand_studio.settings import HAND_SIZES, HandSettings
 from hand_studio.space import BOUNDS, SHOWN_UNITS, rest_pose
 from pose_core.errors import PoseError
-from pose_core.files import replacing
 from pose_core.hand import DIP_SHARE, FREEDOMS, RANGES
 from pose_core.hand_pose import HandModel, HandPose
 from pose_core.humanoid import SIDES
-from pose_core.tables import Table
-from pose_core.text_files import read_toml
+from pose_core.io.files import replacing
+from pose_core.io.tables import Table
+from pose_core.io.text_files import read_toml
 
 FORMAT = 1
 _NOTICED = 0.5

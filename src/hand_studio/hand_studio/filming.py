@@ -3,7 +3,7 @@
 from avatar_viz.virtual_camera import FLAWLESS, Flaws, Optics
 from hand_studio.drawing.look import PLAIN, Look
 from hand_studio.drawing.renderer import Renderer
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame
 from pose_core.hand_pose import HandPose
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hand_studio.settings import CAMERAS, ORBIT, HandSettings
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
 from pose_core.hand import RANGES
 from pose_core.hand_pose import HandPose
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, cast
 
 from pose_capture.sources import Source
 from pose_capture.sources.urls import is_url
-from pose_core.camera import Camera
-from pose_core.files import as_path
+from pose_core.cameras.camera import Camera
+from pose_core.io.files import as_path
 from pose_core.rig import Rig
 from pose_ros.bags.paths import is_bag
 

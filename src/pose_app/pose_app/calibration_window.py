@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from panda3d.core import NodePath
 
-from avatar_viz.overlay import Inset, Label, Overlay
-from avatar_viz.thumbnail import thumbnail
+from avatar_viz.display.overlay import Inset, Label, Overlay
+from avatar_viz.display.thumbnail import thumbnail
+from avatar_viz.display.window import Window
 from avatar_viz.viewer import AMBER
-from avatar_viz.window import Window
 from pose_capture.calibration.needs import Needs
 from pose_core.arrays import Bytes
 from pose_core.frame import Frame

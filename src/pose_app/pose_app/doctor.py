@@ -34,8 +34,14 @@ def cameras() -> list[Finding]:
 
 
 def models() -> list[Finding]:
-    import pose_estimation.networks.runtime  # noqa: F401  # to see that LiteRT loads
-    from pose_estimation.networks.models import IN_WHEEL, SHA256, cache_folder, is_cached, model_path
+    import pose_estimation.detection.litert.runtime  # noqa: F401  # to see that LiteRT loads
+    from pose_estimation.detection.mediapipe.models import (
+        IN_WHEEL,
+        SHA256,
+        cache_folder,
+        is_cached,
+        model_path,
+    )
 
     found: list[Finding] = []
     for name in SHA256:
@@ -51,7 +57,7 @@ def models() -> list[Finding]:
 def display() -> list[Finding]:
     from panda3d.core import NodePath
 
-    from avatar_viz.canvas import Canvas, has_display
+    from avatar_viz.rendering.canvas import Canvas, has_display
 
     canvas = Canvas(NodePath("probe"), (16, 16))
     driver = f"OpenGL {canvas.output.gsg.driver_version} on {canvas.output.gsg.driver_renderer}."

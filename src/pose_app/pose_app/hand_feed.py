@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from pose_app.runs.live import live
 from pose_core.hand_pose import HandPose
-from pose_core.newest import Newest
+from pose_core.live.newest import Newest
 from pose_core.pose import Poses
 
 

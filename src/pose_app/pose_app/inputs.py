@@ -9,7 +9,7 @@ from pose_app.names import Name
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source, list_webcams, open_source, source_names
 from pose_core.errors import PoseError
-from pose_core.files import as_path
+from pose_core.io.files import as_path
 from pose_core.rig import MAX_CAMERAS, Rig, read_rig
 from pose_estimation.fusion import Fusion
 from pose_estimation.settings import FusionSettings

@@ -16,11 +16,11 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.sources import Source
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
-from pose_core.newest import Newest
+from pose_core.live.newest import Newest
 from pose_core.rig import Rig
-from pose_estimation.grouping import Grouper, OneCamera
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
+from pose_estimation.sync.synchronizer import Grouper, OneCamera
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.body import body_links
+from pose_core.model.skeleton import ROOT_POSITION, Skeleton
 from pose_core.pose import Pose
-from pose_core.skeleton import ROOT_POSITION, Skeleton
 
 
 @cache

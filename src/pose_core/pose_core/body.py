@@ -6,8 +6,8 @@ Angles are zero in the T-pose and mirrored between the sides, so that a name mea
 from dataclasses import replace
 
 from pose_core.humanoid import PARENTS, parent_indices
+from pose_core.model.skeleton import Angle, Link, Vector
 from pose_core.pose import Pose
-from pose_core.skeleton import Angle, Link, Vector
 
 Joint = tuple[tuple[Angle, ...], Angle | None]
 """A bone's swings and its twist."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from pose_core.arrays import Bytes, Floats
 from pose_core.errors import PoseError
-from pose_core.picture_files import jpeg_size
-from pose_core.sampling import prefiltered, sample, shrunk
+from pose_core.geometry.affine_crop import prefiltered, sample, shrunk
+from pose_core.io.image_files import jpeg_size
 
 if TYPE_CHECKING:
     import av

@@ -11,7 +11,7 @@ import numpy as np
 
 from pose_core.body import JOINTS_BY_BONE, Joint, X, Y, Z
 from pose_core.humanoid import FINGERS, SIGNS
-from pose_core.skeleton import ROOT_POSITION, Angle, Link, Vector
+from pose_core.model.skeleton import ROOT_POSITION, Angle, Link, Vector
 
 DIP_SHARE = 2 / 3
 """A finger's last joint bends by this share of its middle joint's angle, since one tendon moves both."""

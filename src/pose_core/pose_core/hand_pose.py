@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_core.hand import DIP_SHARE, FINGER_ANGLES, FREEDOMS, RELAXED, hand_links
-from pose_core.skeleton import ROOT_POSITION, Skeleton
+from pose_core.model.skeleton import ROOT_POSITION, Skeleton
 from pose_core.solver import Solver
 
 

@@ -9,8 +9,8 @@ from pose_core.arrays import Flags, Floats
 from pose_core.body import bone_link
 from pose_core.humanoid import PARENTS, SIDES, parent_indices
 from pose_core.landmarks import JOINTS
+from pose_core.model.skeleton import Link, Vector
 from pose_core.pose import Pose
-from pose_core.skeleton import Link, Vector
 
 HEIGHT = 1.72
 ANKLE_HEIGHT = 0.085

@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Flags, Floats, Ints
+from pose_core.geometry import quaternions
 from pose_core.humanoid import parent_indices
 
 _WORLD = np.eye(4)

@@ -13,15 +13,15 @@ import numpy as np
 import tomli_w
 
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
-from pose_core.camera_names import pair_names
-from pose_core.camera_size import fitted_to
-from pose_core.camera_table import OPTIONAL_KEYS, camera_tables, read_camera, write_camera
+from pose_core.cameras.camera import Camera
+from pose_core.cameras.names import pair_names
+from pose_core.cameras.resolution import fitted_to
+from pose_core.cameras.rig_table import OPTIONAL_KEYS, camera_tables, read_camera, write_camera
+from pose_core.cameras.up_direction import stand_upright
 from pose_core.errors import PoseError
-from pose_core.files import replacing
-from pose_core.tables import Table
-from pose_core.text_files import read_toml
-from pose_core.upright import stand_upright
+from pose_core.io.files import replacing
+from pose_core.io.tables import Table
+from pose_core.io.text_files import read_toml
 
 FORMAT = 1
 MAX_CAMERAS = 32

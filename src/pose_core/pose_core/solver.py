@@ -7,8 +7,8 @@ import mujoco
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
-from pose_core.kinematics import Kinematics, Mechanism
-from pose_core.skeleton import Skeleton
+from pose_core.model.kinematics import Kinematics, Mechanism
+from pose_core.model.skeleton import Skeleton
 
 SMALL = 0.02
 """After a step under so many radians, what a linear model leaves undone is far under a millimetre."""

@@ -6,10 +6,10 @@ from itertools import chain, starmap
 
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
-from pose_estimation.delay import LONGEST
+from pose_estimation.camera_monitor.delay import LONGEST
+from pose_estimation.camera_monitor.monitor import WINDOW
 from pose_estimation.fusion import Fusion
-from pose_estimation.health import WINDOW
-from pose_estimation.holdback import Shot
+from pose_estimation.sync.delay_buffer import Shot
 
 SAME_MOMENT = 0.004
 """Seconds by which another clip's frame may follow the first clip's and still count as simultaneous."""

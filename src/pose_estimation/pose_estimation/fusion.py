@@ -7,24 +7,24 @@ from dataclasses import replace
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.landmarks import Landmarks, Sighting
 from pose_core.person import HEIGHT
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_core.solver import Solver
-from pose_estimation.crowd import Crowd
+from pose_estimation.association.multi_view import Crowd
+from pose_estimation.camera_monitor.monitor import Inspector, ViewHealth
+from pose_estimation.camera_monitor.scale import ScaleCheck
+from pose_estimation.fit.context import Room
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
 from pose_estimation.fit.person import PersonFit
-from pose_estimation.fit.room import Room
 from pose_estimation.fit.view import View
 from pose_estimation.hands.everybody import Claim, EverybodysHands
 from pose_estimation.hands.view import HandView
-from pose_estimation.health import Inspector, ViewHealth
-from pose_estimation.holdback import Shot, ShotQueue
-from pose_estimation.scale import ScaleCheck
 from pose_estimation.settings import NO_DEPTH, FusionSettings
+from pose_estimation.sync.delay_buffer import Shot, ShotQueue
 
 INSPECTION = 2.0
 """Seconds between checks of the cameras' health."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from pose_core.files import as_path
 from pose_core.frame import Frame
+from pose_core.io.files import as_path
 from pose_core.landmarks import Landmarks
 from pose_estimation.settings import LandmarkSettings
 
 if TYPE_CHECKING:
-    from pose_estimation.finder import Read
+    from pose_estimation.tracking2d.search import Read
 
 
 def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[Frame], Landmarks]:
@@ -21,21 +21,21 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     if not settings.hands:
         return find_bodies
 
+    from pose_estimation.detection.mediapipe.hand import HandNetwork, PalmDetector
     from pose_estimation.hands.tracker import HandTracker
-    from pose_estimation.networks.hand import HandNetwork, PalmDetector
 
     return HandTracker(find_bodies, PalmDetector(), HandNetwork("full"), HandNetwork("lite"))
 
 
 def _body_finder(settings: LandmarkSettings, fused: bool) -> Callable[[Frame], Landmarks]:
     if settings.backend == "mediapipe":
-        from pose_estimation.mediapipe_backend import MediaPipeLandmarker
+        from pose_estimation.detection.mediapipe.reference import MediaPipeLandmarker
 
         return MediaPipeLandmarker(settings.model)
 
-    from pose_estimation.glide import BRIDGES, LONE_BRIDGES
-    from pose_estimation.networks.detector import Detector
-    from pose_estimation.tracker import Tracker
+    from pose_estimation.detection.mediapipe.detector import Detector
+    from pose_estimation.tracking2d.optical_flow import BRIDGES, LONE_BRIDGES
+    from pose_estimation.tracking2d.tracker import Tracker
 
     read = _network(settings)  # first, so that a bad model is refused before the detector is fetched
     bridges = () if settings.every_frame else BRIDGES if fused else LONE_BRIDGES
@@ -44,10 +44,10 @@ def _body_finder(settings: LandmarkSettings, fused: bool) -> Callable[[Frame], L
 
 def _network(settings: LandmarkSettings) -> "Read":
     if settings.backend == "heatmap":
-        from pose_estimation.heatmap.network import HeatmapNetwork
+        from pose_estimation.detection.heatmap.network import HeatmapNetwork
 
         return HeatmapNetwork(as_path(settings.model))
 
-    from pose_estimation.networks.body import BodyNetwork
+    from pose_estimation.detection.mediapipe.body import BodyNetwork
 
     return BodyNetwork(settings.model)

@@ -8,11 +8,11 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.pose import Pose, Poses
-from pose_estimation.fit.hindsight import refit
-from pose_estimation.fit.moment import Moment
+from pose_estimation.fit.batch_smoother import refit
+from pose_estimation.fit.frame_residuals import Moment
 from pose_estimation.fit.person import PersonFit
 from pose_estimation.fusion import Fusion
-from pose_estimation.holdback import Shot
+from pose_estimation.sync.delay_buffer import Shot
 
 
 @dataclass(eq=False)

@@ -9,12 +9,12 @@ from math import atan2, copysign
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import unit
 from pose_core.landmarks import JOINTS
 from pose_core.person import keypoints
 from pose_core.pose import Pose
-from pose_core.vectors import unit
 
 X, Y, Z = np.eye(3)
 SIDES = {"l": ("left", 1), "r": ("right", -1)}

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pose_core.errors import PoseError
-from pose_core.files import replacing
+from pose_core.io.files import replacing
 from pose_ros.dds import Reach, cyclone, fast_dds, loopback
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avatar_retarget.loading.t_pose import Figure
 from avatar_retarget.motion_files.bvh_parser import Bvh
 from avatar_retarget.motion_files.track import chained
-from avatar_retarget.t_pose import Figure
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import unit
 from pose_core.humanoid import FINGERS, PARENTS, SIDES
 from pose_core.person import BONES
-from pose_core.vectors import unit
 
 _FINGER_BONES = [bone for bone in PARENTS if any(finger in bone for finger in FINGERS)]
 _LAST = [bone for bone in PARENTS if bone.endswith(("Toes", "Distal"))]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.text_files import read_text
+from pose_core.geometry import quaternions
+from pose_core.io.text_files import read_text
 
 log = logging.getLogger(__name__)
 

@@ -4,19 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
-from avatar_retarget.bone_names import find_bones
+from avatar_retarget.loading.bone_names import find_bones
+from avatar_retarget.loading.t_pose import FORWARD, UP, Figure, corrections, nearest_axis
 from avatar_retarget.motion_files.axes import Y_UP
 from avatar_retarget.motion_files.bvh_figure import REQUIRED, figure_of
 from avatar_retarget.motion_files.bvh_parser import parse_bvh
 from avatar_retarget.motion_files.footing import floor_and_steps
 from avatar_retarget.motion_files.track import Track, unchained
-from avatar_retarget.t_pose import FORWARD, UP, Figure, corrections, nearest_axis
-from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import unit
 from pose_core.humanoid import parent_indices
 from pose_core.person import BONES
-from pose_core.vectors import unit
 
 LEG = 0.81
 """Metres from hip to ankle, for a file whose unit is none of `UNITS`."""

@@ -8,9 +8,9 @@ import numpy as np
 from avatar_retarget.motion_files.axes import Y_UP, rotations_in
 from avatar_retarget.motion_files.fingers import tip_offset
 from avatar_retarget.motion_files.recording import Part, Recording
-from pose_core import quaternions
 from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
+from pose_core.geometry import quaternions
 from pose_core.humanoid import parent_indices
 from pose_core.pose import Pose
 

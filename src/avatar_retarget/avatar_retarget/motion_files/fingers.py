@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
+from pose_core.geometry.vectors import lengths
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS, finger_links
 from pose_core.humanoid import FINGERS, SIDES
+from pose_core.model.skeleton import ROOT_POSITION, Skeleton
 from pose_core.pose import Pose, TrackedHand
-from pose_core.skeleton import ROOT_POSITION, Skeleton
-from pose_core.vectors import lengths
 
 _LINKS = {side: finger_links(side, coupled=False) for side in SIDES}
 _OFFSETS = {link.name: np.array(link.offset) for links in _LINKS.values() for link in links}

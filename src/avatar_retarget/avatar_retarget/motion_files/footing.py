@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Flags, Floats
+from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
 from pose_core.person import ANKLE_HEIGHT, size_of
 from pose_core.pose import Pose

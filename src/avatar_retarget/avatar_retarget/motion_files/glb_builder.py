@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from avatar_retarget.gltf import Gltf
+from avatar_retarget.loading.gltf import Gltf
 from pose_core.arrays import Floats
 
 _TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4"}

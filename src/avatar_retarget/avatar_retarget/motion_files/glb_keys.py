@@ -6,8 +6,8 @@ import numpy as np
 
 from avatar_retarget.avatar import Avatar
 from avatar_retarget.motion_files.track import Track
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 
 
 class NodeKeys:

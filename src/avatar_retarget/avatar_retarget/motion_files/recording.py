@@ -15,7 +15,7 @@ import numpy as np
 
 from avatar_retarget.motion_files.track import Track
 from pose_core.errors import PoseError
-from pose_core.files import replacing
+from pose_core.io.files import replacing
 from pose_core.pose import Pose
 
 log = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Flags, Floats
+from pose_core.geometry import quaternions
 from pose_core.humanoid import PARENTS, parent_indices
 from pose_core.pose import Pose, Poses
 

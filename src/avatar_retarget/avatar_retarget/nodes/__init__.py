@@ -6,4 +6,3 @@ from pose_ros.nodes.process import run
 
 run_retarget = partial(run, "avatar_retarget.nodes.retarget:RetargetNode")
 run_vmc = partial(run, "avatar_retarget.nodes.vmc:VmcNode")
-run_robot = partial(run, "avatar_retarget.nodes.robot:RobotNode")

@@ -9,8 +9,8 @@ from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
 from avatar_viz.node_settings import ScreenSettings
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
-from pose_core.files import as_path
 from pose_core.frame import Frame
+from pose_core.io.files import as_path
 from pose_ros.codecs.landmarks import decode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses

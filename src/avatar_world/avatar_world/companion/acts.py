@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from avatar_viz.motion import Motion
 from avatar_viz.score import AKIMBO, AT_EASE, HANGING, Score, arm, both, trunk
 from avatar_world.controls.routines import perform
-from pose_core.easing import gently
+from pose_core.geometry.easing import gently
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from avatar_world.companion.paths import detour, kept_clear, past_net
 from avatar_world.spot import Spot
-from pose_core.easing import gently
+from pose_core.geometry.easing import gently
 from pose_core.humanoid import SIDES
 
 STEP_TIME = 0.42

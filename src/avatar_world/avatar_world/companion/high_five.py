@@ -11,7 +11,7 @@ from avatar_world.companion.acts import mix
 from avatar_world.companion.footing import Goal
 from avatar_world.spot import Spot
 from pose_core.arrays import Floats
-from pose_core.easing import gently
+from pose_core.geometry.easing import gently
 from pose_core.humanoid import SIDES, SIGNS
 from pose_core.pose import Pose
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from avatar_retarget.avatar import Avatar, load_avatar
-from avatar_retarget.mesh import Mesh
+from avatar_retarget.loading.mesh import Mesh
 
 # Linear RGB. The textures keep their weave and shading.
 _DARKER, _ORANGE, _CHARCOAL, _YELLOW = (

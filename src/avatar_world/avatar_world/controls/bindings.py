@@ -6,10 +6,10 @@ from pathlib import Path
 
 from avatar_world.controls.movements import MOVEMENTS
 from pose_core.errors import PoseError
-from pose_core.files import as_path
-from pose_core.names import find
-from pose_core.tables import Table
-from pose_core.yaml_file import read_yaml
+from pose_core.io.files import as_path
+from pose_core.io.suggestions import find
+from pose_core.io.tables import Table
+from pose_core.io.yaml_file import read_yaml
 
 DEFAULT = Path(__file__).parents[1] / "assets" / "bindings.yaml"
 MOST_BUTTONS = 32

@@ -2,7 +2,6 @@
 
 import math
 
-from avatar_retarget.robot.watchdog import has_leapt
 from avatar_world.controls.bindings import Bindings, Labels, read_bindings
 from avatar_world.controls.controls import Controls, PersonControls
 from avatar_world.controls.measures import Measures
@@ -10,6 +9,7 @@ from avatar_world.controls.movements import MOVEMENTS
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.controls.trail import Trail
 from pose_core.pose import Pose, Poses
+from robot_teleop.safety.watchdog import has_leapt
 
 FORGOTTEN = 0.5
 """After so many seconds without a person, or when time runs backwards, their movements begin anew."""

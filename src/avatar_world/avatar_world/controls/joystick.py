@@ -4,12 +4,12 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from avatar_retarget.robot.settings import WatchdogSettings
-from avatar_retarget.robot.watchdog import Watchdog
 from avatar_world.controls.controller import Controller
 from avatar_world.controls.controls import PersonControls
 from pose_core.errors import PoseError
 from pose_core.pose import Poses
+from robot_teleop.safety.watchdog import Watchdog
+from robot_teleop.settings import WatchdogSettings
 
 REPEATS = 10
 """How many signals tell of a stop, in case some are lost."""

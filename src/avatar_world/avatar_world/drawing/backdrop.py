@@ -11,8 +11,8 @@ from avatar_world import layout
 from avatar_world.drawing.scenery import MIDDLE, WHITE
 from avatar_world.drawing.shapes import Shape, joined, lathe, node, panel, pill
 from avatar_world.layout import GOAL_LINE, GOAL_WIDTH, YARD
-from pose_core import quaternions
 from pose_core.arrays import Bytes, Floats
+from pose_core.geometry import quaternions
 
 HALF_SIZE, TEXELS = 10.0, 1536
 """Metres from the middle of the lawn's picture to its edge, and texels along that edge."""

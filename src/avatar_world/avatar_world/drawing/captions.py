@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from avatar_viz.overlay import Label, Overlay
+from avatar_viz.display.overlay import Label, Overlay
 from avatar_world.room.text import MAX_LINE
 from avatar_world.room.visit import Guest
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 
 GREEN, BLUE = (0.05, 0.42, 0.2, 0.88), (0.08, 0.25, 0.55, 0.92)
 CHEERING, READING = 2.5, 20.0

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from avatar_viz.orbit import Orbit
+from avatar_viz.display.orbit import Orbit
 from avatar_world.scene import Scene
 from pose_core.arrays import Floats
 

@@ -1,6 +1,6 @@
 """The fitness game's screens, large enough to read from across a room."""
 
-from avatar_viz.overlay import Colour, Overlay
+from avatar_viz.display.overlay import Colour, Overlay
 from avatar_world.drawing.hud_pen import WHITE, Pen, Point
 from avatar_world.fitness.screen import Choice, Screen
 from pose_core.humanoid import SIDES

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from panda3d import core as p3d
 
-from avatar_viz import graphics
-from avatar_viz.overlay import Colour, Overlay
+from avatar_viz.display.overlay import Colour, Overlay
+from avatar_viz.rendering import graphics
 
 WHITE: Colour = (1.0, 1.0, 1.0, 1.0)
 _BOX, _ARC, _STAR = range(3)

@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 from panda3d import core as p3d
 
-from avatar_viz.shadow import Shadow
+from avatar_viz.rendering.shadow import Shadow
 from avatar_world import layout
 from avatar_world.drawing.scenery import STEEL
 from avatar_world.drawing.shapes import box, joined, lathe, node, pill, rod
 from avatar_world.props import NAMES, Props
-from pose_core import quaternions
 from pose_core.arrays import Bytes
+from pose_core.geometry import quaternions
 
 _PAINTS = ((0.95, 0.42, 0.33), (1.0, 0.8, 0.3), (0.35, 0.68, 0.95))
 _RED, _BLACK, _VIOLET = (0.88, 0.18, 0.16), (0.16, 0.16, 0.19), (0.62, 0.25, 0.9)

@@ -10,7 +10,7 @@ from avatar_world import layout
 from avatar_world.drawing.shapes import Shape, joined, lathe, node, panel, pill, rod, sheet
 from avatar_world.layout import GOAL_DEPTH, GOAL_HEIGHT, GOAL_LINE, GOAL_WIDTH, POST, YARD
 from pose_core.arrays import Floats
-from pose_core.skeleton import Vector
+from pose_core.model.skeleton import Vector
 
 WHITE, STEEL, WOOD = (1.0, 1.0, 1.0), (0.25, 0.3, 0.38), (0.6, 0.43, 0.28)
 LEAVES = ((0.33, 0.6, 0.25), (0.45, 0.67, 0.25), (0.24, 0.52, 0.3), (0.93, 0.66, 0.72), (0.9, 0.66, 0.22))

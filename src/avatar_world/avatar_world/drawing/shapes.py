@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from panda3d import core as p3d
 
-from avatar_viz import graphics
-from pose_core import quaternions
+from avatar_viz.rendering import graphics
 from pose_core.arrays import Bytes, Floats, Ints
-from pose_core.skeleton import Vector
+from pose_core.geometry import quaternions
+from pose_core.model.skeleton import Vector
 
 SHADERS = Path(__file__).parent.parent / "shaders"
 

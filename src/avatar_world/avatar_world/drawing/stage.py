@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from avatar_retarget.avatar import DEFAULT_AVATAR, Avatar
-from avatar_viz.figure import Figure
-from avatar_viz.stage import Stage, to_light
+from avatar_viz.rendering.figure import Figure
+from avatar_viz.rendering.stage import Stage, to_light
 from avatar_world.companion.looks import companion_avatar, dyed
 from avatar_world.drawing import scenery
 from avatar_world.drawing.backdrop import backdrop
@@ -18,7 +18,7 @@ from avatar_world.drawing.shapes import joined, node
 from avatar_world.room.visit import Guest
 from avatar_world.scene import Scene
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.pose import Pose
 
 SUNNY_SIDE = math.radians(100)

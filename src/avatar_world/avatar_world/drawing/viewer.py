@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from avatar_retarget.avatar import Avatar
-from avatar_viz.offscreen import Film
-from avatar_viz.orbit import Orbit
+from avatar_viz.display.orbit import Orbit
+from avatar_viz.display.window import TYPED
+from avatar_viz.rendering.offscreen import Film
+from avatar_viz.rendering.stage import Stage
 from avatar_viz.settings import ViewerSettings
-from avatar_viz.stage import Stage
 from avatar_viz.viewer import Viewer
-from avatar_viz.window import TYPED
 from avatar_world.drawing.captions import ChatBox, NameTags, Scoreboard
 from avatar_world.drawing.chase import Chase
 from avatar_world.drawing.hud import Hud
@@ -17,7 +17,7 @@ from avatar_world.drawing.stage import Yard
 from avatar_world.fitness.screen import Screen
 from avatar_world.room.visit import Visit
 from avatar_world.world import NO_ROOM, World
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 
 NEEDS_ROS = "Rooms need ROS: to meet others, run world.launch.py with room:=NAME."
 INVITATION = 8.0

@@ -5,10 +5,6 @@ import time
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
-from avatar_retarget.nodes.enabling import Enabling
-from avatar_retarget.robot.deadman import DeadMan
-from avatar_retarget.robot.settings import WatchdogSettings
-from avatar_retarget.robot.watchdog import TICK
 from avatar_world.controls.controller import Controller
 from avatar_world.controls.joystick import Joystick, Signal
 from avatar_world.controls.measures import BONES
@@ -20,6 +16,10 @@ from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import StageNode, heard
 from pose_ros.nodes.types import POSES, TEXT, TYPES
+from robot_teleop.nodes.enabling import Enabling
+from robot_teleop.safety.deadman import DeadMan
+from robot_teleop.safety.watchdog import TICK
+from robot_teleop.settings import WatchdogSettings
 
 EVENTS = QoSProfile(depth=10)
 

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 
-from avatar_world.nodes.door import Door
+from avatar_world.nodes.room_gateway import Door
 from avatar_world.nodes.room_link import BACKLOG, EVERY_ONE, SEAT
 from avatar_world.room import clouds
 from avatar_world.room.packets import SETTLED_AFTER

@@ -9,9 +9,9 @@ import numpy as np
 from avatar_world.layout import Kind
 from avatar_world.physics.bodies import Body
 from avatar_world.physics.limbs import TRUNK
-from pose_core import quaternions
 from pose_core.arrays import Floats
-from pose_core.vectors import unit
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import unit
 
 MASSES = np.where(TRUNK, 20.0, 4.0)
 """Kilograms behind each capsule's blow."""

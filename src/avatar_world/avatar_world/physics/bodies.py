@@ -6,9 +6,9 @@ from panda3d import core as p3d
 
 from avatar_world import layout
 from avatar_world.layout import GOAL_DEPTH, GOAL_HEIGHT, GOAL_LINE, GOAL_WIDTH, POST, Kind
-from pose_core import quaternions
 from pose_core.arrays import Floats
-from pose_core.skeleton import Vector
+from pose_core.geometry import quaternions
+from pose_core.model.skeleton import Vector
 
 GRAVITY = 9.81
 NET = 0.1

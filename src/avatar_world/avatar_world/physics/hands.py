@@ -9,9 +9,9 @@ import numpy as np
 from avatar_world import layout
 from avatar_world.physics.blows import Touch
 from pose_core.arrays import Flags, Floats
+from pose_core.geometry.vectors import unit
 from pose_core.humanoid import SIGNS
 from pose_core.pose import Pose
-from pose_core.vectors import unit
 
 REACH = 0.13
 """Metres from the palm within which it takes hold."""

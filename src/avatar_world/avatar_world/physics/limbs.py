@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avatar_viz import capsules
+from avatar_viz.rendering import capsules
 from pose_core.arrays import Flags, Floats
 from pose_core.pose import Pose
 

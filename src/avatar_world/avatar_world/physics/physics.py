@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from panda3d import core as p3d
 
-from avatar_viz import opengl
+from avatar_viz.rendering import opengl
 from avatar_world.layout import BALL, HOMES
 from avatar_world.physics.bodies import at_rest, make_world
 from avatar_world.physics.keeper import Keeper

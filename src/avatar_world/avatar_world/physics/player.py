@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avatar_viz import capsules
+from avatar_viz.rendering import capsules
 from avatar_world import layout
 from avatar_world.physics.blows import Touch
 from avatar_world.physics.bodies import Body

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from avatar_world.room.bucket import Bucket
 from avatar_world.room.packets import MAX_LINES, Hello
 from avatar_world.room.text import MAX_LINE
+from avatar_world.room.token_bucket import Bucket
 
 KEPT_LINES = 20
 KEPT_SECONDS = 600.0

@@ -7,7 +7,7 @@ import numpy as np
 from avatar_world.room.packets import MAX_OBJECTS, MAX_PEOPLE, REACH, Thing
 from avatar_world.room.postures import BONES, posture
 from avatar_world.room.visit import Guest
-from pose_core import quaternions
+from pose_core.geometry import quaternions
 from pose_core.pose import Pose
 from pose_ros.codecs.clouds import decode_cloud, encode_cloud
 from pose_ros.codecs.messages import BadMessage, Message, Types

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from avatar_world.room.bucket import Bucket
 from avatar_world.room.chat import Listener
 from avatar_world.room.packets import MAX_HOSTS, Hello, Packet, People
 from avatar_world.room.postures import Glide
 from avatar_world.room.text import MAX_NAME
+from avatar_world.room.token_bucket import Bucket
 from avatar_world.room.visit import Guest
 
 SILENCE = 5.0

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats, Ints
+from pose_core.geometry import quaternions
 from pose_core.humanoid import PARENTS
 from pose_core.pose import Pose
 

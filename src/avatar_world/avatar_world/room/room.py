@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 
 from avatar_world.room import wire
-from avatar_world.room.bucket import Bucket
 from avatar_world.room.chat import Speaker
 from avatar_world.room.members import SILENCE, Member, Members
 from avatar_world.room.objects import Objects
@@ -19,6 +18,7 @@ from avatar_world.room.packets import (
     Things,
 )
 from avatar_world.room.text import plain
+from avatar_world.room.token_bucket import Bucket
 from avatar_world.room.topics import MAX_BYTES, OBJECTS
 from avatar_world.room.visit import Guest
 from pose_core.pose import Pose

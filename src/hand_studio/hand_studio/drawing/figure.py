@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from panda3d import core as p3d
 
-from avatar_retarget.mesh import Mesh
-from avatar_viz import graphics
+from avatar_retarget.loading.mesh import Mesh
+from avatar_viz.rendering import graphics
 from hand_studio.drawing.look import PART_COLOURS, Look
 from hand_studio.drawing.voxels import Voxels
 from hand_studio.skin import PARTS, TRANSFORMS, Skin

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pose_core.arrays import Bytes
-from pose_core.skeleton import Vector
+from pose_core.model.skeleton import Vector
 
 BACKGROUNDS = {"dark": (38, 42, 50), "light": (232, 235, 239)}
 PART_COLOURS = np.array(

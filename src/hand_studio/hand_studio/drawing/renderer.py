@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from panda3d import core as p3d
 
-from avatar_viz.canvas import Canvas
+from avatar_viz.rendering.canvas import Canvas
 from hand_studio.drawing.figure import HandFigure
 from hand_studio.drawing.look import Look, backdrop
 from hand_studio.skin import skin_of
 from pose_core.arrays import Bytes, Floats, Ints
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.hand_pose import HandModel, HandPose
 from pose_core.humanoid import SIDES
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from avatar_retarget.mesh import Mesh
+from avatar_retarget.loading.mesh import Mesh
 from pose_core.arrays import Floats
 
 EDGE = 0.005

@@ -10,7 +10,7 @@ import numpy as np
 from hand_studio.drawing.renderer import Posed
 from hand_studio.recording.visibility import in_picture, uncovered
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.hand import KEYPOINT_BONES, KEYPOINTS
 
 Entry = dict[str, Any]

@@ -9,12 +9,12 @@ from hand_studio.drawing.renderer import Posed
 from hand_studio.settings import HandSettings
 from hand_studio.space import SHOWN_UNITS
 from pose_core.arrays import Bytes, Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
 from pose_core.hand import FREEDOMS
 from pose_core.hand_pose import HandPose
-from pose_core.tables import Table
-from pose_core.text_files import read_text
+from pose_core.io.tables import Table
+from pose_core.io.text_files import read_text
 
 
 def sgi(pixels: Bytes) -> bytes:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from pose_core.errors import PoseError
-from pose_core.files import as_path
+from pose_core.io.files import as_path
 
 _OF_A_PICTURE = r"\d{3}\.\d{6}\.(?:png|rgb|mat|ang|mask\.png|depth\.png)"
 _OF_THE_WHOLE = r"\d{3}\.mp4|rig\.toml|coco\.json"

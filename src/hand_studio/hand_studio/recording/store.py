@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from avatar_viz.video import recording
+from avatar_viz.display.video import recording
 from hand_studio.drawing.renderer import Labels, Posed
 from hand_studio.recording import coco, formats, names
 from hand_studio.recording.visibility import projected
@@ -15,9 +15,9 @@ from hand_studio.settings import ORBIT, RecordSettings
 from hand_studio.skin import skin_of
 from hand_studio.space import studio_camera
 from pose_core.arrays import Bytes
-from pose_core.camera import Camera
-from pose_core.files import replacing
-from pose_core.picture_files import png
+from pose_core.cameras.camera import Camera
+from pose_core.io.files import replacing
+from pose_core.io.image_files import png
 from pose_core.rig import Rig, write_rig
 
 

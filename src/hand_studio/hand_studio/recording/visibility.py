@@ -5,7 +5,7 @@ import numpy as np
 from hand_studio.drawing.renderer import Posed
 from hand_studio.skin import PART_LINKS, skin_of
 from pose_core.arrays import Flags, Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.hand import KEYPOINT_BONES
 
 FLESH = 0.035

@@ -12,7 +12,7 @@ from hand_studio.space import studio_camera
 from hand_studio.window.application import ACCENT
 from hand_studio.window.scene import Scene
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 
 TIPS = (4, 8, 12, 16, 20)
 GRIP = 14

@@ -140,7 +140,7 @@ def tags(
 ) -> None:
     """Write the tags that go on the floor, and a board to wave, as a PDF."""
     from pose_app.outputs import output_paths
-    from pose_capture.calibration.sheets import write_sheets
+    from pose_capture.calibration.targets.sheets import write_sheets
 
     (path,) = output_paths(output, [], [".pdf"])
     write_sheets(path, options.Options([PrintSettings], settings).of(PrintSettings))

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import pose_app
-from avatar_retarget.robot.settings import OWN_ARM, RobotSettings
 from pose_app.cli.stage_options import with_settings
+from robot_teleop.settings import OWN_ARM, RobotSettings
 
 
 @with_settings([RobotSettings])

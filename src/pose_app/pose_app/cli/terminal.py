@@ -20,6 +20,7 @@ PACKAGES = (
     "pose_capture",
     "pose_estimation",
     "avatar_retarget",
+    "robot_teleop",
     "avatar_viz",
     "avatar_world",
     "hand_studio",

@@ -13,7 +13,7 @@ from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.joint_csv import joint_csv
 from pose_app.outputs.output import Output
 from pose_core.errors import PoseError
-from pose_core.files import as_path
+from pose_core.io.files import as_path
 from pose_estimation.settings import LandmarkSettings
 from pose_ros.bags.paths import check_new, is_one_file
 from pose_ros.settings import AvatarSettings, RecordSettings
@@ -45,14 +45,14 @@ def recording(path: Path, options: Options) -> AbstractContextManager[Output]:
 
 
 def has_display() -> bool:
-    from avatar_viz import canvas
+    from avatar_viz.rendering import canvas
 
     return canvas.has_display()
 
 
 def spare_video(lack: str = "no display") -> Path:
     """A new file to take the place of a window."""
-    from avatar_viz.video import free_name
+    from avatar_viz.display.video import free_name
 
     path = free_name()
     log.info("There is %s, so the picture goes to %s.", lack, path)

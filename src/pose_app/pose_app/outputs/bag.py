@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pose_app.outputs.output import Output
 from pose_core.frame import Frame
+from pose_core.live.person_selector import Seats
 from pose_core.pose import Poses
 from pose_core.rig import Rig
-from pose_core.seats import Seats
 from pose_ros.bags.cdr import TYPES, nanoseconds, serialize
 from pose_ros.bags.takes import encode_moment
 from pose_ros.bags.writer import BagWriter

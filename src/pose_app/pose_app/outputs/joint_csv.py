@@ -9,9 +9,9 @@ import numpy as np
 
 from pose_app.outputs.output import Output
 from pose_core.angles import angle_names, angle_values
-from pose_core.files import LineFile, line_file
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
+from pose_core.io.files import LineFile, line_file
 from pose_core.landmarks import JOINTS
 from pose_core.person import BONES, keypoints
 from pose_core.pose import Poses, TrackedHand

@@ -15,7 +15,7 @@ from avatar_retarget.retargeter import Retargeter
 from pose_app.options import Options
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.output import Output
-from pose_core.files import replacing
+from pose_core.io.files import replacing
 from pose_core.pose import Pose, Poses
 
 T = TypeVar("T")

@@ -23,9 +23,9 @@ from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source
 from pose_capture.sources.urls import is_url
 from pose_core.errors import PoseError
-from pose_core.files import as_path, replacing
 from pose_core.frame import Frame
-from pose_core.picture_files import png
+from pose_core.io.files import as_path, replacing
+from pose_core.io.image_files import png
 from pose_core.rig import write_rig
 
 log = logging.getLogger(__name__)

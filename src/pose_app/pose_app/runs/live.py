@@ -30,8 +30,8 @@ from pose_app.threads import on_stop_signal
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
-from pose_core.files import as_path
 from pose_core.frame import Frame
+from pose_core.io.files import as_path
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 from pose_core.rig import Rig, write_rig

@@ -16,7 +16,7 @@ from pose_app.outputs.output import Output
 from pose_app.summary import OnPoses, Summary
 from pose_app.takes import read_take
 from pose_core.errors import PoseError
-from pose_core.files import as_path
+from pose_core.io.files import as_path
 from pose_core.pose import Poses
 from pose_estimation.settings import LandmarkSettings
 

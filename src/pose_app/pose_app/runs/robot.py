@@ -7,18 +7,18 @@ from dataclasses import replace
 from itertools import tee
 from typing import Any
 
-from avatar_retarget.robot.maps import read_map
-from avatar_retarget.robot.settings import OWN_ARM, RobotSettings, WatchdogSettings
-from avatar_retarget.robot.stage import Robot
-from avatar_retarget.robot.urdf import read_urdf
 from pose_app.names import Name
 from pose_app.options import Options
 from pose_app.outputs import output_paths
 from pose_app.takes import read_take
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.files import as_path, replacing
+from pose_core.io.files import as_path, replacing
 from pose_core.pose import Poses
+from robot_teleop.description.maps import read_map
+from robot_teleop.description.urdf import read_urdf
+from robot_teleop.robot import Robot
+from robot_teleop.settings import OWN_ARM, RobotSettings, WatchdogSettings
 
 GAP = 1.0
 """Seconds between a take's frames beyond which the person counts as lost."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from avatar_viz.thumbnail import thumbnail
+from avatar_viz.display.thumbnail import thumbnail
 from pose_app.bag_sources import epoch_of, split_bag
 from pose_app.inputs import as_rig, make_fusion, opened
 from pose_app.names import Name, Names, listed
@@ -20,12 +20,12 @@ from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, JpegPicture
+from pose_core.io.image_files import jpeg
 from pose_core.landmarks import Landmarks
-from pose_core.picture_files import jpeg
 from pose_core.rig import Rig
 from pose_estimation.clips import fuse_clips
+from pose_estimation.detection.litert.runtime import CORES, threads_each
 from pose_estimation.landmarker import make_landmarker
-from pose_estimation.networks.runtime import CORES, threads_each
 from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
 
 View = tuple[Landmarks, Frame | None]

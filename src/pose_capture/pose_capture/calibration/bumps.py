@@ -9,8 +9,8 @@ import cv2
 
 from pose_capture.calibration.needs import Needs, needs
 from pose_capture.calibration.relocation import displaced, relocate
-from pose_capture.calibration.tag_watch import TagWatch
-from pose_capture.calibration.tags import TagFinder
+from pose_capture.calibration.targets.tag_watch import TagWatch
+from pose_capture.calibration.targets.tags import TagFinder
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.rig import Rig

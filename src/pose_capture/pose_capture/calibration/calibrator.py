@@ -7,27 +7,33 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pose_capture.calibration.board import Board, read_board
-from pose_capture.calibration.board_watch import MOMENT, BoardWatch
-from pose_capture.calibration.bundle import Bundle
-from pose_capture.calibration.lenses import LensPrior, read_lenses
+from pose_capture.calibration.adjustment.bundle import Bundle
+from pose_capture.calibration.adjustment.lens_prior import LensPrior, read_lenses
+from pose_capture.calibration.adjustment.quality import (
+    assess,
+    check_agreement,
+    check_lenses,
+    check_strength,
+    doubts,
+)
+from pose_capture.calibration.adjustment.survey import decoded_tags, survey
 from pose_capture.calibration.needs import Needs, needs
 from pose_capture.calibration.photos import calibrate_lenses, photo_folders
 from pose_capture.calibration.result import Calibration
 from pose_capture.calibration.settings import CalibrationSettings
-from pose_capture.calibration.survey import decoded_tags, survey
-from pose_capture.calibration.tag_watch import TagWatch
-from pose_capture.calibration.tags import SQUARE, TagFinder
-from pose_capture.calibration.verdict import assess, check_agreement, check_lenses, check_strength, doubts
+from pose_capture.calibration.targets.board import Board, read_board
+from pose_capture.calibration.targets.board_watch import MOMENT, BoardWatch
+from pose_capture.calibration.targets.tag_watch import TagWatch
+from pose_capture.calibration.targets.tags import SQUARE, TagFinder
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
-from pose_core.camera_names import pair_names
-from pose_core.camera_size import fitted_to
+from pose_core.cameras.camera import Camera
+from pose_core.cameras.names import pair_names
+from pose_core.cameras.resolution import fitted_to
+from pose_core.cameras.up_direction import USUAL_HEIGHT
 from pose_core.errors import PoseError
-from pose_core.files import as_path
 from pose_core.frame import Frame
+from pose_core.io.files import as_path
 from pose_core.rig import MAX_CAMERAS, Rig
-from pose_core.upright import USUAL_HEIGHT
 
 LATE = 0.03
 """Seconds out of step from which a camera is worth a note."""

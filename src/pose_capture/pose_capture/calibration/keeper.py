@@ -12,7 +12,7 @@ from pose_capture.calibration.result import Calibration
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
-from pose_core.newest import Newest
+from pose_core.live.newest import Newest
 from pose_core.rig import Rig
 
 FIRST_TRY, RETRY = 2.0, 4.0

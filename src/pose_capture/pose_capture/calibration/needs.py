@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pose_capture.calibration.board_watch import BoardWatch
-from pose_capture.calibration.linking import linked
-from pose_capture.calibration.tag_watch import TagWatch
+from pose_capture.calibration.adjustment.initial_guess import linked
+from pose_capture.calibration.targets.board_watch import BoardWatch
+from pose_capture.calibration.targets.tag_watch import TagWatch
 from pose_core.arrays import Floats
 
 SETTLING = 3.0

@@ -8,20 +8,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pose_capture.calibration.board import Board
-from pose_capture.calibration.board_watch import BoardWatch
-from pose_capture.calibration.lenses import LensPrior
+from pose_capture.calibration.adjustment.lens_prior import LensPrior
+from pose_capture.calibration.adjustment.quality import Quality, assess, check_agreement
+from pose_capture.calibration.adjustment.survey import survey
 from pose_capture.calibration.result import Calibration
-from pose_capture.calibration.survey import survey
-from pose_capture.calibration.tags import SQUARE
-from pose_capture.calibration.verdict import Quality, assess, check_agreement
+from pose_capture.calibration.targets.board import Board
+from pose_capture.calibration.targets.board_watch import BoardWatch
+from pose_capture.calibration.targets.tags import SQUARE
 from pose_core.arrays import Bytes
-from pose_core.camera import Camera, look_at
+from pose_core.cameras.camera import Camera, look_at
+from pose_core.cameras.up_direction import USUAL_HEIGHT
 from pose_core.errors import PoseError
 from pose_core.frame import check_size
-from pose_core.picture_files import stated_size
+from pose_core.io.image_files import stated_size
 from pose_core.rig import Rig
-from pose_core.upright import USUAL_HEIGHT
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff")
 FEWEST, MOST = 3, 500

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_capture.calibration.bundle import Bundle
-from pose_capture.calibration.lenses import LensPrior
-from pose_capture.calibration.linking import locate
-from pose_capture.calibration.scene import Observation, Scene, Target
-from pose_capture.calibration.survey import decoded_tags
-from pose_capture.calibration.tag_watch import MOVED, TagWatch
-from pose_capture.calibration.tags import SQUARE, shift
-from pose_capture.calibration.verdict import ASTRAY, COARSE, assess, check_strength, fineness
+from pose_capture.calibration.adjustment.bundle import Bundle
+from pose_capture.calibration.adjustment.initial_guess import locate
+from pose_capture.calibration.adjustment.lens_prior import LensPrior
+from pose_capture.calibration.adjustment.quality import ASTRAY, COARSE, assess, check_strength, fineness
+from pose_capture.calibration.adjustment.scene import Observation, Scene, Target
+from pose_capture.calibration.adjustment.survey import decoded_tags
+from pose_capture.calibration.targets.tag_watch import MOVED, TagWatch
+from pose_capture.calibration.targets.tags import SQUARE, shift
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
-from pose_core.vectors import rigid
+from pose_core.geometry.vectors import rigid
 
 
 def displaced(camera: Camera, watch: TagWatch, tags: Mapping[int, Floats]) -> dict[int, bool]:

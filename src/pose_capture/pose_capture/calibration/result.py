@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pose_capture.calibration.verdict import Quality
+from pose_capture.calibration.adjustment.quality import Quality
 from pose_core.arrays import Bytes, Floats
 from pose_core.rig import Rig
 

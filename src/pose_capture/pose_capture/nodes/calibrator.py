@@ -10,9 +10,9 @@ from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.keeper import RigKeeper
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import RigOutputSettings
-from pose_core.files import replacing
 from pose_core.frame import Frame
-from pose_core.picture_files import png
+from pose_core.io.files import replacing
+from pose_core.io.image_files import png
 from pose_core.rig import Rig, read_rig, write_rig
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace

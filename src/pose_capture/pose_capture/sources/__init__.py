@@ -12,7 +12,7 @@ from pose_capture.settings import SourceSettings
 from pose_capture.sources.devices import list_webcams, webcam_device
 from pose_capture.sources.names import source_names
 from pose_capture.sources.urls import is_url, redact
-from pose_core.files import as_path
+from pose_core.io.files import as_path
 
 if TYPE_CHECKING:
     from pose_core.frame import Frame

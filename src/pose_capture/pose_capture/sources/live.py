@@ -8,7 +8,7 @@ from contextlib import closing
 
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, Picture
-from pose_core.newest import Newest
+from pose_core.live.newest import Newest
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import lengths
 from pose_core.humanoid import SIDES
-from pose_core.vectors import lengths
 from pose_estimation.fit.model import POINTS, TRUNK, points
 
 BIASES = {

@@ -6,8 +6,8 @@ from the person's height, and distance from a typical webcam's field of view.
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_estimation.fit.model import SKELETON
 
 _PITCH, _ROLL, _HEIGHT = (SKELETON.index[f"camera_{name}"] for name in ("pitch", "roll", "height"))

@@ -5,9 +5,9 @@ import numpy as np
 from pose_core.arrays import Floats, Ints
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
+from pose_core.model.skeleton import Link, Skeleton
 from pose_core.person import HEIGHT, person_links
-from pose_core.skeleton import Link, Skeleton
-from pose_estimation.fit.rays import Marks
+from pose_estimation.fit.ray_residuals import Marks
 
 CAMERA = ("camera_pitch", "camera_roll", "camera_height", "network_lean")
 """What is learned of a lone uncalibrated camera. With a rig these stay at zero."""

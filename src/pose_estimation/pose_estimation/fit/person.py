@@ -9,16 +9,16 @@ from pose_core.arrays import Floats
 from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_core.solver import Equations
-from pose_estimation.fit import start
+from pose_estimation.fit import initial_guess
+from pose_estimation.fit.context import Room
 from pose_estimation.fit.floor import Feet
-from pose_estimation.fit.limbs import Snags
+from pose_estimation.fit.frame_residuals import Moment
+from pose_estimation.fit.kalman_filter import Motion
+from pose_estimation.fit.left_right import Sides, part_misses
+from pose_estimation.fit.limb_reinitializer import Snags
+from pose_estimation.fit.limb_visibility import Sight
 from pose_estimation.fit.model import AGILITY, DRIFT, LINKS, MARKS, PART, SKELETON, height_of
-from pose_estimation.fit.moment import Moment
-from pose_estimation.fit.motion import Motion
-from pose_estimation.fit.rays import Rays
-from pose_estimation.fit.room import Room
-from pose_estimation.fit.sides import Sides, part_misses
-from pose_estimation.fit.sight import Sight
+from pose_estimation.fit.ray_residuals import Rays
 from pose_estimation.fit.view import View
 
 STEPS, SMALL = 2, 0.15
@@ -46,7 +46,7 @@ class PersonFit:
 
         known, _ = room.known
         self._sight.update(views, known, np.inf)
-        x = start.guess(room.solver, room.lone_camera, leader, views, self._sight.heeded, known)
+        x = initial_guess.guess(room.solver, room.lone_camera, leader, views, self._sight.heeded, known)
         for damping in FIRST_DAMPINGS:
             rays = self._rays(x, views, 0.0)
             self._sight.update(views, x, np.inf)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pose_core.arrays import Ints
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.landmarks import Sighting
+from pose_estimation.fit.camera_rays import Sightlines, cast
 from pose_estimation.fit.depth_bias import unbiased
 from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, TRUNK, UNDRAWN
-from pose_estimation.fit.sightlines import Sightlines, cast
 
 
 @dataclass(frozen=True, eq=False)

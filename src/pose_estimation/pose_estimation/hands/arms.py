@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
 from pose_core.body import Y, bone_link
+from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
-from pose_core.kinematics import Kinematics
+from pose_core.model.kinematics import Kinematics
+from pose_core.model.skeleton import Skeleton
 from pose_core.person import BONES, person_links
 from pose_core.pose import Pose
-from pose_core.skeleton import Skeleton
 from pose_core.solver import Solver
 
 _FASTEST = 15.0  # radians a second: a faster wrist is the network changing its mind

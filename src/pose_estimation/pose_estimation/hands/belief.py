@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from pose_core.landmarks import Landmarks
+from pose_estimation.detection.mediapipe.hand import HandReading
 from pose_estimation.hands.wrists import Wrists
-from pose_estimation.networks.hand import HandReading
 
 PROOF = 0.5
 """Seconds for which a trunk must show to prove its body, and for which a doubt lasts."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from pose_core.arrays import Floats
 from pose_core.pose import Poses
+from pose_estimation.association.track import Follower
 from pose_estimation.hands.fusion import HandFusion
-from pose_estimation.holdback import Shot
-from pose_estimation.identity import Follower
 from pose_estimation.settings import FusionSettings
+from pose_estimation.sync.delay_buffer import Shot
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_core.solver import Equations, Solver
-from pose_estimation.fit.motion import Motion
-from pose_estimation.fit.rays import Rays
-from pose_estimation.fit.sightlines import place
+from pose_estimation.fit.camera_rays import place
+from pose_estimation.fit.kalman_filter import Motion
+from pose_estimation.fit.ray_residuals import Rays
 from pose_estimation.hands.bones import Bones
 from pose_estimation.hands.model import AGILITY, HABITS, LINKS, MARKS, PALM, REST, SIZES, TURN
 from pose_estimation.hands.view import HandView

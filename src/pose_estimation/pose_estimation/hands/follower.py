@@ -7,12 +7,12 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.solver import Solver
-from pose_estimation.fit.sight import EASING
+from pose_estimation.association.track import CURRENT, RESUMES
+from pose_estimation.fit.limb_visibility import EASING
 from pose_estimation.hands.bones import Bones
 from pose_estimation.hands.fit import HandFit
 from pose_estimation.hands.model import FINGERS, REST, SIZES, skeleton
 from pose_estimation.hands.view import HandView
-from pose_estimation.identity import CURRENT, RESUMES
 
 SAME_HAND = 0.05
 """Two cameras see one hand only if their rays pass within so many metres."""

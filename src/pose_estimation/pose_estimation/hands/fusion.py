@@ -9,13 +9,13 @@ from pose_core.arrays import Floats
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose, Poses, TrackedHand
+from pose_estimation.association.track import WAIT
 from pose_estimation.hands.arms import Arm, StandIn, Wrist, held_up
 from pose_estimation.hands.bones import Bones
 from pose_estimation.hands.follower import HandFollower
 from pose_estimation.hands.model import FINGERS
 from pose_estimation.hands.sides import by_side
-from pose_estimation.holdback import Shot
-from pose_estimation.identity import WAIT
+from pose_estimation.sync.delay_buffer import Shot
 
 GONE = 0.05
 """The trust at which a lost hand with no body has relaxed, and is dropped."""

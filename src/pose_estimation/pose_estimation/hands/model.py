@@ -7,9 +7,9 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.hand import DIP_SHARE, FINGER_ANGLES, KEYPOINT_BONES, KEYPOINTS, RELAXED, free_hand_links
-from pose_core.skeleton import Link, Skeleton
+from pose_core.model.skeleton import Link, Skeleton
 from pose_estimation.fit.model import by_name
-from pose_estimation.fit.rays import Marks
+from pose_estimation.fit.ray_residuals import Marks
 
 PALM = np.array([0, 5, 9, 13, 17])
 

@@ -10,11 +10,11 @@ import numpy as np
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting, Landmarks, Sighting
-from pose_estimation.finder import Detect
+from pose_estimation.detection.mediapipe.hand import HandReading
+from pose_estimation.detection.region import Region
 from pose_estimation.hands.belief import Belief
 from pose_estimation.hands.wrists import Wrists
-from pose_estimation.networks.hand import HandReading
-from pose_estimation.region import Region
+from pose_estimation.tracking2d.search import Detect
 
 PRESENT, PRESENT_AT_WRIST = 0.5, 0.3
 """The presence from which a reading counts. A wrist speaks for the hand at its end."""

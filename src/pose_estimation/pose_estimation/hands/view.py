@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting
-from pose_estimation.epipolar import gaps
-from pose_estimation.fit.sightlines import Sightlines, cast
+from pose_estimation.association.epipolar import gaps
+from pose_estimation.fit.camera_rays import Sightlines, cast
 from pose_estimation.hands.model import PALM
 from pose_estimation.hands.wrists import hand_pixels
 

@@ -8,10 +8,10 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS, Sighting
-from pose_estimation.region import Region
+from pose_estimation.detection.region import Region
 
 if TYPE_CHECKING:  # the fit uses this module too, and loads no network
-    from pose_estimation.networks.hand import HandReading
+    from pose_estimation.detection.mediapipe.hand import HandReading
 
 HAND_LENGTH = 0.19
 SMALLEST = 22

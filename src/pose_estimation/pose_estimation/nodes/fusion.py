@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import Landmarks
+from pose_core.live.person_selector import Seats
 from pose_core.pose import Pose, Poses
 from pose_core.rig import Rig, read_rig
-from pose_core.seats import Seats
-from pose_estimation.clocks import Timeline
+from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.fusion import Fusion
-from pose_estimation.grouping import PATIENCE, Grouper, OneCamera
-from pose_estimation.health import ViewHealth
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.nodes.inlet import Inlet
 from pose_estimation.settings import FusionSettings
+from pose_estimation.sync.clock_offset import Timeline
+from pose_estimation.sync.synchronizer import PATIENCE, Grouper, OneCamera
 from pose_ros.codecs.hands import encode_hand, hand_topic
 from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import encode_keypoints

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pose_core.landmarks import Landmarks
-from pose_estimation.clocks import Timeline
-from pose_estimation.health import ViewHealth
+from pose_estimation.camera_monitor.monitor import ViewHealth
+from pose_estimation.sync.clock_offset import Timeline
 from pose_ros.codecs.landmarks import decode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.meter import Meter

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
+from pose_core.cameras.up_direction import stand_upright
 from pose_core.errors import PoseError
 from pose_core.rig import Rig
-from pose_core.upright import stand_upright
 from pose_ros.bags.cameras import BagCamera
 from pose_ros.bags.reader import Bag
 from pose_ros.codecs.cameras import decode_camera_info

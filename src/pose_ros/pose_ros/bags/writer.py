@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 from mcap.writer import MCAP0_MAGIC, Writer
 
 from pose_core.errors import PoseError
-from pose_core.files import no_room, replacing
+from pose_core.io.files import no_room, replacing
 from pose_ros.bags.cdr import definition
 from pose_ros.bags.paths import METADATA, check_new, is_one_file, parts
 from pose_ros.bags.reader import Bag

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_ros.codecs.messages import BadMessage, Message, Types
 
 

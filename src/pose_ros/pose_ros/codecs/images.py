@@ -6,7 +6,7 @@ import numpy as np
 from pose_core.arrays import Bytes
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, JpegPicture, Picture, RgbPicture, YuvPicture, check_size
-from pose_core.picture_files import PNG_SIGNATURE, jpeg, stated_size
+from pose_core.io.image_files import PNG_SIGNATURE, jpeg, stated_size
 from pose_ros.codecs.messages import BadMessage, Message, Types, seconds
 
 JPEG_FORMAT = "bgr8; jpeg compressed bgr8"

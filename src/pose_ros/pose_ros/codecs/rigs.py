@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.rig import Rig
 from pose_ros.codecs.cameras import decode_camera_info, encode_camera_info, flipped
 from pose_ros.codecs.messages import Message, Types, header

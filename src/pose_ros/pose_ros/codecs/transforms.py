@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from pose_core import quaternions
 from pose_core.arrays import Floats
-from pose_core.vectors import rigid
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import rigid
 from pose_ros.codecs.messages import BadMessage, Message, Types
 
 

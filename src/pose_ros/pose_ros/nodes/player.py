@@ -8,7 +8,7 @@ from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 
 from pose_core.errors import PoseError
-from pose_core.files import as_path
+from pose_core.io.files import as_path
 from pose_core.rig import read_rig
 from pose_ros.bags.cameras import COMPRESSED, BagCamera, bag_cameras
 from pose_ros.bags.playback import Playback

@@ -7,8 +7,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from pose_core.errors import PoseError
-from pose_core.files import as_path
 from pose_core.frame import Frame
+from pose_core.io.files import as_path
 from pose_ros.bags import cdr
 from pose_ros.bags.cameras import COMPRESSED
 from pose_ros.bags.paths import is_one_file

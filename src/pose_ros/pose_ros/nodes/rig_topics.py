@@ -9,7 +9,7 @@ import numpy as np
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from pose_core.arrays import Floats
-from pose_core.camera import Camera
+from pose_core.cameras.camera import Camera
 from pose_core.rig import Rig
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.rigs import RigReader, encode_rig

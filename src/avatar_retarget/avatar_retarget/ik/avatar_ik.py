@@ -1,0 +1,138 @@
+"""An avatar's bones with human joint limits, and the points by which IK moves them."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import cos, sin
+
+import numpy as np
+
+from avatar_retarget.ik.body_geometry import Bulk
+from avatar_retarget.ik.foot_locking import Foot, Foothold
+from avatar_retarget.ik.limbs import limb_indices
+from pose_core.angles import angle_names, angle_values
+from pose_core.arrays import Flags, Floats, Ints
+from pose_core.body import JOINTS_BY_BONE, body_links
+from pose_core.geometry import quaternions
+from pose_core.humanoid import FINGERS, PARENTS, SIDES
+from pose_core.model.skeleton import Link, Skeleton
+from pose_core.pose import Pose
+from pose_core.solver import Equations, Solver
+
+STEPS, SMALL = 2, 0.035
+"""After a step under so many radians, a foot is within a third of a millimetre of where it should be."""
+NEARBY = 0.15
+"""Within so many radians of its start, the second step can use the first one's slopes."""
+RELAXED_CURL = 0.3
+"""Radians by which each joint of an idle finger bends."""
+
+_WEIGHTS = np.repeat([1.0] * 4 + [0.02] * 2 + [10.0] * 6, 3)  # elbows and wrists, knees, three points a foot
+_LIMB_JOINTS = ("_shoulder_", "_elbow_", "_hip_", "_knee_", "_ankle_")
+
+
+class Marionette:
+    def __init__(self, rest: Pose, bulk: Bulk) -> None:
+        """`rest` is the avatar's T-pose, standing on the floor."""
+        self._rest = rest
+        links = [link for link in body_links(rest) if link.name in JOINTS_BY_BONE]
+        self._jointed = np.array([rest.bones.index(link.name) for link in links])
+        self._limbs = limb_indices(tuple(link.name for link in links))
+        limbs = rest.world_from_bone[limb_indices(rest.bones), :3, 3]
+        self.leg_length = float(np.linalg.norm(np.diff(limbs[1, 0], axis=0), axis=1).sum())
+        self.ankle_height = float(limbs[1, 0, 2, 2])
+        self.hip_line = limbs[1, :, 0].mean(0) - rest.position("hips")
+        """(3,) its middle, from the hips bone."""
+        self._ankles = limb_indices(rest.bones)[1, :, 2]
+        self._toes = [
+            rest.bones.index(bone) if (bone := f"{side}Toes") in rest.bones else 0 for side in SIDES
+        ]
+        self.feet = [
+            Foot(bulk, self.ankle_height, rest.translations[toes] if toes else None, self.leg_length)
+            for toes in self._toes
+        ]
+
+        handles = [f"{side}{part}" for side in SIDES for part in ("LowerArm", "Hand")]
+        handles += [f"{side}LowerLeg" for side in SIDES]
+        for side, foot in zip(SIDES, self.feet, strict=True):
+            _, ball, edge = foot.handles
+            links += (
+                Link(f"{side}Ball", f"{side}Foot", tuple(ball)),
+                Link(f"{side}Edge", f"{side}Foot", tuple(edge)),
+            )
+            handles += (f"{side}{part}" for part in ("Foot", "Ball", "Edge"))
+        self.skeleton = Skeleton(links)
+        self._solver = Solver(self.skeleton)
+        self.kinematics = self._solver.kinematics
+        """It stands as the last `limbs_at` or `reach` left it."""
+        self._handles = np.array([self.skeleton.link_index[name] for name in handles])
+        # Limbs give way freely, the hips hardly, and the trunk keeps its pose.
+        loose = [any(joint in name for joint in _LIMB_JOINTS) for name in self.skeleton.names]
+        self._stiffness = np.where(loose, 1e-3, 10.0)
+        self._stiffness[:3] = 0.3, 0.3, 0.1
+        self._springs = np.diag(self._stiffness)
+        self._idle = np.array([_idle_rotation(bone) for bone in rest.bones])
+
+    def posture(self, person: Pose) -> Floats:
+        """Coordinates with the person's angles, for those joints that the avatar has."""
+        return _by_name(self.skeleton.names, person.bones) @ angle_values(person)
+
+    def limbs_at(self, x: Floats) -> Floats:
+        """The positions (2, 2, 3, 3) of `limb_indices`."""
+        self.kinematics.move(x)
+        return self.kinematics.positions.take(self._limbs, 0)
+
+    def reach(
+        self, posture: Floats, start: Floats, arms: Floats, knees: Floats, feet: Sequence[Floats]
+    ) -> Floats:
+        """Coordinates near `posture` that meet the targets of arms (2, 2, 3), knees and feet."""
+        targets = np.concatenate([arms.reshape(4, 3), knees, *feet])
+        slopes: tuple[Floats, Floats] | None = None
+
+        def linearise(x: Floats) -> Equations:
+            nonlocal slopes
+            if slopes is None or np.abs(x - start).max() > NEARBY:
+                jacobian = self.kinematics.jacobian(self._handles).reshape(targets.size, -1)
+                slopes = (weighted := jacobian.T * _WEIGHTS), weighted @ jacobian + self._springs
+            weighted, hessian = slopes
+            errors = targets - self.kinematics.positions.take(self._handles, 0)
+            return Equations(hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x))
+
+        return self._solver.solve(start, linearise, STEPS, SMALL)
+
+    def pose(self, person: Pose, holds: Sequence[Foothold]) -> Pose:
+        """The result of the last `reach`, with the person's id, marks and fingers."""
+        sources, fingers = _sources(self._rest.bones, person.bones)
+        translations = self._rest.translations.copy()
+        rotations = np.where(fingers, person.rotations.take(sources, 0), self._idle)
+        translations[0] = self.kinematics.positions[0]
+        rotations[self._jointed] = self.kinematics.rotations()[: len(self._jointed)]
+        for toes, hold in zip(self._toes, holds, strict=True):
+            if toes and (bend := hold.toe_bend):
+                rotations[toes] = 0, -sin(bend / 2), 0, cos(bend / 2)
+        seen, planted = person.seen[sources], np.zeros(len(sources), bool)
+        planted[self._ankles] = [hold.held for hold in holds]
+        return Pose(person.person, self._rest.bones, translations, rotations, seen, planted)
+
+
+def _idle_rotation(bone: str) -> Floats:
+    if bone in JOINTS_BY_BONE or "Thumb" in bone or "Toes" in bone:
+        return quaternions.IDENTITY
+    return quaternions.from_vector(
+        np.array([-RELAXED_CURL if bone.startswith("left") else RELAXED_CURL, 0, 0])
+    )
+
+
+@cache
+def _by_name(coordinates: tuple[str, ...], bones: tuple[str, ...]) -> Floats:
+    """The matrix that gives each coordinate the angle of its name on a figure with these bones, or zero."""
+    return np.array([[ours == theirs for theirs in angle_names(bones)] for ours in coordinates], float)
+
+
+@cache
+def _sources(bones: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[Ints, Flags]:
+    """For each bone (n,) itself or its nearest ancestor in `theirs`, and (n, 1) if it is a finger of both."""
+
+    def source(bone: str | None) -> int:
+        return theirs.index(bone) if bone in theirs else source(PARENTS[bone or "hips"])
+
+    fingers = [[bone in theirs and any(finger in bone for finger in FINGERS)] for bone in bones]
+    return np.array([source(bone) for bone in bones]), np.array(fingers)

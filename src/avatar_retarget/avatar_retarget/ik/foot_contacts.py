@@ -1,0 +1,73 @@
+"""What one camera's restless feet need before they can be held: which of them stand, and where.
+
+Its depth wanders, so a standing foot seems to creep, and the fit often does not dare to mark it planted.
+Steady poses, from a rig or a motion file, are hardly changed. Places on the floor are complex numbers.
+"""
+
+from math import exp
+
+from avatar_retarget.ik.foot_locking import SETTLING, Foothold
+
+LOW = 0.045, 0.075
+"""Leg lengths above the floor under which an unmarked foot may land, and over which it lifts again."""
+SLOW, FASTEST = (6.0, 12.0), 0.3
+"""The same for its speed, in multiples of a standing foot's, which is at most so many legs a second."""
+LEAP = 0.75
+"""Leg lengths a second at which a rising foot is surely leaving the floor."""
+SLACK, MOST_DRIFT = 0.04, 0.45
+"""Leg lengths of a held foot's creep that the legs take up, and that the whole figure does."""
+MEMORY = 0.6
+"""Seconds in which the figure's drift is forgotten. The feet's restlessness lasts three times as long."""
+
+
+class Footwork:
+    """Takes both feet as `Foot.measure` gives them."""
+
+    def __init__(self, holds: list[Foothold]) -> None:
+        self._holds, self._leg = holds, holds[0].foot.leg_length
+        self._trails: list[complex] = []
+        self._heights = [0.0, 0.0]
+        self._restlessness = self._age = self._hover = 0.0
+        self._drift = 0j
+
+    def standing(self, feet: list[list[float]], seconds: float) -> list[bool]:
+        """Which feet are low, and little faster than the slower foot usually is."""
+        places = [complex(foot[0], foot[1]) / self._leg for foot in feet]
+        before, self._heights = self._heights, [foot[2] / self._leg for foot in feet]
+        if not (self._trails and seconds):
+            self._trails = places
+            return [hold.held for hold in self._holds]
+        share = 1 - exp(-seconds / SETTLING)
+        steps = [share * (place - trail) for place, trail in zip(places, self._trails, strict=True)]
+        self._trails = [trail + step for trail, step in zip(self._trails, steps, strict=True)]
+        speeds = [abs(step) / seconds for step in steps]
+        if min(self._heights) < LOW[0]:
+            self._age = min(self._age + seconds, max(3 * MEMORY, seconds))
+            self._restlessness += (min(*speeds, FASTEST) - self._restlessness) * seconds / self._age
+        if all(hold.held for hold in self._holds):  # what both feet do alike is no step
+            speeds = [min(speed, abs(steps[0] - steps[1]) / seconds) for speed in speeds]
+        return [
+            height < min(LOW[hold.held], was + LEAP * seconds)
+            and speed < SLOW[hold.held] * self._restlessness
+            for height, was, speed, hold in zip(self._heights, before, speeds, self._holds, strict=True)
+        ]
+
+    def drift(self, feet: list[list[float]], seconds: float) -> complex:
+        """How far to move the whole figure, so that it stays over held feet rather than lean or shuffle."""
+        self._drift *= exp(-seconds / MEMORY)
+        creep, total = 0j, 0.0
+        for foot, height, hold in zip(feet, self._heights, self._holds, strict=True):
+            if hold.held:
+                weight = 1 / (height + 0.01) ** 2  # the lower foot bears the figure
+                creep += weight * complex(foot[0] - hold.numbers[0], foot[1] - hold.numbers[1]) / self._leg
+                total += weight
+        if total and abs(creep := creep / total + self._drift) > SLACK:
+            self._drift -= creep * (1 - SLACK / abs(creep))
+            self._drift /= max(abs(self._drift) / MOST_DRIFT, 1)
+        return self._drift * self._leg
+
+    def hover(self, planted: list[bool], seconds: float) -> float:
+        """How far to lower the whole figure, since its planted feet seem to stand above the floor."""
+        heights = [height for height, down in zip(self._heights, planted, strict=True) if down]
+        self._hover += (min(heights, default=0) - self._hover) * (1 - exp(-seconds / SETTLING))
+        return min(self._hover, *self._heights) * self._leg

@@ -1,0 +1,118 @@
+"""Keeps an avatar's feet above the floor, and a planted one exactly where it landed.
+
+A foot is six numbers: where its ball would be if it lay flat (x, y), how far its lowest point is above
+the floor, and its yaw, roll and pitch. Pitch rolls it over its ball or heel, which stays where it is.
+"""
+
+from math import asin, atan2, cos, exp, hypot, pi, radians, remainder, sin, tau
+
+import numpy as np
+
+from avatar_retarget.ik.body_geometry import Bulk
+from pose_core.arrays import Floats
+
+SETTLING = 0.06
+"""Seconds in which the foot comes 63% of the way between following and standing."""
+LANDING = 0.5
+"""Metres a second at which it comes down at least, so that it arrives."""
+FLAT = radians(12)
+"""A planted foot that is pitched less than this stands flat; at twice this it follows the person's."""
+TWIST = radians(25)
+"""By so much the person's foot may turn before the avatar's turns on its ball."""
+LEASH = 0.15
+"""Leg lengths by which the person's planted foot may slide before the avatar's takes a step after it."""
+STEP_TIME, STEP_HEIGHT = 0.25, 0.03
+"""Seconds and metres of that step."""
+
+
+class Foot:
+    """The shape of one foot, from its ankle, as it lies flat and points along X."""
+
+    def __init__(self, bulk: Bulk, ankle_height: float, toes: Floats | None, leg_length: float) -> None:
+        """`toes` (3,) is where they bend. A foot without them rolls over its tip."""
+        self.bulk, self.ankle_height, self.leg_length = bulk, ankle_height, leg_length
+        ball = (bulk.tip, 0, -ankle_height) if toes is None else toes
+        self.ball = tuple(map(float, ball))
+        self.handles = np.array([(0, 0, 0), ball, (0, 0.1 * leg_length, 0)])
+        """(3, 3) the ankle, the ball and a point beside the ankle, by which IK holds it."""
+
+    def pivot(self, pitch: float) -> tuple[float, ...]:
+        return self.ball if pitch > 0 else (-self.bulk.heel, 0.0, -self.ankle_height)
+
+    def rest_height(self, roll: float, pitch: float) -> float:
+        """How high the pivot is when the foot just touches the floor."""
+        _, y, z = self.pivot(pitch)
+        return (self.ankle_height + z) * cos(roll) + y * sin(roll) + self.bulk.half_width * abs(sin(roll))
+
+    def measure(self, ankle: Floats, rotation: Floats) -> list[float]:
+        """The six numbers, from the ankle's place (3,) and the foot's rotation (3, 3)."""
+        (_, xy, _), (_, yy, _), (zx, zy, zz) = rotation.tolist()
+        yaw, roll, pitch = atan2(-xy, yy), asin(max(min(zy, 1), -1)), atan2(-zx, zz)
+        pivot = self.pivot(pitch)
+        x, y, z = (ankle + rotation @ pivot).tolist()
+        dx, dy = self._to_ball(pivot, yaw)
+        return [x + dx, y + dy, z - self.rest_height(roll, pitch), yaw, roll, pitch]
+
+    def targets(self, x: float, y: float, height: float, yaw: float, roll: float, pitch: float) -> Floats:
+        """(3, 3) where the six numbers put `handles`."""
+        cy, sy, cr, sr, cp, sp = cos(yaw), sin(yaw), cos(roll), sin(roll), cos(pitch), sin(pitch)
+        axes = (
+            (cy * cp - sy * sr * sp, sy * cp + cy * sr * sp, -cr * sp),
+            (-sy * cr, cy * cr, sr),
+            (cy * sp + sy * sr * cp, sy * sp - cy * sr * cp, cr * cp),
+        )
+        pivot = self.pivot(pitch)
+        dx, dy = self._to_ball(pivot, yaw)
+        return (self.handles - pivot) @ axes + (x - dx, y - dy, height + self.rest_height(roll, pitch))
+
+    def _to_ball(self, pivot: tuple[float, ...], yaw: float) -> tuple[float, float]:
+        ahead, aside = self.ball[0] - pivot[0], self.ball[1] - pivot[1]
+        return ahead * cos(yaw) - aside * sin(yaw), ahead * sin(yaw) + aside * cos(yaw)
+
+
+class Foothold:
+    def __init__(self, foot: Foot) -> None:
+        self.foot = foot
+        self.held = False
+        """Whether the foot is fixed to a spot."""
+        self.numbers: list[float] = []
+        """The last result."""
+        self._followed = self._lag = [0.0] * 6
+        self._step = 0.0  # seconds left
+
+    def __call__(self, following: list[float], planted: bool, seconds: float) -> Floats:
+        """The targets (3, 3) of the foot's handles, from its six numbers if it only followed the person."""
+        last = self.numbers or following
+        self._step = max(self._step - seconds, 0)
+        slide = hypot(following[0] - last[0], following[1] - last[1])
+        if planted and self.held and slide > LEASH * self.foot.leg_length:
+            self._step = STEP_TIME
+        was_held, self.held = self.held, planted and not self._step
+        wanted = self._standing(following, last) if self.held else following
+        if self.numbers and self.held != was_held:
+            # A foot that is let go keeps the speed of the person's, or it would hold back a jump.
+            base = wanted if self.held else self._followed
+            self._lag = [old - new for old, new in zip(last, base, strict=True)]
+            self._lag[3:] = (remainder(angle, tau) for angle in self._lag[3:])
+        self._followed, fading = following, exp(-seconds / SETTLING)
+        self._lag = [lag * fading for lag in self._lag]
+        if self.held:
+            self._lag[:4] = 0, 0, max(self._lag[2] - LANDING * seconds, 0), 0
+        self.numbers = [value + lag for value, lag in zip(wanted, self._lag, strict=True)]
+        self.numbers[2] = max(self.numbers[2], STEP_HEIGHT * sin(pi * self._step / STEP_TIME))
+        return self.foot.targets(*self.numbers)
+
+    @property
+    def toe_bend(self) -> float:
+        """Radians by which the toes must turn up to stay out of the floor."""
+        height, pitch, length = self.numbers[2], self.numbers[5], self.foot.bulk.tip - self.foot.ball[0]
+        return max(min(pitch, pi / 2) - asin(height / length), 0) if height < length else 0
+
+    def _standing(self, following: list[float], last: list[float]) -> list[float]:
+        yaw = last[3] + _beyond(remainder(following[3] - last[3], tau), TWIST)
+        pitch = following[5] * min(max(abs(following[5]) / FLAT - 1, 0), 1)
+        return [last[0], last[1], 0, yaw, 0, pitch]
+
+
+def _beyond(value: float, limit: float) -> float:
+    return value - min(max(value, -limit), limit)

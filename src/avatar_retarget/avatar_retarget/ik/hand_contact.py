@@ -1,0 +1,149 @@
+"""Hands that meet on the person meet on the avatar, and stay outside its torso and head.
+
+Limbs that only point where the person's do would miss: wide shoulders keep the hands apart, and a big
+belly swallows them. So once IK has posed the arms, wrists bend and move as little as will mend that.
+"""
+
+from collections.abc import Callable
+from math import dist
+from typing import NamedTuple
+
+import numpy as np
+
+from avatar_retarget.ik.body_geometry import Bulk
+from avatar_retarget.ik.hulls import Hulls, ways_out
+from avatar_retarget.ik.limbs import bent_arms, limb_indices
+from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import lengths
+from pose_core.humanoid import SIDES
+from pose_core.model.kinematics import Kinematics
+from pose_core.pose import Pose
+
+PERSONS_HAND = 0.185
+"""Metres from the wrist to the fingertips, on a person of size 1."""
+TOUCHING, APART = 0.45, 1.1
+"""Hand lengths between the person's hands: under one their gap is copied wholly, over the other not."""
+THICKNESS = 0.11
+"""Hand lengths of flesh around each of a hand's points."""
+MOST_BEND = np.radians(28)
+"""Fingers leave the body by bending the wrist, twice up to this far, since that moves no limb."""
+CLOSE_ENOUGH, ROUNDS = 0.003, 3
+"""Metres that are not worth another round of IK, and the most rounds."""
+AT_ONCE = 0.03
+"""A shift of under so many metres is met in one round."""
+
+# A relaxed left hand, in hand lengths from the wrist.
+_AXIS = np.array([(0, 0, 0), (0, 0.45, 0), (0, 0.92, -0.15)])
+_EDGES = np.array([(0.17, 0.8, -0.2), (-0.2, 0.75, -0.15)])
+_BOTH = np.array([[(1, 1, 1)], [(1, -1, 1)]])
+_AXES = np.dstack([_AXIS * _BOTH, np.ones((2, 3))]).swapaxes(1, 2)
+
+
+class _Meeting(NamedTuple):
+    nearness: float
+    """From 0, where the gap is left alone, to 1."""
+    shares: Floats
+    """(2, 3) weights that sum the points on the hands' axes to their gap."""
+    gap: Floats
+    """(3,) what that should be."""
+
+
+class HandContact:
+    def __init__(self, kinematics: Kinematics, bulk: Bulk) -> None:
+        self._kinematics, self._length = kinematics, bulk.hand
+        self._arms = limb_indices(tuple(kinematics.skeleton.link_index))[0]
+        self._points = np.vstack([_AXIS * bulk.hand, _EDGES * bulk.hand, bulk.thumb]) * _BOTH
+        index = kinematics.skeleton.index
+        self._wrists = np.array(
+            [[index[f"{side}_wrist_{way}"] for way in ("extension", "deviation")] for side in SIDES]
+        )
+        self._hulls = Hulls(kinematics, bulk.hulls, THICKNESS * bulk.hand)
+
+    def mend(
+        self, x: Floats, reach: Callable[[Floats, Floats], Floats], person: Pose, hands: Floats, size: float
+    ) -> None:
+        """Pose the kinematics anew from `x`, where they stand, if the hands need it.
+
+        `reach(x, arms)` is IK for elbows and wrists (2, 2, 3). `hands` (2, 4, 4) and `size` are the person's.
+        """
+        points, length = self._posed(), PERSONS_HAND * size
+        inside = self._hulls.hold(points)
+        if not (inside or (meeting := self._meeting(hands, length, points))):
+            return
+        ways = ways_out(person, hands[:, :3, 3])
+        if inside:
+            for _ in range(2):
+                x, points = self._bend_wrists(x, points, ways), self._posed()
+                if not (inside := self._hulls.hold(points)):
+                    break
+            meeting = self._meeting(hands, length, points)
+        for _ in range(ROUNDS if inside or meeting else 0):
+            arms = self._kinematics.positions[self._arms]
+            shifts = self._shifts(arms, self._posed(), ways, meeting)
+            if np.abs(shifts).max() < CLOSE_ENOUGH:
+                break
+            backs = -self._kinematics.orientations(self._arms[:, 0])[..., 0]
+            x = reach(x, bent_arms(arms, arms[:, 2] + shifts, backs))
+            if np.abs(shifts).max() < AT_ONCE and not self._hulls.hold(self._posed()):
+                break
+
+    def _bend_wrists(self, x: Floats, points: Floats, ways: Floats) -> Floats:
+        """Turn each hand towards its way out."""
+        kinematics, x = self._kinematics, x.copy()
+        levers = points[:, 2] - points[:, 0]
+        pushes = self._hulls.pushes(points, ways) - self._hulls.pushes(points[:, :1], ways)
+        turns = quaternions.cross(levers, pushes) / (0.6 * lengths(levers) ** 2)  # not only the tips go in
+        turns /= np.maximum(lengths(turns) / MOST_BEND, 1)
+        on_forearms = (turns[:, None] @ kinematics.orientations(self._arms[:, 1]))[:, 0]
+        x[self._wrists] += on_forearms[:, ::2] * [(1, -1), (-1, 1)]
+        x = x.clip(kinematics.skeleton.lower, kinematics.skeleton.upper)
+        kinematics.move(x)
+        return x
+
+    def _posed(self) -> Floats:
+        """(2, 6, 3) the hands' points in the world."""
+        wrists = self._arms[:, 2]
+        turned = self._points @ self._kinematics.orientations(wrists).swapaxes(1, 2)
+        return turned + self._kinematics.positions.take(wrists, 0)[:, None]
+
+    def _meeting(self, hands: Floats, length: float, points: Floats) -> _Meeting | None:
+        """None unless the person's hands are near each other."""
+        if dist(*hands[:, :3, 3].tolist()) > (APART + 2) * length:
+            return None
+        axes = hands[:, :3] / (1, 1, 1, length) @ _AXES
+        gaps = (axes[0].T[:, None] - axes[1].T).reshape(-1, 3)
+        squares = (gaps * gaps).sum(1)
+        if (nearness := min((APART - squares.min() ** 0.5) / (APART - TOUCHING), 1)) <= 0:
+            return None
+        weights = np.exp((squares.min() - squares) / 0.1)  # the parts that are nearest count most
+        weights /= weights.sum()
+        shares = np.array([weights.reshape(3, 3).sum(1), -weights.reshape(3, 3).sum(0)])
+        gap = _gap(shares, points)
+        return _Meeting(nearness, shares, gap + nearness * (self._length * weights @ gaps - gap))
+
+    def _shifts(self, arms: Floats, points: Floats, ways: Floats, meeting: _Meeting | None) -> Floats:
+        """(2, 3) for the wrists. Each demand is met in turn, a few times over; staying outside comes last."""
+        reach, shifts = lengths(arms[:, 1:] - arms[:, :-1]).sum(1), np.zeros((2, 3))
+        reached = arms[:, 2] - arms[:, 0]
+        for _ in range(6):
+            if meeting:
+                error = meeting.gap - _gap(meeting.shares, points + shifts[:, None])
+                shifts += error / 2, -error / 2
+            spans = reached + shifts
+            excess = np.maximum((span := lengths(spans)) - reach, 0)
+            if most := excess.max():
+                shifts -= (along := spans / span) * excess
+                # An arm that is too short to get out that way swings aside instead, as past a huge head.
+                aside = arms[:, 0] - arms[::-1, 0]
+                aside -= along * (aside * along).sum(1, keepdims=True)
+                ways = np.where(excess > CLOSE_ENOUGH, aside, ways)
+            pushes = self._hulls.pushes(points + shifts[:, None], ways)
+            shifts += pushes
+            if np.abs(pushes).max() + most < CLOSE_ENOUGH:
+                break
+        return shifts
+
+
+def _gap(shares: Floats, points: Floats) -> Floats:
+    return shares.ravel() @ points[:, : len(_AXIS)].reshape(-1, 3)

@@ -1,0 +1,63 @@
+"""IK targets for an avatar's limbs.
+
+Each limb's vectors are taken relative to the person's shoulder line or hip line, and rebuilt from the
+avatar's own line with the avatar's own lengths. So a long-armed avatar points where the person points.
+"""
+
+import numpy as np
+
+from pose_core.arrays import Floats, Ints
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import lengths
+from pose_core.humanoid import LIMBS, SIDES
+
+_SEGMENTS = np.array([(-1.0, 1, 0), (0, -1, 1)])
+"""From a limb's three joints to its two segments."""
+
+
+def limb_indices(bones: tuple[str, ...]) -> Ints:
+    """(2, 2, 3) arms and legs, left and right, and each one's root, middle joint and end."""
+    limbs = LIMBS.values()
+    return np.array([[[bones.index(side + part) for part in parts] for side in SIDES] for parts in limbs])
+
+
+def _line_axes(limbs: Floats, ups: Floats) -> Floats:
+    """(figures, 2, 3, 3) rows forward, left and up, for the shoulder line and the hip line."""
+    left = limbs[..., 0, 0, :] - limbs[..., 1, 0, :]
+    forward = quaternions.cross(left, ups)
+    axes = np.concatenate([forward, left, quaternions.cross(forward, left)], -1).reshape(-1, 2, 3, 3)
+    return axes / lengths(axes)
+
+
+def limb_targets(person: Floats, avatar: Floats, ups: Floats) -> Floats:
+    """(2, 2, 2, 3) where the avatar's elbows, wrists, knees and ankles belong.
+
+    `person` and `avatar` are the positions (2, 2, 3, 3) of `limb_indices`. The avatar's trunk is already
+    posed, so both have the same `ups` (2, 3): the Z axes of chest and hips.
+    """
+    both = np.array([person, avatar])
+    their_axes, our_axes = _line_axes(both, ups)
+    segments = _SEGMENTS @ both
+    theirs, ours = sizes = lengths(segments)
+    turned = segments[0] @ (their_axes.swapaxes(1, 2) @ our_axes)[:, None]
+    reaches = (turned * (ours / theirs)).cumsum(2)
+    # A leg is scaled whole, or another ratio of thigh to shank would lift the foot in a squat.
+    legs = sizes[:, 1, :, 0] + sizes[:, 1, :, 1]
+    reaches[1, :, 1] = (turned[1, :, 0] + turned[1, :, 1]) * (legs[1] / legs[0])
+    return avatar[:, :, :1] + reaches
+
+
+def bent_arms(arms: Floats, wrists: Floats, backs: Floats) -> Floats:
+    """(2, 2, 3) elbows and wrists of arms (2, 3, 3) that reach for `wrists`.
+
+    Each elbow keeps to `backs` (2, 3), the way in which it points, which even a straight arm has.
+    """
+    shoulders, (upper, lower) = arms[:, 0], lengths(_SEGMENTS @ arms).swapaxes(0, 1)
+    span = lengths(wrists - shoulders) + 1e-9
+    along = (wrists - shoulders) / span
+    span = np.minimum(span, upper + lower)
+    out = quaternions.rotate(quaternions.between(arms[:, 2] - shoulders, along), backs)
+    out -= along * (out * along).sum(1, keepdims=True)
+    ahead = (span**2 + upper**2 - lower**2) / (2 * span)
+    aside = np.sqrt(np.maximum(upper**2 - ahead**2, 0)) / (lengths(out) + 1e-9)
+    return np.stack([shoulders + ahead * along + aside * out, shoulders + span * along], 1)

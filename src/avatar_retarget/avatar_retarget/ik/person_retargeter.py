@@ -1,0 +1,84 @@
+"""One avatar, posed by IK after one person."""
+
+from math import hypot
+
+import numpy as np
+
+from avatar_retarget.ik.avatar_ik import Marionette
+from avatar_retarget.ik.foot_contacts import Footwork
+from avatar_retarget.ik.foot_locking import Foothold
+from avatar_retarget.ik.hand_contact import HandContact
+from avatar_retarget.ik.limbs import limb_indices, limb_targets
+from pose_core.arrays import Floats
+from pose_core.person import ANKLE_HEIGHT, size_of
+from pose_core.pose import Pose
+
+
+class Puppet:
+    def __init__(self, marionette: Marionette, hands: HandContact, first: Pose) -> None:
+        self._marionette, self._hands = marionette, hands
+        self._limbs = limb_indices(first.bones)
+        self._trunk = np.array([first.bones.index("chest"), 0])
+        self._origin = first.translations[0, :2].tolist()
+        self._footholds = [Foothold(foot) for foot in marionette.feet]
+        self._footwork = Footwork(self._footholds)
+        self._correction = np.zeros(len(marionette.skeleton.names))
+
+    def follow(self, person: Pose, seconds: float) -> Pose:
+        """The avatar's pose, `seconds` after its last."""
+        marionette, size = self._marionette, size_of(person)
+        frames = person.world_from_bone.take(self._limbs, 0)
+        posture = marionette.posture(person)
+        posture[:3] = self._hips(person, frames[1, :, 0, :3, 3], size)
+        limbs = marionette.limbs_at(posture)
+        targets = limb_targets(
+            frames[..., :3, 3], limbs, person.world_from_bone.take(self._trunk, 0)[:, :3, 2]
+        )
+
+        soles = self._place_feet(person, frames[1, :, 2, :3, :3], posture, limbs[1, :, 0], targets, seconds)
+
+        knees = targets[1, :, 0]
+        x = marionette.reach(posture, posture + self._correction, targets[0], knees, soles)
+        self._correction = x - posture
+        self._hands.mend(
+            x, lambda x, arms: marionette.reach(x, x, arms, knees, soles), person, frames[0, :, 2], size
+        )
+        return marionette.pose(person, self._footholds)
+
+    def _hips(self, person: Pose, thighs: Floats, size: float) -> Floats:
+        """Steps and height scale with the legs, so that a short avatar neither skates nor floats."""
+        marionette = self._marionette
+        leg = sum(hypot(*bone) for bone in person.translations[self._limbs[1, 0, 1:]].tolist())
+        middle = (thighs[0] + thighs[1]) / 2 - (*self._origin, ANKLE_HEIGHT * size)
+        scaled = marionette.leg_length / leg * middle + (*self._origin, marionette.ankle_height)
+        return scaled - person.world_from_bone[0, :3, :3] @ marionette.hip_line
+
+    def _place_feet(
+        self, person: Pose, turns: Floats, posture: Floats, thighs: Floats, targets: Floats, seconds: float
+    ) -> list[Floats]:
+        """Each foot's targets. Moves `posture` and `targets` with the whole figure.
+
+        That rises if a foot would sink, and drops if a held one would be out of reach.
+        """
+        holds = self._footholds
+        feet = [holds[side].foot.measure(targets[1, side, 1], turns[side]) for side in (0, 1)]
+        lift = max(0, -feet[0][2], -feet[1][2])
+        for foot in feet:
+            foot[2] += lift
+        ankles = self._limbs[1, :, 2]
+        standing = person.seen[ankles] & self._footwork.standing(feet, seconds)  # guessed feet hold nobody
+        planted = (person.planted[ankles] | standing).tolist()
+        drift, hover = self._footwork.drift(feet, seconds), self._footwork.hover(planted, seconds)
+        soles, lift, drop = [], lift - hover, 0.0
+        for side, (hold, (x, y, height, *angles)) in enumerate(zip(holds, feet, strict=True)):
+            soles.append(
+                hold([x + drift.real, y + drift.imag, height - hover, *angles], planted[side], seconds)
+            )
+            if hold.held:
+                dx, dy, dz = (thighs[side] - soles[side][0]).tolist()
+                room = hold.foot.leg_length**2 - abs(complex(dx, dy) + drift) ** 2
+                drop = max(drop, dz + lift - max(room, 0) ** 0.5)
+        shift = np.array([drift.real, drift.imag, lift - drop])
+        posture[:3] += shift
+        targets += shift
+        return soles

@@ -1,0 +1,1 @@
+"""Reads glTF and VRM files, and finds the humanoid in them."""

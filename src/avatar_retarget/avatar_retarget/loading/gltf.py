@@ -1,0 +1,178 @@
+"""Reads a glTF 2.0, GLB or VRM file into arrays. It knows nothing of humanoids."""
+
+import base64
+import json
+import struct
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from avatar_retarget.loading import meshopt
+from avatar_retarget.loading.resource_limits import Allowance
+from pose_core.arrays import Floats
+from pose_core.errors import PoseError
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import rigid
+
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_MESHOPT = "EXT_meshopt_compression"
+_READ = ("VRM", _MESHOPT, "KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp")
+# Extensions that only refine the look can be passed over; others change how the data is stored.
+_HARMLESS = ("KHR_materials_", "KHR_lights_")
+_THROUGH_BLENDER = "Import it into Blender, and export it as glTF Binary with Compression off."
+_REMEDIES = {"KHR_texture_basisu": "Convert its textures with `gltf-transform ktxdecompress IN.glb OUT.glb`."}
+
+
+class Gltf:
+    """The file's JSON as `document`, less any mention of meshopt, and the data that it points to."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.allowance = path, Allowance(path)
+        if not path.is_file():
+            raise PoseError(f"There is no avatar {path}. Give the path of a .glb, .gltf or .vrm file.")
+        text, binary = self.allowance.read(path), b""
+        if text.startswith(b"glTF"):
+            end = 20 + struct.unpack_from("<I", text, 12)[0]
+            text, binary = text[20:end], text[end + 8 :]
+        self.document = document = self._parse(text)
+        for extension in document.get("extensionsRequired", ()):
+            if not extension.startswith(_READ + _HARMLESS):
+                remedy = _REMEDIES.get(extension, _THROUGH_BLENDER)
+                raise PoseError(
+                    f"{path} needs the extension {extension!r:.80}, which POSE cannot read. {remedy}"
+                )
+        self.nodes: list[dict[str, Any]] = document.get("nodes", [])
+        self.allowance.spend(len(self.nodes), "nodes")
+
+        self._linked: dict[str, bytes] = {}
+        self._views: dict[int, bytes] = {}
+        self._accessors: dict[int, Floats] = {}
+        self._packings = [view.get("extensions", {}).pop(_MESHOPT, None) for view in self._all("bufferViews")]
+        for key in ("extensionsUsed", "extensionsRequired"):
+            if names := [name for name in document.pop(key, ()) if name != _MESHOPT]:
+                document[key] = names
+        # All is read now, so that an export at the end of a long session cannot find something missing.
+        self.buffers = [self.fetch(b["uri"]) if "uri" in b else binary for b in self._all("buffers")]
+        for image in self._all("images"):
+            if "uri" in image:
+                self.fetch(image["uri"])
+        for view, packing in zip(self._all("bufferViews"), self._packings, strict=True):
+            size = int(packing["count"]) * int(packing["byteStride"]) if packing else view["byteLength"]
+            self.allowance.spend(size, "unpacked bytes")
+
+    @cached_property
+    def parents(self) -> dict[int, int]:
+        """The parent of each node that has one. Parents come before their children."""
+        children = {child for node in self.nodes for child in node.get("children", ())}
+        level = [index for index in range(len(self.nodes)) if index not in children]
+        parents = {}
+        while level:
+            self.allowance.spend(1, "levels of nodes")
+            pairs = [(child, parent) for parent in level for child in self.nodes[parent].get("children", ())]
+            for child, parent in pairs:
+                if child in parents or child < 0:
+                    raise ValueError(f"node {child} has two parents")
+                parents[child] = parent
+            level = [child for child, _ in pairs]
+        if len(parents) < len(children):
+            raise ValueError("its nodes hang in a ring")
+        return parents
+
+    @cached_property
+    def scene_from_node(self) -> Floats:
+        """(nodes, 4, 4)."""
+        transforms = np.array([_parent_from_node(node) for node in self.nodes])
+        for child, parent in self.parents.items():
+            transforms[child] = transforms[parent] @ transforms[child]
+        return transforms
+
+    def shown(self) -> list[int]:
+        """The nodes of the scene that the file opens with; all, if it has no scene."""
+        if not self._all("scenes"):
+            return list(range(len(self.nodes)))
+        shown = set(self.document["scenes"][self.document.get("scene", 0)].get("nodes", ()))
+        for child, parent in self.parents.items():
+            if parent in shown:
+                shown.add(child)
+        return sorted(shown)
+
+    def accessor(self, index: int) -> Floats:
+        """(count, width), with normalised integers turned into fractions."""
+        if index not in self._accessors:
+            accessor = self.document["accessors"][index]
+            kind, width = accessor["componentType"], _WIDTHS[accessor["type"]]
+            values = self._array(accessor, kind, accessor["count"], width)
+            if sparse := accessor.get("sparse"):
+                places = self._array(
+                    sparse["indices"], sparse["indices"]["componentType"], sparse["count"], 1
+                )
+                values = values.copy()
+                values[places[:, 0]] = self._array(sparse["values"], kind, sparse["count"], width)
+            if accessor.get("normalized"):
+                values = (values / np.iinfo(_COMPONENTS[kind]).max).clip(-1)
+            self._accessors[index] = values
+        return self._accessors[index]
+
+    def view(self, index: int) -> bytes:
+        """A buffer view's bytes, unpacked."""
+        if index not in self._views:
+            packing = self._packings[index]
+            stored = packing or self.document["bufferViews"][index]
+            start = stored.get("byteOffset", 0)
+            data = self.buffers[stored["buffer"]][start : start + stored["byteLength"]]
+            if len(data) != stored["byteLength"]:
+                raise ValueError("it is cut short")
+            self._views[index] = meshopt.unpack(data, packing) if packing else data
+        return self._views[index]
+
+    def fetch(self, uri: str) -> bytes:
+        """What a buffer or an image links to: data in the link itself, or a file in the avatar's folder."""
+        if uri not in self._linked:
+            inline = uri.startswith("data:")
+            self._linked[uri] = (
+                base64.b64decode(uri.partition(",")[2])
+                if inline
+                else self.allowance.read(self.allowance.linked(uri))
+            )
+        return self._linked[uri]
+
+    def _all(self, kind: str) -> list[dict[str, Any]]:
+        return self.document.get(kind, [])
+
+    def _parse(self, text: bytes) -> dict[str, Any]:
+        if not text.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+            raise PoseError(f"{self.path} is no glTF, GLB or VRM file. Export one, from Blender for example.")
+        self.allowance.spend(text.count(b","), "JSON values")
+        document = json.loads(text)
+        level = [document]
+        while level:
+            self.allowance.spend(1, "levels of JSON")
+            inner = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+            level = [item for item in inner if isinstance(item, dict | list)]
+        return document
+
+    def _array(self, place: dict[str, Any], kind: int, count: int, width: int) -> Floats:
+        self.allowance.spend(count * width, "numbers")
+        dtype = np.dtype(_COMPONENTS[kind])
+        if "bufferView" not in place:
+            return np.zeros((count, width), dtype)
+        row, data = width * dtype.itemsize, self.view(place["bufferView"])
+        start, stride = (
+            place.get("byteOffset", 0),
+            self._all("bufferViews")[place["bufferView"]].get("byteStride", row),
+        )
+        # NumPy checks this too, but not for an empty buffer or a product that overflows.
+        if start < 0 or stride < row or start + stride * (count - 1) + row > len(data):
+            raise ValueError("an accessor reaches outside its buffer")
+        return np.ndarray((count, width), dtype, data, start, (stride, dtype.itemsize))
+
+
+def _parent_from_node(node: dict[str, Any]) -> Floats:
+    if "matrix" in node:
+        return np.array(node["matrix"], float).reshape(4, 4).T
+    rotation = np.array(node.get("rotation", quaternions.IDENTITY), float)
+    turn = quaternions.to_matrix(rotation / np.linalg.norm(rotation))
+    return rigid(turn * node.get("scale", 1), node.get("translation", 0))

@@ -1,0 +1,69 @@
+"""Stands an avatar's bones in POSE's T-pose and in metres, however they were modelled."""
+
+import numpy as np
+
+from avatar_retarget.loading.t_pose import LEFT, Figure, corrections
+from pose_core.arrays import Floats
+from pose_core.errors import PoseError
+from pose_core.geometry import quaternions
+from pose_core.humanoid import FINGERS, SIDES, parent_indices
+
+USUAL_HEIGHT = 1.45
+"""Metres from the ankles to the head bone. A figure that no likely unit explains is given this size."""
+PALMS_DOWN = np.radians(35)
+"""Palms that are turned less than this are left as they were modelled."""
+
+
+def world_from_scene(bones: tuple[str, ...], places: Floats) -> Floats:
+    """(n, 4, 4) what moves each bone from its place (n, 3) in the file into a T-pose, hips at the origin."""
+    turns = _straightening(bones, places)
+    turns = _palms_down(bones, _joined(bones, places, turns)) @ turns
+    turns = _straightening(bones, _joined(bones, places, turns)) @ turns  # the thumbs, once more
+    stood = _joined(bones, places, turns)
+    scale = _metres_per_unit(stood[bones.index("head"), 2] - stood[bones.index("leftFoot"), 2])
+    transforms = np.tile(np.eye(4), (len(bones), 1, 1))
+    transforms[:, :3, :3] = scale * turns
+    transforms[:, :3, 3] = scale * (stood - np.einsum("nij,nj->ni", turns, places))
+    return transforms
+
+
+def _straightening(bones: tuple[str, ...], places: Floats) -> Floats:
+    """(n, 3, 3) the turn of each bone that makes the figure face +X, arms out and legs down."""
+    rest = dict(zip(bones, places, strict=True))
+    still = dict.fromkeys(bones, quaternions.IDENTITY[None])
+    figure = Figure(rest, {bone: place[None] for bone, place in rest.items()}, still)
+    if figure.rest_up() is None:
+        raise PoseError("its bones do not stand as a person does. Export it in a T-pose or an A-pose.")
+    turns = corrections(figure)
+    # Soles are modelled flat on the floor, even under legs that stand apart.
+    kept = [turns["hips" if bone.endswith(("Foot", "Toes")) else bone] for bone in bones]
+    return quaternions.to_matrix(quaternions.inverse(np.array(kept)))
+
+
+def _joined(bones: tuple[str, ...], places: Floats, turns: Floats) -> Floats:
+    """(n, 3) where the bones start once each is turned."""
+    joined = np.zeros_like(places)
+    for bone, parent in list(enumerate(parent_indices(bones)))[1:]:
+        joined[bone] = joined[parent] + turns[parent] @ (places[bone] - places[parent])
+    return joined
+
+
+def _palms_down(bones: tuple[str, ...], places: Floats) -> Floats:
+    """(n, 3, 3) twists about the arms. The forearm takes half, so that the wrist is not wrung."""
+    angles = np.zeros(len(bones))
+    for side in SIDES:
+        knuckles = [f"{side}{finger}Proximal" for finger in list(FINGERS)[1:]]
+        if len(row := [bones.index(bone) for bone in knuckles if bone in bones]) > 1:
+            x, _, z = places[row[0]] - places[row[-1]]
+            if abs(angle := np.arctan2(z, x)) > PALMS_DOWN:
+                of_hand = tuple(side + part for part in ("Hand", *FINGERS))
+                angles[[bone.startswith(of_hand) for bone in bones]] = angle
+                angles[bones.index(f"{side}LowerArm")] = angle / 2
+    return quaternions.to_matrix(quaternions.from_vector(angles[:, None] * LEFT))
+
+
+def _metres_per_unit(height: float) -> float:
+    if 0.4 < height < 2.6:
+        return 1.0
+    scale = 10 ** np.round(np.log10(USUAL_HEIGHT / height))
+    return float(scale if 0.8 < scale * height < 2.1 else USUAL_HEIGHT / height)

@@ -1,1 +1,0 @@
-"""A person drives a robot, within its limits (docs/robots.md). `stage.Robot` is the way in."""

@@ -1,0 +1,1 @@
+"""Parts of the viewer: its window, video, orbiting camera and overlays."""

@@ -1,0 +1,88 @@
+"""Labels and pictures drawn over the stage, placed in pixels from the top left corner."""
+
+from functools import cache
+from pathlib import Path
+
+from panda3d import core as p3d
+
+from avatar_viz.rendering import graphics
+from pose_core.arrays import Bytes
+
+Colour = tuple[float, float, float, float]
+SLATE: Colour = (0.06, 0.08, 0.12, 0.62)
+
+
+_WIDE_FONTS = (
+    "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
+    "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
+    "/System/Library/Fonts/Supplemental/Arial Unicode.ttf",
+    "C:/Windows/Fonts/msyh.ttc",
+)
+
+
+@cache
+def _wide_font() -> p3d.TextFont:
+    """One of the system's, since Panda3D's own has only Latin letters."""
+    for path in filter(Path.is_file, map(Path, _WIDE_FONTS)):
+        return p3d.DynamicTextFont(p3d.Filename.from_os_specific(str(path)))
+    return p3d.TextNode.get_default_font()
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self.root = p3d.NodePath("overlay")
+        self.root.set_shader(graphics.shader("flat"))
+        self.root.set_depth_test(False)
+        self.root.set_depth_write(False)
+        self.root.set_two_sided(True)
+        self.root.set_bin("unsorted", 0)
+        self._lens = p3d.OrthographicLens()
+        self._lens.set_near_far(-1, 1)
+        self.camera = self.root.attach_new_node(p3d.Camera("overlay", self._lens))
+
+    def resize(self, width: int, height: int) -> None:
+        self._lens.film_size, self._lens.film_offset = (width, height), (width / 2, -height / 2)
+
+
+class Label:
+    """A line of white text on a plate."""
+
+    def __init__(self, overlay: Overlay, plate: Colour = SLATE) -> None:
+        self._text, self._shown = p3d.TextNode("label"), ""
+        self._text.set_card_as_margin(0.5, 0.5, 0.25, 0.15)
+        self._text.card_color = plate
+        self.node = overlay.root.attach_new_node(self._text)
+
+    def show(self, text: str, x: float, y: float, size: float, anchor: float = 0.0) -> None:
+        """The plate's bottom is at `y`, and `x` lies the share `anchor` along it. No text hides it."""
+        if not text:
+            self.node.hide()
+            return
+        if text != self._shown:
+            # Panda3D would take control characters for markup.
+            self._shown, self._text.text = text, "".join(c if c.isprintable() else " " for c in text)
+            self._text.font = _wide_font() if max(text) > "\xff" else p3d.TextNode.get_default_font()
+        self.node.show()
+        left = x + size * (0.5 - anchor * (self._text.get_width() + 1))
+        self.node.set_pos_hpr_scale((round(left), 0, round(0.45 * size - y)), (0, 0, 0), (size, size, size))
+
+
+class Inset:
+    def __init__(self, overlay: Overlay) -> None:
+        self._texture = p3d.Texture()
+        self._texture.minfilter = self._texture.magfilter = p3d.SamplerState.FT_nearest
+        self.node = graphics.picture(self._texture)
+        self.node.reparent_to(overlay.root)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._texture.x_size, self._texture.y_size
+
+    def set_pixels(self, pixels: Bytes) -> None:
+        """RGB (height, width, 3), which is shown pixel for pixel."""
+        graphics.texture(pixels, into=self._texture)
+
+    def show(self, left: int, top: int) -> None:
+        x, y = self.size[0] / 2, self.size[1] / 2
+        self.node.set_pos_hpr_scale((left + x, 0, -top - y), (0, 90, 0), (x, y, 1))
+        self.node.show()

@@ -1,0 +1,126 @@
+"""Writes pictures to an H.264 MP4, each at its own time."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from fractions import Fraction
+from itertools import chain, count
+from pathlib import Path
+
+import av
+import cv2
+
+from pose_core.arrays import Bytes
+from pose_core.errors import PoseError
+from pose_core.io.files import no_room, replacing
+
+TICK = Fraction(1, 90_000)
+LONGEST_GAP = 3600
+"""Seconds between two frames; more means that the clock was set, as when a bag starts to play."""
+# OpenCV converts with BT.601's weights, which players assume only of small videos unless they are told.
+_X264 = {
+    "preset": "superfast",
+    "crf": "21",
+    "bf": "0",
+    "threads": "2",
+    "colorspace": "smpte170m",
+    "color_range": "tv",
+}
+# While it grows, the file is a series of fragments that play as they are. At the end it becomes a plain MP4.
+_MP4 = {"movflags": "hybrid_fragmented", "frag_duration": "500000", "flush_packets": "1"}
+
+
+class Video:
+    def __init__(self, draft: Path, path: Path, size: tuple[int, int], rate: float) -> None:
+        self.is_live = False
+        """Set it if the pictures cannot be had again. Then a full disk costs only the last of them."""
+        self._container, self._path = av.open(str(draft), "w", "mp4", _MP4), path
+        self._failure: PoseError | None = None
+        self._stream = self._container.add_stream(
+            "libx264", rate=Fraction(rate).limit_denominator(1001), options=_X264
+        )
+        self._stream.width, self._stream.height = size
+        self._stream.pix_fmt = "yuv420p"
+        self._stream.time_base = self._stream.codec_context.time_base = TICK
+        self._start = 0.0
+        self._ticks, self._step = -1, round(1 / rate / TICK)
+
+    def write(self, pixels: Bytes, time: float) -> None:
+        """RGB (height, width, 3) at that many seconds. Should the clock be set, the video carries on."""
+        ticks = round((time - self._start) / TICK)
+        if self._ticks < 0 or not 0 <= ticks - self._ticks < LONGEST_GAP / TICK:
+            ticks = 0 if self._ticks < 0 else self._ticks + self._step
+            self._start = time - float(ticks * TICK)
+        if ticks > self._ticks:
+            planes: Bytes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
+            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+            frame.pts, frame.time_base = ticks, TICK
+            self._ticks, self._step = ticks, ticks - self._ticks if ticks else self._step
+            with self._writing():
+                self._encode(frame)
+
+    def finish(self) -> None:
+        if self._ticks < 0:
+            raise PoseError(
+                "Nothing was drawn, so there is no video to write. Check that the source has pictures."
+            )
+        with self._writing():
+            self._encode(None)
+            self._container.close()
+
+    def close(self) -> None:
+        with suppress(av.FFmpegError):
+            self._container.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """After one failure the file has a hole, so nothing more may follow."""
+        if self._failure:
+            raise self._failure
+        try:
+            yield
+        except av.FFmpegError as error:
+            self._failure = no_room(self._path, error.strerror)
+            raise self._failure from None
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._step  # only the last frame's is kept
+            self._container.mux(packet)
+
+
+@contextmanager
+def recording(path: Path, size: tuple[int, int], rate: float = 30) -> Iterator[Video]:
+    """The file appears when the block succeeds. `rate` is the frames a second that its header names."""
+    failure = None
+    with replacing(path) as draft:
+        with closing(Video(draft, path, size, rate)) as video:
+            yield video
+            try:
+                video.finish()
+            except PoseError as error:
+                failure = error
+        if failure and not (video.is_live and _cut_to_whole_fragments(draft)):
+            raise failure
+    if failure:
+        raise PoseError(f"{failure} The video is kept, up to where that happened.")
+
+
+def _cut_to_whole_fragments(path: Path) -> bool:
+    """Of an MP4 that could not be finished. False if it has none."""
+    size, at, whole, last = path.stat().st_size, 0, 0, b""
+    with path.open("r+b") as file:
+        while at + 8 <= size:
+            file.seek(at)
+            length, kind = struct.unpack(">I4s", file.read(8))
+            if length < 8 or (at := at + length) > size:
+                break
+            whole, last = at if (last, kind) == (b"moof", b"mdat") else whole, kind
+        file.truncate(whole)
+    return whole > 0
+
+
+def free_name() -> Path:
+    """A name in the current folder for a video that nobody asked for by name."""
+    names = chain(["pose.mp4"], (f"pose-{number}.mp4" for number in count(2)))
+    return next(Path(name) for name in names if not Path(name).exists())

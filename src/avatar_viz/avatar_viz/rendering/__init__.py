@@ -1,0 +1,1 @@
+"""OpenGL through Panda3D: buffers, skinned figures, shadows and the stage."""

@@ -1,0 +1,35 @@
+"""A mesh with far fewer triangles, for figures that are small in the picture."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from avatar_retarget.loading.mesh import Mesh
+from pose_core.arrays import Floats, Ints
+
+UV_CELL = 0.1
+
+
+def coarsened(mesh: Mesh, cell: float) -> Mesh:
+    """Vertices of one bone within a cube of `cell` metres become one, but for the seams of the texture."""
+    place_keys = np.column_stack([mesh.positions // cell, mesh.strongest()])
+    places, vertices = _leaders(place_keys), _leaders(np.column_stack([place_keys, mesh.uvs // UV_CELL]))
+    a, b, c = places[mesh.triangles.T]
+    used, triangles = np.unique(vertices[mesh.triangles[(a != b) & (b != c) & (c != a)]], return_inverse=True)
+    at = places[used]
+    return replace(
+        mesh,
+        positions=mesh.positions[at],
+        joints=mesh.joints[at],
+        weights=mesh.weights[at],
+        normals=mesh.normals[used],
+        uvs=mesh.uvs[used],
+        colours=mesh.colours[used],
+        triangles=triangles.reshape(-1, 3),
+    )
+
+
+def _leaders(keys: Floats) -> Ints:
+    """For each row (v, k), the first that equals it."""
+    _, first, inverse = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    return first[inverse.ravel()]

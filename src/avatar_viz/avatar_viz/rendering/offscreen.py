@@ -1,0 +1,109 @@
+"""Pictures of a stage with no window, cheap enough to make without a GPU."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from panda3d import core as p3d
+
+from avatar_viz.rendering.canvas import Canvas
+from avatar_viz.rendering.stage import Stage
+from avatar_viz.simulation.placard import Placard
+from pose_core.arrays import Bytes
+from pose_core.cameras.camera import Camera
+
+# Sixteen places in a pixel, each in a row and a column of its own, centred on its middle.
+_SUBPIXELS = (np.outer(np.arange(16), (1, 5)) % 16 - 7.5) / 16
+
+
+class Film:
+    """Draws each picture whole, as suits a camera that keeps moving."""
+
+    def __init__(self, stage: Stage, size: tuple[int, int]) -> None:
+        self.stage = stage
+        self.canvas = Canvas(stage.root, size)
+
+    def look_through(self, camera: Camera, mirrored: bool = False) -> None:
+        self.canvas.look_through(camera, mirrored)
+
+    def render(self) -> Bytes:
+        """RGB (height, width, 3)."""
+        self.canvas.draw()
+        return cv2.flip(cv2.cvtColor(self.canvas.pixels(), cv2.COLOR_BGRA2RGB), 0)
+
+
+class Offscreen(Film):
+    """For a camera that mostly stands still.
+
+    Filling a whole picture costs a software renderer more than the figure does. So what stands still is
+    drawn once for each camera position, and only the figures are drawn afresh and laid over it.
+    """
+
+    def __init__(self, stage: Stage, size: tuple[int, int], placards: Sequence[Placard] = ()) -> None:
+        super().__init__(stage, size)
+        self._placards = stage.root.attach_new_node("placards")
+        for placard in placards:
+            placard.node().reparent_to(self._placards)
+        self._still: Bytes = np.zeros((size[1], size[0], 3), np.uint8)
+
+    def look_through(self, camera: Camera, mirrored: bool = False) -> None:
+        """Move the camera, and draw what stands still."""
+        self.stage.cast.hide()
+        self._placards.hide()
+        self.stage.backdrop.show()
+        self.canvas.look_through(camera, mirrored)
+        self._still = cv2.cvtColor(self._draw_scene(), cv2.COLOR_BGRA2RGB)
+        self.stage.backdrop.hide()
+        if self._placards.children:
+            self._add_placards(camera, mirrored)
+        self.stage.cast.show()
+
+    def render(self) -> Bytes:
+        self.canvas.draw()
+        picture = self._still.copy()
+        _lay_over(picture, self.canvas.pixels(), smooth=True)
+        return cv2.flip(picture, 0, dst=picture)
+
+    def _draw_scene(self) -> Bytes:
+        self.canvas.draw(overlay=False)
+        return self.canvas.pixels()
+
+    def _add_placards(self, camera: Camera, mirrored: bool) -> None:
+        """Average many slightly shifted drawings, since calibration reads edges to a fraction of a pixel."""
+        self._placards.show()
+        self._placards.clear_attrib(p3d.ColorWriteAttrib)
+        total = np.zeros((*self._still.shape[:2], 4), np.uint16)
+        for shift in _SUBPIXELS:
+            matrix = camera.matrix.copy()
+            matrix[:2, 2] += shift
+            self.canvas.look_through(replace(camera, matrix=matrix), mirrored)
+            total += self._draw_scene()
+        _lay_over(self._still, cv2.convertScaleAbs(total, alpha=1 / len(_SUBPIXELS)), smooth=False)
+        self.canvas.look_through(camera, mirrored)
+        # From now on they only hide what is behind them.
+        self._placards.set_attrib(p3d.ColorWriteAttrib.make(p3d.ColorWriteAttrib.C_off))
+        self._placards.set_bin("background", 3)
+
+
+def _boxes(layer: Bytes) -> Iterator[tuple[slice, slice]]:
+    """Rectangles side by side that hold all that was drawn, each with a margin."""
+    drawn = layer.view(np.uint32)[..., 0]
+    columns = np.convolve(drawn.max(0) > 0, np.ones(5), "same") > 0
+    for left, right in np.flatnonzero(np.diff(columns, prepend=False, append=False)).reshape(-1, 2):
+        rows = np.flatnonzero(drawn[:, left:right].max(1))
+        yield np.s_[max(rows[0] - 2, 0) : rows[-1] + 3, left:right]
+
+
+def _lay_over(picture: Bytes, layer: Bytes, smooth: bool) -> None:
+    """Blend premultiplied BGRA into RGB. `smooth` softens the steps of the layer's outline."""
+    for box in _boxes(layer):
+        colour, alpha = cv2.cvtColor(layer[box], cv2.COLOR_BGRA2RGB), cv2.extractChannel(layer[box], 3)
+        behind = cv2.multiply(
+            picture[box], cv2.cvtColor(cv2.bitwise_not(alpha), cv2.COLOR_GRAY2RGB), scale=1 / 255
+        )
+        blend = cv2.add(behind, colour)
+        if smooth:
+            steps = cv2.morphologyEx(alpha, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+            cv2.copyTo(cv2.GaussianBlur(blend, (3, 3), 0), (steps > 160).view(np.uint8), blend)
+        picture[box] = blend

@@ -1,0 +1,1 @@
+"""Parts of the virtual cameras and of their performer."""

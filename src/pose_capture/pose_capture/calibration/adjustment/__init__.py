@@ -1,0 +1,1 @@
+"""Bundle adjustment: its first guess, its priors, and the quality of its result."""

@@ -1,0 +1,222 @@
+"""Robust bundle adjustment of cameras, lenses and targets together, by Levenberg-Marquardt.
+
+Real paper curls, floors are uneven and lenses are not quite their model. How far that goes is measured from
+the residuals as the "slack", in pixels, which loosens the observations and the floor alike.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from pose_capture.calibration.adjustment.lens_prior import TERMS, LensPrior, terms, with_terms
+from pose_capture.calibration.adjustment.scene import Observation, Scene, Target
+from pose_core.arrays import Floats, Ints
+
+CAMERA = 6 + len(TERMS)
+"""A camera's parameters: a turn about its centre and a shift, both in world axes, then its lens."""
+CENTRE = [6 + TERMS.index("cx"), 6 + TERMS.index("cy")]
+SLACKS = 0.004 * 1.3 ** np.arange(28)
+"""The slacks to choose from: up to 5 pixels."""
+OUTLIER = 9.0
+"""The mean square of whitened residuals at which an observation's weight is halved."""
+
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2)  # tensordot(v, _CROSS, 1) @ w is v x w
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Whitened residuals (m,), and their Jacobian (m, k) by the parameters at `columns` (k,)."""
+
+    columns: Ints
+    residuals: Floats
+    jacobian: Floats
+    robust: bool = True
+
+    @property
+    def weight(self) -> float:
+        return 1 / (1 + self.residuals @ self.residuals / self._scale) if self.robust else 1.0
+
+    @property
+    def cost(self) -> float:
+        return float(-self._scale * np.log(self.weight) if self.robust else self.residuals @ self.residuals)
+
+    @property
+    def _scale(self) -> float:
+        return OUTLIER * len(self.residuals)
+
+
+class Bundle:
+    """Its `scene` is the best so far. With `fixed_targets`, only cameras move."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        observations: Sequence[Observation],
+        priors: Mapping[str, LensPrior],
+        fixed_targets: bool = False,
+    ) -> None:
+        self.scene, self.observations, self.priors = scene, observations, priors
+        self.slack = {True: 1.0, False: 1.0}
+        """Pixels, for tags (True) and for the board."""
+        self._camera_at = {name: CAMERA * i + np.arange(CAMERA) for i, name in enumerate(scene.cameras)}
+        first = CAMERA * len(scene.cameras)
+        self._target_at = {key: first + 6 * i + np.arange(6) for i, key in enumerate(scene.targets)}
+        self._free = np.full(first + 6 * len(scene.targets), not fixed_targets)
+        for name, columns in self._camera_at.items():
+            self._free[columns] = [True] * 6 + list(priors[name].spread > 0)
+        self._spectra = [np.linalg.eigh(observation.covariance) for observation in observations]
+
+    def adjust(self, rounds: int = 4) -> Scene:
+        """Minimise, and measure the slack anew, in turns."""
+        for pixels in (20.0, 3.0, 0.5):  # at first nothing is an outlier, since the guess may be far off
+            self.slack = {True: pixels, False: pixels}
+            self.minimise()
+        for _ in range(rounds):
+            before, self.slack = self.slack, self._measured_slack()
+            if before == self.slack:
+                break
+            self.minimise()
+        return self.scene
+
+    def covariances(self, slack: Mapping[bool, float] | None = None) -> dict[str, Floats]:
+        """Of each camera's parameters (CAMERA, CAMERA), relative to the targets as a whole."""
+        blocks = self._blocks(self.scene, self.slack)
+        if slack:  # what if there were that much? The same observations would be outliers
+            others = self._blocks(self.scene, slack)
+            blocks = [replace(b, jacobian=other.jacobian) for b, other in zip(blocks, others, strict=True)]
+        covariance = self._covariance(blocks)
+        return {name: covariance[np.ix_(at, at)] for name, at in self._camera_at.items()}
+
+    def minimise(self) -> float:
+        """Improve the scene at the present slack, and return the cost that is left."""
+        blocks, damping = self._blocks(self.scene, self.slack), 1e-6
+        cost = sum(block.cost for block in blocks)
+        for _ in range(60):
+            normal, gradient = self._normal_equations(blocks)
+            step = np.zeros(len(self._free))
+            step[self._free] = -_solve(normal, gradient, damping)
+            if -gradient @ step[self._free] < 0.02 + 1e-5 * cost and damping <= 1e-6:
+                break
+            trial = self._stepped(step)
+            trial_blocks = self._blocks(trial, self.slack)
+            trial_cost = sum(block.cost for block in trial_blocks)
+            if trial_cost < cost:
+                self.scene, blocks, cost, damping = trial, trial_blocks, trial_cost, damping / 10
+            elif (damping := max(damping * 10, 1e-8)) > 100:
+                break
+        return cost
+
+    def _measured_slack(self) -> dict[bool, float]:
+        """The least slack at which the typical observation is as far off as it is expected to be."""
+        blocks = self._blocks(self.scene, self.slack)
+        covariance = self._covariance(blocks)
+        ratios: dict[bool, list[Floats]] = {True: [], False: []}
+        for observation, block, (variances, _) in zip(self.observations, blocks, self._spectra, strict=False):
+            absorbed = np.sum(
+                block.jacobian @ covariance[np.ix_(block.columns, block.columns)] * block.jacobian
+            )
+            if (spare := len(block.residuals) - absorbed * block.weight) > 0.5:
+                squares = block.residuals**2 * (variances + self.slack[observation.of_tag] ** 2)
+                ratios[observation.of_tag].append(squares @ (1 / (variances[:, None] + SLACKS**2)) / spare)
+        return {
+            kind: float(SLACKS[np.sum(np.median(rows, axis=0)[:-1] > 1)]) if rows else 0.1
+            for kind, rows in ratios.items()
+        }
+
+    def _blocks(self, scene: Scene, slack: Mapping[bool, float]) -> list[Block]:
+        """One for each observation, in their order, and then the priors."""
+        blocks = []
+        for observation, (variances, axes) in zip(self.observations, self._spectra, strict=True):
+            whiten = axes.T / np.sqrt(variances + slack[observation.of_tag] ** 2)[:, None]
+            residuals, jacobian = reprojection(scene, observation)
+            columns = np.concatenate(
+                [self._camera_at[observation.camera], self._target_at[observation.target]]
+            )
+            blocks.append(Block(columns, whiten @ residuals, whiten @ jacobian))
+        for name, camera in scene.cameras.items():
+            prior = self.priors[name]
+            weights = 1 / np.where(prior.spread > 0, prior.spread, np.inf)
+            residuals = weights * (terms(camera) - terms(prior.camera))
+            blocks.append(Block(self._camera_at[name][6:], residuals, np.diag(weights), robust=False))
+        # A pixel of slack goes with a tag that is 4 degrees off level, or 10 mm off the floor.
+        weights = 1 / (slack[True] * np.array([0.07, 0.07, 0.01]))
+        for target in scene.floor:
+            normal, height = scene.targets[target][:3, 2], scene.targets[target][2, 3]
+            jacobian = np.zeros((3, 6))
+            jacobian[:2, :3], jacobian[2, 5] = -np.tensordot(normal, _CROSS, 1)[:2], 1
+            residuals = weights * (normal[0], normal[1], height)
+            blocks.append(Block(self._target_at[target], residuals, weights[:, None] * jacobian))
+        return [*blocks, self._gauge(scene)]
+
+    def _gauge(self, scene: Scene) -> Block:
+        """Keeps the world from drifting, by holding the tags, or else the boards, still on average."""
+        anchors: list[Target] = [t for t in scene.targets if isinstance(t, int)] or list(scene.targets)
+        centres = np.array([scene.targets[target][:3, 3] for target in anchors])
+        jacobian = np.zeros((6, len(anchors), 6))
+        jacobian[:3, :, :3] = 0.01 * np.eye(3)[:, None]
+        jacobian[:3, :, 3:] = np.tensordot(centres - centres.mean(axis=0), _CROSS, 1).swapaxes(0, 1)
+        jacobian[3:, :, 3:] = np.eye(3)[:, None]
+        rows = 1e5 * jacobian.reshape(6, -1)[[2, 3, 4] if scene.floor else slice(None)]
+        return Block(np.concatenate([self._target_at[t] for t in anchors]), np.zeros(len(rows)), rows, False)
+
+    def _normal_equations(self, blocks: Sequence[Block]) -> tuple[Floats, Floats]:
+        normal, gradient = np.zeros((len(self._free),) * 2), np.zeros(len(self._free))
+        for block in blocks:
+            weighted = block.weight * block.jacobian.T
+            normal[block.columns[:, None], block.columns] += weighted @ block.jacobian
+            gradient[block.columns] += weighted @ block.residuals
+        return normal[np.ix_(self._free, self._free)], gradient[self._free]
+
+    def _covariance(self, blocks: Sequence[Block]) -> Floats:
+        normal = self._normal_equations(blocks)[0]
+        covariance = np.zeros((len(self._free),) * 2)
+        covariance[np.ix_(self._free, self._free)] = _solve(normal, np.eye(len(normal)), 0)
+        return covariance
+
+    def _stepped(self, step: Floats) -> Scene:
+        cameras = {}
+        for name, camera in self.scene.cameras.items():
+            change = step[self._camera_at[name]]
+            change[6] = change[6].clip(-0.3 * camera.matrix[0, 0], 0.5 * camera.matrix[0, 0])
+            camera = replace(camera, world_from_camera=_nudged(camera.world_from_camera, change[:6]))
+            cameras[name] = with_terms(camera, terms(camera) + change[6:])
+        targets = {key: _nudged(pose, step[self._target_at[key]]) for key, pose in self.scene.targets.items()}
+        return replace(self.scene, cameras=cameras, targets=targets)
+
+
+def reprojection(scene: Scene, observation: Observation) -> tuple[Floats, Floats]:
+    """Residuals (2n,) in pixels, and their Jacobian by the camera's parameters and then the target's six."""
+    camera = scene.cameras[observation.camera]
+    world = scene.corners(observation.target, observation.points)
+    local = (world - camera.position) @ camera.rotation
+    local[:, 2] = local[:, 2].clip(0.01)
+    pixels, slopes = cv2.projectPoints(local, np.zeros(3), np.zeros(3), camera.matrix, camera.distortions)
+    by_point = slopes[:, 3:6].reshape(-1, 2, 3) @ camera.rotation.T
+    jacobian = np.zeros((len(world), 2, CAMERA + 6))
+    jacobian[..., :3] = by_point @ np.tensordot(world - camera.position, _CROSS, 1)
+    jacobian[..., 3:6] = -by_point
+    jacobian[..., 6:15] = slopes[:, 6:15].reshape(-1, 2, 9)
+    jacobian[..., 6] += jacobian[..., 7]
+    jacobian[..., 15] = -observation.velocity
+    jacobian[..., 16:19] = -by_point @ np.tensordot(
+        world - scene.targets[observation.target][:3, 3], _CROSS, 1
+    )
+    jacobian[..., 19:] = by_point
+    residuals = pixels.reshape(-1, 2) - observation.pixels - observation.velocity * camera.delay
+    return residuals.ravel(), jacobian.reshape(-1, CAMERA + 6)
+
+
+def _nudged(pose: Floats, change: Floats) -> Floats:
+    nudged = pose.copy()
+    nudged[:3, :3] = cv2.Rodrigues(change[:3])[0] @ pose[:3, :3]
+    nudged[:3, 3] += change[3:]
+    return nudged
+
+
+def _solve(normal: Floats, right: Floats, damping: float) -> Floats:
+    """A trace of damping is always there, so that what nothing determines comes out as very uncertain."""
+    damped = normal + np.diag((damping + 1e-12) * normal.diagonal() + 1e-6)
+    return cho_solve(cho_factor(damped, check_finite=False), right, check_finite=False)

@@ -1,0 +1,1 @@
+"""AprilTags and boards: printing them, and finding them in images."""

@@ -1,0 +1,1 @@
+"""The camera model, and cameras as rig files describe them."""

@@ -1,0 +1,1 @@
+"""Rotations, vectors, easing curves and image crops."""

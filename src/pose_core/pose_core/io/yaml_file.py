@@ -1,0 +1,47 @@
+"""Reads the small YAML files that users write."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pose_core.errors import PoseError
+from pose_core.io.text_files import read_text
+
+MAX_BYTES = 100_000
+MAX_VALUES = 100_000
+
+
+def read_yaml(path: Path, kind: str, largest: int = MAX_BYTES, series: bool = False) -> Any:
+    """Tables, lists and texts; of a `series` of documents, the first. `read_text` explains the others."""
+    text = read_text(path, kind, largest)
+    try:
+        return next(yaml.load_all(text, _TextLoader), None) if series else yaml.load(text, _TextLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())[:300]
+        raise PoseError(
+            f"Cannot read the {kind} {path}, which is not valid YAML: {reason}. "
+            "Mend it, and indent with spaces."
+        ) from None
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every value a text, since YAML 1.1 misreads 1e-2 and a link named 01. No key may repeat."""
+
+    _values = 0
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        # An alias counts as all that it stands for: a few lines of them can stand for billions of values.
+        self.constructed_objects.pop(node, None)
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise yaml.YAMLError(f"it has over {MAX_VALUES:,} values")
+        is_null = isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("null", "~")
+        return "" if is_null else super().construct_object(node, deep)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        if len(mapping := super().construct_mapping(node, deep)) < len(node.value):
+            keys = Counter(key.value for key, _ in node.value)
+            raise yaml.YAMLError(f"{keys.most_common(1)[0][0]} is given twice")
+        return mapping

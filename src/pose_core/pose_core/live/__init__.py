@@ -1,0 +1,1 @@
+"""What live stages share: the newest input, and the choice of one person for an output."""

@@ -1,0 +1,1 @@
+"""Kinematic trees: their joints, forward kinematics and Jacobians."""

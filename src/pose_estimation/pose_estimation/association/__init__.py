@@ -1,0 +1,1 @@
+"""Multi-view association: which tracks of which views are one person."""

@@ -1,0 +1,1 @@
+"""Finds late, mirrored and moved cameras from how well their rays meet."""

@@ -1,0 +1,1 @@
+"""The networks: a region of an image goes in, and keypoints come out."""

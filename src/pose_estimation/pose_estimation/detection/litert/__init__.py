@@ -1,0 +1,1 @@
+"""Editing, quantising and running TFLite graphs on LiteRT."""

@@ -1,0 +1,1 @@
+"""MediaPipe's networks: their files, and the meaning of their outputs."""

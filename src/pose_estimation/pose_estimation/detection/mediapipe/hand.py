@@ -1,0 +1,82 @@
+"""The hand's networks: one finds palms, and the other reads a hand's 21 landmarks in a region."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.frame import Picture
+from pose_estimation.detection.litert.graph import Graph
+from pose_estimation.detection.litert.runtime import Network
+from pose_estimation.detection.mediapipe.boxes import anchors, merged
+from pose_estimation.detection.mediapipe.models import load_model
+from pose_estimation.detection.region import Region
+
+SIDE, PALM_SIDE = 224, 192
+_ANCHORS = anchors(PALM_SIDE, {8: 2, 16: 6})
+_DEEPER = 1.5  # on renders, depths are this much greater than the network says
+_DOUBTFUL = -0.8  # a logit: palms are given the benefit of the doubt, since the hand network checks them
+_STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+"""The landmarks that frame a crop. Without the fingers' ends, it hardly changes as the hand closes."""
+
+
+@dataclass(frozen=True, eq=False)
+class HandReading:
+    """The arrays are those of a `HandSighting`."""
+
+    pixels: Floats
+    metric: Floats
+    presence: float
+    """From 0 to 1: that the region holds a hand."""
+    rightness: float
+    """From 0 to 1: that it looks like a right hand."""
+
+    @property
+    def region(self) -> Region:
+        """Where the network would rather have looked."""
+        knuckles = np.array([0.25, 0.5, 0.25]) @ self.pixels[[5, 9, 13]]
+        axes = Region(knuckles, knuckles - self.pixels[0]).rotation
+        upright = self.pixels[_STEADY] @ axes
+        low, high = upright.min(0), upright.max(0)
+        centre = (low + high) / 2 - (0, 0.1 * (high - low)[1])
+        return Region(axes @ centre, -axes[:, 1] * 0.8 * (high - low).max())
+
+
+class HandNetwork:
+    def __init__(self, model: str) -> None:
+        """`model` is lite or full."""
+        self._network = _in_half_precision(f"hand_landmark_{model}")
+
+    def __call__(self, picture: Picture, region: Region) -> HandReading:
+        picture_from_crop = region.picture_from_crop(SIDE)
+        crop = picture.crop(picture_from_crop, (SIDE, SIDE), extend=True)
+        points, presence, rightness, solid = self._network(crop, scale=1 / 255)
+        points, solid = points.reshape(-1, 3) * (1, 1, _DEEPER), solid.reshape(-1, 3)
+        pixels = points[:, :2] @ picture_from_crop[:, :2].T + picture_from_crop[:, 2]
+        # The network's estimate in metres shows an open hand half closed, so it gives only the scale.
+        metric = (points - points.mean(0)) * np.sqrt(solid[:, :2].var(0).sum() / points[:, :2].var(0).sum())
+        metric[:, :2] = metric[:, :2] @ region.rotation.T
+        return HandReading(pixels, metric, float(presence[0]), float(rightness[0]))
+
+
+class PalmDetector:
+    def __init__(self) -> None:
+        self._network = _in_half_precision("palm_detection_lite")
+
+    def __call__(self, picture: Picture, centre: Floats, width: float) -> list[Region]:
+        """The hands in a square of the picture, given in pixels; the likeliest first."""
+        scale, origin = width / PALM_SIDE, centre - width / 2
+        crop = picture.crop(np.column_stack([np.eye(2) * scale, origin]), (PALM_SIDE, PALM_SIDE))
+        regions = []
+        boxes, logits = self._network(crop, scale=1 / 255)
+        for box in merged(boxes, logits, _ANCHORS, least=_DOUBTFUL):
+            middle, size, wrist, _, knuckle = box[:5] * scale
+            up = (knuckle - wrist) * size.max() / (np.linalg.norm(knuckle - wrist) + 1e-9)
+            regions.append(Region(origin + middle + up / 2, 1.04 * up))
+        return regions
+
+
+def _in_half_precision(name: str) -> Network:
+    """Twice as fast where the processor has it. Unlike the pose network, these lose nothing by it."""
+    graph = Graph(load_model(name))
+    return Network(graph.cut(graph.inputs, graph.outputs, fp16=True))

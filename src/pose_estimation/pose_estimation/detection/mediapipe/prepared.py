@@ -1,0 +1,93 @@
+"""The pose model as it is run: without its segmentation branch, and in two parts of different precision."""
+
+import hashlib
+import io
+import struct
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pose_core.errors import PoseError
+from pose_estimation.detection.mediapipe.models import SHA256, cache_folder, load_pose_model, store
+
+if TYPE_CHECKING:  # the schema is slow to load, and needed only on a model's first use
+    from pose_estimation.detection.litert.graph import Graph
+
+LEVELS = Path(__file__).with_name("full_levels.npz")
+"""What the full model's maps hold on real footage, from `tools/measure_levels.py`."""
+
+_RECIPE = 2  # raise it whenever the parts change, so that caches are rebuilt
+_PARTS = ("backbone.tflite", "head.tflite")
+_INPUT, _POINTS, _PRESENCE, _HEATMAP, _METRIC = (1, 256, 256, 3), (1, 195), (1, 1), (1, 64, 64, 39), (1, 117)
+
+
+class Parts(NamedTuple):
+    backbone: bytes
+    """From the crop to (features, heatmap)."""
+    head: bytes
+    """From the features to (points, presence, metric)."""
+    upside_down: bool
+    """Whether all that the backbone takes and gives is turned by half a turn."""
+
+
+def prepared_parts(choice: str) -> Parts:
+    """`split` of the model lite, full, heavy or a file, from the cache if it holds an undamaged copy."""
+    model = load_pose_model(choice)
+    digest = hashlib.sha256(model).hexdigest()
+    tuned = digest == SHA256["pose_landmark_full"]
+    path = cache_folder() / f"prepared-{_RECIPE}-{digest[:16]}.zip"
+    # Damage shows as a failed CRC, or as almost any error of the archive's reader.
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
+        return Parts(archive.read(_PARTS[0]), archive.read(_PARTS[1]), tuned)
+    try:
+        parts = split(model, tuned)
+    except (LookupError, ValueError, TypeError, struct.error):
+        raise PoseError(
+            f"{choice} is not a MediaPipe pose landmark model. Choose lite, full, heavy or a .tflite file "
+            "with their inputs and outputs; from a .task bundle, unzip pose_landmarks_detector.tflite."
+        ) from None
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, part in zip(_PARTS, parts[:2], strict=True):
+            archive.writestr(zipfile.ZipInfo(name), part)
+    with suppress(OSError, PoseError):  # a read-only cache only makes each start slower
+        store(path, packed.getvalue())
+    return parts
+
+
+def split(model: bytes, tuned: bool = False) -> Parts:
+    """A backbone in fp16 and a head in fp32. The full model can be `tuned`: unpadded, and mostly in int8.
+
+    The last blocks work on tiny maps. They cost almost nothing, and in fp16 put 3D landmarks 12 cm off.
+    """
+    from pose_estimation.detection.litert.graph import Graph
+    from pose_estimation.detection.litert.int8 import to_int8
+    from pose_estimation.detection.mediapipe.upside_down import turn_upside_down
+
+    if model[4:8] != b"TFL3":
+        raise ValueError("not a TFLite file")
+    graph = Graph(model)
+    ends = {graph.shape(tensor): tensor for tensor in (*graph.inputs, *graph.outputs)}
+    regressed = [ends[_POINTS], ends[_PRESENCE], ends[_METRIC]]
+    # Blocks after the last 8x8 map pad in such a way that they cannot be turned.
+    features = last_map(graph, regressed, 8 if tuned else 4)
+    if ends[_INPUT] in graph.ancestors(regressed, [features]):
+        raise ValueError("the graph has no waist")
+    maps = [features, ends[_HEATMAP]]
+    if tuned:
+        turn_upside_down(graph, maps)
+        with np.load(LEVELS) as levels:
+            to_int8(graph, {int(tensor): values.astype(np.float32) for tensor, values in levels.items()})
+    return Parts(
+        graph.cut([ends[_INPUT]], maps, fp16=True), graph.cut([features], regressed, fp16=False), tuned
+    )
+
+
+def last_map(graph: "Graph", outputs: list[int], *shape: int) -> int:
+    """On the way to `outputs`, the last square map of this side and, if given, so many channels."""
+    start = (1, shape[0], *shape)
+    on_the_way = [t for t in graph.ancestors(outputs) if graph.shape(t)[: len(start)] == start]
+    return max(on_the_way, key=lambda tensor: len(graph.ancestors([tensor])))

@@ -1,1 +1,0 @@
-"""MediaPipe's networks on LiteRT: their files, their graphs, and the meaning of their outputs."""

@@ -1,0 +1,1 @@
+"""Time synchronisation: clock offsets, delays and the grouping of views."""

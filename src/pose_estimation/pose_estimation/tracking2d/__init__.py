@@ -1,0 +1,1 @@
+"""People in one view over time: search, optical flow and appearance."""

@@ -1,0 +1,78 @@
+"""Looks for people in a frame: the detector proposes, and the pose network checks."""
+
+import itertools
+from collections.abc import Callable
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.frame import Frame, Picture
+from pose_estimation.detection.detection import FAINT, Reading
+from pose_estimation.detection.region import Region
+
+Detect = Callable[[Picture, Floats, float], list[Region]]
+Read = Callable[[Picture, Region], Reading]
+
+_MAX_CANDIDATES = 3
+_DECOY_TIME = 2.0  # seconds
+_SAME_PLACE = 0.3  # radii
+_SETTLED = 0.1  # radii
+
+
+class Finder:
+    def __init__(self, detect: Detect, read: Read) -> None:
+        self._detect, self._read = detect, read
+        self._close_ups = itertools.cycle((0.5, None, 0.0, None, 1.0, None))
+        self._decoys: list[tuple[float, Region]] = []
+        """When and where the detector lately saw something that proved to be no person."""
+
+    def anywhere(self, frame: Frame, thoroughly: bool = True) -> list[Reading]:
+        """Far people show only in a part of a wide picture, so every other vain search also tries one."""
+        size = np.array(frame.picture.size)
+        found = self._within(frame, size / 2, size.max())
+        is_wide = size.max() >= 1.2 * size.min()
+        if found or not (thoroughly and is_wide) or (along := next(self._close_ups)) is None:
+            return found
+        return self._within(frame, size.min() / 2 + (size - size.min()) * along, size.min())
+
+    def near(self, frame: Frame, region: Region) -> list[Reading]:
+        """Around somebody who was just lost, and who may be hard to see."""
+        self._decoys.clear()
+        size, width = np.array(frame.picture.size), 6 * region.radius
+        if width > size.max():
+            return self._within(frame, size / 2, size.max())
+        return self._within(frame, region.centre, width)
+
+    def _within(self, frame: Frame, centre: Floats, width: float) -> list[Reading]:
+        self._decoys = [(at, decoy) for at, decoy in self._decoys if 0 <= frame.stamp - at < _DECOY_TIME]
+        regions = [
+            region for region in self._detect(frame.picture, centre, width) if not self._is_decoy(region)
+        ]
+        regions.sort(key=lambda region: -prominence(region, frame.picture.size))
+        readings = []
+        for region in regions[:_MAX_CANDIDATES]:
+            reading = self._settle(frame.picture, region)
+            if reading.presence < 0.5 or reading.clarity < FAINT:
+                self._decoys.append((frame.stamp, region))
+            else:
+                readings.append(reading)
+        return readings
+
+    def _is_decoy(self, region: Region) -> bool:
+        """It takes two failures, since a real person may fail once."""
+        return sum(decoy.distance(region) < _SAME_PLACE for _, decoy in self._decoys) >= 2
+
+    def _settle(self, picture: Picture, region: Region) -> Reading:
+        """The detector's regions are rough, so read again where the pose network says."""
+        for _ in range(3):
+            reading = self._read(picture, region)
+            hopeless = reading.presence < 0.1 or reading.clarity < 0.25
+            if hopeless or region.distance(reading.region) < _SETTLED:
+                break
+            region = reading.region
+        return reading
+
+
+def prominence(region: Region, size: tuple[int, int]) -> float:
+    """Size, of which somebody at the left or right edge keeps half."""
+    return region.radius * (1 - min(abs(region.centre[0] / size[0] - 0.5), 0.5))

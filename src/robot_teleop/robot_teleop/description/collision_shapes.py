@@ -1,0 +1,128 @@
+"""A URDF as a MuJoCo model whose links have collision shapes: their own, or capsules in place of meshes."""
+
+import logging
+import os
+from copy import deepcopy
+from fnmatch import fnmatchcase
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import mujoco
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.io.suggestions import find
+from robot_teleop.description.urdf import Urdf
+
+PREFIX = "link:"
+"""Before each link's name in the model, since MuJoCo would take a link named `world` for its own."""
+THICKNESS = 0.05
+"""A capsule's radius where the map gives none, as a share of the longest chain of links."""
+
+log = logging.getLogger(__name__)
+
+
+def robot_spec(urdf: Urdf, radii: dict[str, float]) -> mujoco.MjSpec:
+    """`radii` are by link names or patterns such as `*_knee_*`, of which the last match counts."""
+    for pattern in radii:
+        if not set(pattern) & set("*?["):  # a pattern may be meant for another variant of the robot
+            find(pattern, urdf.links, "link", "For radius, the URDF")
+    spec = mujoco.MjSpec.from_string(_bare_tree(urdf))
+    spec.compiler.boundmass = spec.compiler.boundinertia = 1.0  # MuJoCo wants masses; we use none
+    spec.compiler.inertiafromgeom, spec.compiler.fusestatic = False, False
+    usual = THICKNESS * _reach(spec.body(PREFIX + urdf.root))
+    drawn = {name for name, link in urdf.links.items() if _has(link, "collision") or _has(link, "visual")}
+    stand_ins = []
+    for name, link in urdf.links.items():
+        body = spec.body(PREFIX + name)
+        meshes = [
+            _add_mesh(spec, body, shape, urdf.folder) for shape in link.iterfind("collision/*/mesh/../..")
+        ]
+        if not all(meshes) or (not _has(link, "collision") and (name in drawn or not drawn)):
+            radius = [usual, *(value for key, value in radii.items() if fnmatchcase(name, key))][-1]
+            _add_capsules(body, radius, _vector(link.find("inertial/origin"), "xyz"), drawn)
+            stand_ins.append(name)
+    if stand_ins:
+        log.info("Capsules stand in for the missing meshes of %d links.", len(stand_ins))
+    return spec
+
+
+def _has(link: Element, tag: str) -> bool:
+    return link.find(tag) is not None
+
+
+def _vector(element: Element | None, name: str, default: str = "0 0 0") -> Floats:
+    return np.array((default if element is None else element.get(name, default)).split(), float).reshape(3)
+
+
+def _bare_tree(urdf: Urdf) -> str:
+    """Only the joints and the plain collision shapes. A floating base is held still."""
+    robot = Element("robot", name="robot")
+    for name, link in urdf.links.items():
+        bare = SubElement(robot, "link", name=PREFIX + name)
+        for shape in link.iterfind("collision"):
+            if shape.find("geometry/mesh") is None:
+                SubElement(bare, "collision").extend(shape)
+    for joint in urdf.connections:
+        name = joint.get("name", "")
+        kind = (
+            "fixed" if name not in urdf.joints else "prismatic" if urdf.joints[name].slides else "continuous"
+        )
+        bare = SubElement(robot, "joint", name=name, type=kind)
+        bare.extend(deepcopy(part) for part in joint if part.tag in ("origin", "parent", "child"))
+        SubElement(bare, "axis", xyz=" ".join(map(str, _vector(joint.find("axis"), "xyz", "1 0 0"))))
+        for end in bare.iterfind("*[@link]"):
+            end.set("link", PREFIX + end.get("link", ""))
+    return tostring(robot, encoding="unicode")
+
+
+def _reach(body: mujoco.MjsBody) -> float:
+    return max((float(np.linalg.norm(child.pos)) + _reach(child) for child in body.bodies), default=0.0)
+
+
+def _add_capsules(body: mujoco.MjsBody, radius: float, centre_of_mass: Floats, drawn: set[str]) -> None:
+    """One to each child, or else a ball about the centre of mass."""
+    ends = []
+    for child in body.bodies:
+        length = float(np.linalg.norm(child.pos))
+        # A mere frame, such as a finger's tip, lies on the link's surface.
+        is_frame = not (child.bodies or child.joints or child.name.removeprefix(PREFIX) in drawn)
+        if (inner := length - radius * is_frame) > 1e-4:
+            ends.append(child.pos * inner / length)
+    for end in ends:
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=[radius, 0, 0], fromto=[0, 0, 0, *end])
+    if not ends:
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_SPHERE, size=[radius, 0, 0], pos=centre_of_mass)
+
+
+def _add_mesh(spec: mujoco.MjSpec, body: mujoco.MjsBody, shape: Element, folder: Path | None) -> bool:
+    """False if it is not there, or in a form that MuJoCo cannot read. Its convex hull is what collides."""
+    mesh, origin = shape.findall("*/mesh")[0], shape.find("origin")
+    path = _find_mesh(mesh.get("filename", ""), folder)
+    if path is None or path.suffix.lower() not in (".stl", ".obj"):
+        return False
+    name, turn = f"mesh{len(spec.meshes)}", np.zeros(4)
+    mujoco.mju_euler2Quat(turn, _vector(origin, "rpy"), "XYZ")
+    trial = mujoco.MjSpec()
+    for owner, parent in ((trial, trial.worldbody), (spec, body)):
+        owner.add_mesh(name=name, file=str(path), scale=_vector(mesh, "scale", "1 1 1"), maxhullvert=64)
+        parent.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, pos=_vector(origin, "xyz"), quat=turn)
+        try:
+            if owner is trial:
+                trial.compile()
+        except ValueError:
+            return False
+    return True
+
+
+def _find_mesh(address: str, folder: Path | None) -> Path | None:
+    """A `package://` is looked for above the URDF, and in the sourced ROS workspaces."""
+    near = [folder, *folder.parents] if folder else []
+    if address.startswith("package://"):
+        package, _, inside = address.removeprefix("package://").partition("/")
+        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+        places = [*near, *(Path(prefix, "share") for prefix in prefixes)]
+        candidates = [place / package / inside for place in places]
+    else:
+        candidates = [(folder or Path()) / address.removeprefix("file://")]
+    return next((path.absolute() for path in candidates if path.is_file()), None)

@@ -1,0 +1,72 @@
+"""A robot's links and limits. Its coordinates are the joints that mimic no other, in the URDF's order."""
+
+from collections.abc import Mapping, Sequence
+
+import mujoco
+import numpy as np
+
+from pose_core.arrays import Floats, Ints
+from pose_core.errors import PoseError
+from pose_core.io.suggestions import find
+from pose_core.model.kinematics import Mechanism
+from robot_teleop.description.collision_shapes import PREFIX, robot_spec
+from robot_teleop.description.maps import RobotMap
+from robot_teleop.description.urdf import Urdf
+
+
+class RobotModel:
+    def __init__(self, urdf: Urdf, robot_map: RobotMap) -> None:
+        self.joints = tuple(urdf.joints)
+        """Every joint that moves."""
+        self.names = tuple(name for name, joint in urdf.joints.items() if joint.leader == name)
+        """The coordinates."""
+        self.coupling = np.array(
+            [[joint.factor * (joint.leader == name) for name in self.names] for joint in urdf.joints.values()]
+        )
+        self._offsets = np.array([joint.offset for joint in urdf.joints.values()])
+        self._joint_limits = np.array([(joint.lower, joint.upper) for joint in urdf.joints.values()]).T
+        self.lower, self.upper, self.speed = np.transpose([_limits(name, urdf) for name in self.names]).copy()
+        self.slides = np.array([urdf.joints[name].slides for name in self.names])
+        self.home = self.coordinates(robot_map.home, "home")
+        try:
+            self.spec = robot_spec(urdf, robot_map.radius)
+            self.kinematics = self.compile()
+        except ValueError as error:
+            raise PoseError(f"The URDF cannot be loaded: {' '.join(str(error).split())}. Mend it.") from None
+        self.links = tuple(body.name.removeprefix(PREFIX) for body in self.spec.bodies[1:])
+        """In the order of the kinematics' rows. The first is the root, whose frame is the world."""
+
+    def compile(self) -> Mechanism:
+        """Kinematics for `spec` as it now is."""
+        model = self.spec.compile()
+        rows = [self.joints.index(model.joint(joint).name) for joint in range(model.njnt)]
+        model.qpos0[:] = -self._offsets[rows]  # a joint turns by qpos - qpos0
+        model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MULTICCD)
+        return Mechanism(model, self.coupling[rows], np.arange(1, model.nbody))
+
+    def link_indices(self, names: Sequence[str]) -> Ints:
+        return np.array([find(name, self.links, "link", "The URDF") for name in names], int)
+
+    def coordinates(self, values: Mapping[str, float], purpose: str) -> Floats:
+        """These positions from the map, and elsewhere the nearest to zero that the limits allow."""
+        x = np.zeros(len(self.names))
+        for joint, position in values.items():
+            index = find(joint, self.names, "leading joint", f"For {purpose}, the URDF")
+            x[index], low, high = position, self.lower[index], self.upper[index]
+            if not low - 1e-3 <= position <= high + 1e-3:
+                raise PoseError(f"{purpose} puts {joint} at {position:g}. Keep it from {low:g} to {high:g}.")
+        return x.clip(self.lower, self.upper)
+
+    def positions(self, x: Floats) -> Floats:
+        """(..., joints) of every joint. The clip mends only rounding."""
+        return (x @ self.coupling.T + self._offsets).clip(*self._joint_limits)
+
+
+def _limits(name: str, urdf: Urdf) -> tuple[float, float, float]:
+    """The range and speed of a coordinate, within which every joint that mimics it keeps to its own."""
+    joints = [joint for joint in urdf.joints.values() if joint.leader == name and joint.factor]
+    ranges = np.sort([(np.array([j.lower, j.upper]) - j.offset) / j.factor for j in joints])
+    lower, upper = ranges[:, 0].max(), ranges[:, 1].min()
+    if lower > upper:
+        raise PoseError(f"No position of {name} keeps its mimics within their limits. Mend the URDF.")
+    return lower, upper, min(joint.speed / abs(joint.factor) for joint in joints)

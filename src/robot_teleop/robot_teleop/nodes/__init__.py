@@ -1,0 +1,7 @@
+"""The executable of robot_teleop. It loads its node only when it runs."""
+
+from functools import partial
+
+from pose_ros.nodes.process import run
+
+run_robot = partial(run, "robot_teleop.nodes.robot:RobotNode")

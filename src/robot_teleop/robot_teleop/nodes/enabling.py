@@ -1,0 +1,57 @@
+"""The topics and the service by which a node that moves a robot is enabled."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
+
+from pose_core.errors import PoseError
+from pose_ros.codecs.controls import GESTURES, JOY
+from pose_ros.codecs.messages import Message
+from pose_ros.nodes.stage_node import LATCHED, StageNode
+from robot_teleop.safety.deadman import DeadMan
+
+EVERY = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For topics on which one message does not stand in for another: a release, or a second driver's joints."""
+
+log = logging.getLogger(__name__)
+
+
+class Enabling:
+    def __init__(
+        self, node: StageNode, deadman: DeadMan, name: str, joy: str, then: Callable[[], None]
+    ) -> None:
+        """Offers `<name>/enable` and `<name>/enabled`, and hears `joy`. Calls `then` after each word."""
+        self._deadman, self._then = deadman, then
+        self._publisher = node.offer("std_msgs/msg/Bool", f"{name}/enabled", LATCHED)
+        self.said = False
+        self._publisher.publish(Bool(data=False))
+        node.listen(JOY, joy, self._on_joy, EVERY)
+        node.create_service(SetBool, f"{name}/enable", self._on_request)
+        button = f"hold button {deadman.button} on {node.resolve_topic_name(joy)}, or " * (
+            deadman.button >= 0
+        )
+        service = node.resolve_service_name(f"{name}/enable")
+        log.info("To start the robot, %scall %s (std_srvs/SetBool).", button, service)
+
+    def tell(self, is_enabled: bool) -> None:
+        if self.said != is_enabled:
+            self.said = is_enabled
+            self._publisher.publish(Bool(data=is_enabled))
+
+    def _on_joy(self, message: Message) -> None:
+        if message.header.frame_id != GESTURES:
+            self._deadman.hear(message.buttons, time.monotonic())
+            self._then()
+
+    def _on_request(self, request: Message, response: Message) -> Message:
+        try:
+            self._deadman.request(request.data, time.monotonic())
+            response.success = True
+        except PoseError as error:
+            response.message = str(error)
+        self._then()
+        return response

@@ -1,0 +1,42 @@
+"""What turns a pose into targets for one kind of robot: an arm, a body or a hand."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from pose_core.arrays import Flags, Ints
+from pose_core.pose import Pose
+from robot_teleop.retargeting.ik import Targets
+
+MIRROR = np.diag([1.0, -1.0, 1.0])
+
+
+class Driver(ABC):
+    tips: Ints
+    """The links whose speed and workspace are limited."""
+    limbs: Flags
+    """(limbs, coordinates): the robot's parts, each of which follows or holds as one."""
+    is_relative = False
+    """Whether its targets start from where the robot stands, so that there is nothing to blend."""
+    damping = 0.0
+
+    @abstractmethod
+    def seen(self, pose: Pose) -> Flags:
+        """(limbs,) whether all that each limb follows is seen."""
+
+    def anchor(self, pose: Pose) -> None:  # noqa: B027
+        """A limb starts to follow. The kinematics are where the robot stands."""
+
+    @abstractmethod
+    def targets(self, pose: Pose, seen: Flags) -> Targets:
+        """With no weight on those of limbs that are not seen."""
+
+
+def is_seen(pose: Pose, bones: Sequence[str]) -> bool:
+    return all(bone in pose.bones and pose.seen[pose.bones.index(bone)] for bone in bones)
+
+
+def chest_of(pose: Pose) -> str:
+    """The highest bone of its trunk."""
+    return next(bone for bone in ("upperChest", "chest", "spine", "hips") if bone in pose.bones)

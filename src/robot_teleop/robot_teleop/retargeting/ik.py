@@ -1,0 +1,67 @@
+"""Brings a robot's links to their targets with the project's solver."""
+
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from pose_core.arrays import Floats, Ints
+from pose_core.solver import SMALL, BoundedSolver, Equations
+from robot_teleop.description.model import RobotModel
+from robot_teleop.safety.clearance import Clearance
+
+STEPS = 4
+STIFFNESS = 2e-5
+"""Of the springs to the resting posture, which settle what the targets leave open."""
+DAMPING = 0.5
+"""Steps shrink as the squared error grows, or a target out of reach would shake the robot (Sugihara)."""
+PINNED = 1e-9
+"""The room of a coordinate that is held: the solver needs some."""
+
+# From a rotation matrix to its axis, times the sine of its angle.
+_SINE_AXIS = -0.5 * np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """Where some links belong, in the frame of the robot's root."""
+
+    links: Ints
+    positions: Floats
+    """(n, 3)."""
+    orientations: Floats
+    """(n, 3, 3)."""
+    weights: Floats
+    """(n, 6) of the squared errors in metres and in radians."""
+
+
+class Ik:
+    def __init__(self, robot: RobotModel, clearance: Clearance | None, damping: float = 0.0) -> None:
+        """`damping` is added to that of every step."""
+        self._least_damping = STIFFNESS + damping
+        self._kinematics, self._clearance = robot.kinematics, clearance
+        self._limits = robot.lower, robot.upper
+        self._solver = BoundedSolver(robot.kinematics, robot.lower - PINNED, robot.upper + PINNED)
+        self._hessian = np.zeros((len(robot.names), len(robot.names)))
+        self._diagonal = self._hessian.reshape(-1)[:: len(robot.names) + 1]
+
+    def confine(self, position: Floats, room: Floats) -> None:
+        """From now on, each coordinate stays within its room of here, and others make up for it."""
+        self._solver.lower = np.maximum(self._limits[0], position - room) - PINNED
+        self._solver.upper = np.minimum(self._limits[1], position + room) + PINNED
+
+    def __call__(self, targets: Targets, start: Floats, posture: Floats) -> Floats:
+        """The coordinates that come nearest."""
+        kinematics, links, weights = self._kinematics, targets.links, targets.weights.ravel()
+
+        def linearise(x: Floats) -> Equations:
+            turns = targets.orientations @ kinematics.orientations(links).transpose(0, 2, 1)
+            shifts = targets.positions - kinematics.positions.take(links, 0)
+            errors = np.concatenate([shifts, turns.reshape(-1, 9).dot(_SINE_AXIS)], 1).ravel()
+            jacobian, weighted = kinematics.frame_jacobian(links), weights * errors
+            mujoco.mju_sqrMatTD(self._hessian, jacobian, weights)  # which skips the many zeros
+            self._diagonal += self._least_damping + DAMPING * weighted.dot(errors)
+            fences = self._clearance.fences() if self._clearance else None
+            return Equations(self._hessian, weighted.dot(jacobian) + STIFFNESS * (posture - x), fences)
+
+        return self._solver.solve(start, linearise, STEPS, SMALL)

@@ -1,0 +1,50 @@
+"""A second opinion for limbs that small steps have led into a dead end.
+
+An arm that circles winds its shoulder up to the limits, and a hand can be caught behind the body.
+"""
+
+import numpy as np
+
+from pose_core.arrays import Flags, Floats
+from robot_teleop.description.model import RobotModel
+from robot_teleop.retargeting.ik import Ik, Targets
+from robot_teleop.safety.clearance import Clearance
+
+PERIOD = 0.5
+"""Seconds between looks."""
+_POOR, _BETTER = 0.002, 0.4
+"""A limb is looked at from this weighted squared error, and changed if that falls to this share."""
+
+
+class Untangler:
+    def __init__(self, robot: RobotModel, clearance: Clearance, limbs: Flags) -> None:
+        self._robot, self._limbs = robot, limbs
+        self._passing_through, self._keeping_clear = Ik(robot, None), Ik(robot, clearance)
+        self._waited = 0.0
+
+    def __call__(self, targets: Targets, x: Floats, free: Flags, seconds: float) -> tuple[Flags, Floats]:
+        """Which coordinates had better start again from home, and where that brings them."""
+        self._waited += seconds
+        poor = np.zeros(len(self._limbs), bool)
+        if self._waited >= PERIOD:
+            self._waited, before = 0.0, self._errors(targets, x)
+            poor = before > _POOR
+        if not poor.any():
+            return poor @ self._limbs, x
+        tried, home = (poor @ self._limbs) & free, self._robot.home
+        other = np.where(tried, home, x)
+        for ik in (self._passing_through,) * 3 + (self._keeping_clear,):
+            ik.confine(x, np.where(tried, np.inf, 0))
+            other = ik(targets, other, home)
+        return ((self._errors(targets, other) < _BETTER * before) @ self._limbs) & tried, other
+
+    def _errors(self, targets: Targets, x: Floats) -> Floats:
+        """(limbs,) of the links that each moves."""
+        kinematics = self._robot.kinematics
+        kinematics.move(x)
+        shifts = targets.positions - kinematics.positions[targets.links]
+        turns = targets.orientations - kinematics.orientations(targets.links)
+        errors = (
+            targets.weights[:, 0] * (shifts**2).sum(1) + targets.weights[:, 3] * (turns**2).sum((1, 2)) / 2
+        )
+        return (self._limbs @ kinematics.moves[targets.links].T) @ errors

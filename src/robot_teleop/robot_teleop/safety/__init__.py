@@ -1,0 +1,1 @@
+"""From goals to safe commands: limits, clearance, watchdogs and the dead-man switch."""

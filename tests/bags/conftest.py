@@ -1,1 +1,0 @@
-from tests.app.conftest import footage, long_clip, models, own_folder  # noqa: F401

@@ -1,0 +1,113 @@
+import hashlib
+import shutil
+import subprocess
+import sys
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from pose_core.errors import PoseError
+from pose_estimation.detection.mediapipe import models, prepared
+
+FULL = "pose_landmark_full"
+
+
+@pytest.fixture(scope="module")
+def real():
+    return {name: models.load_model(name) for name in models.IN_WHEEL}
+
+
+@pytest.fixture
+def index(real, tmp_path, monkeypatch):
+    """An empty cache, and an empty folder in the place of pip's index."""
+    folder = tmp_path / "index"
+    folder.mkdir()
+    monkeypatch.setenv("POSE_MODELS", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
+    return folder
+
+
+def publish(index, files):
+    with zipfile.ZipFile(index / "mediapipe-0.10.18-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(
+            "mediapipe-0.10.18.dist-info/METADATA",
+            "Metadata-Version: 2.1\nName: mediapipe\nVersion: 0.10.18\n",
+        )
+        wheel.writestr("mediapipe-0.10.18.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+        for name, data in files.items():
+            wheel.writestr(f"mediapipe/modules/pose/{name}.tflite", data)
+
+
+def test_models_are_fetched_once_and_again_when_damaged(index, real):
+    publish(index, real)
+    assert models.load_model(FULL) == real[FULL]
+    models.model_path(FULL).write_bytes(real[FULL][:-1])
+    assert not models.is_cached(FULL)
+    assert models.load_model(FULL) == real[FULL]
+    shutil.rmtree(index)
+    assert {name: models.load_model(name) for name in real} == real
+
+
+def test_first_runs_side_by_side_all_succeed(index, real):
+    publish(index, real)
+    script = "from pose_estimation.detection.mediapipe.body import BodyNetwork; BodyNetwork('full')"
+    others = [subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) for _ in range(2)]
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(prepared.prepared_parts, ["full"] * 2)
+    assert [(other.communicate()[1], other.returncode) for other in others] == [(b"", 0)] * 2
+    assert first == second == prepared.prepared_parts("full")
+    assert len(list(models.cache_folder().iterdir())) == len(real) + 1
+
+
+def test_no_network_is_explained(index):
+    with pytest.raises(PoseError, match=r"needs the network.*copy pose_detection.tflite"):
+        models.load_model("pose_detection")
+
+
+def test_a_download_with_the_wrong_hash_is_not_kept(index, real):
+    publish(index, dict.fromkeys(real, b"something else"))
+    with pytest.raises(PoseError, match="SHA-256"):
+        models.load_model(FULL)
+    assert not list(models.cache_folder().glob("*"))
+
+
+def test_lite_and_heavy_come_over_http(index, monkeypatch):
+    (index / "pose_landmark_lite.tflite").write_bytes(b"weights")
+    monkeypatch.setitem(models.SHA256, "pose_landmark_lite", hashlib.sha256(b"weights").hexdigest())
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=index)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        monkeypatch.setattr(models, "ASSETS", f"http://127.0.0.1:{server.server_port}")
+        assert models.load_pose_model("lite") == b"weights"
+        with pytest.raises(PoseError, match=r"pose_landmark_heavy.*needs the network"):
+            models.load_pose_model("heavy")
+        server.shutdown()
+    assert models.is_cached("pose_landmark_lite")
+
+
+def test_the_prepared_graph_is_cached_and_rebuilt_when_damaged(index, real, monkeypatch):
+    own = index / "own.tflite"
+    own.write_bytes(real[FULL])
+    parts = prepared.prepared_parts(str(own))
+    (cached,) = models.cache_folder().glob("prepared-*")
+    whole = cached.read_bytes()
+    for damaged in (b"", whole[:100_000], whole[:100_000] + bytes(64) + whole[100_064:]):
+        cached.write_bytes(damaged)
+        assert prepared.prepared_parts(str(own)) == parts
+        assert cached.read_bytes() == whole
+    monkeypatch.delattr(prepared, "split")
+    assert prepared.prepared_parts(str(own)) == parts
+
+
+def test_files_that_are_no_pose_model_are_refused(index, real):
+    with pytest.raises(PoseError, match="lite, full, heavy"):
+        prepared.prepared_parts("ful")
+    for data in (b"", b"some text, long enough", real[FULL][:3_000_000], real["pose_detection"]):
+        (index / "own.tflite").write_bytes(data)
+        with pytest.raises(PoseError, match="not a MediaPipe pose landmark model"):
+            prepared.prepared_parts(str(index / "own.tflite"))
