@@ -11,7 +11,7 @@ from avatar_viz import moves, performer
 from avatar_viz.settings import ViewerSettings
 from avatar_world.drawing.viewer import WorldViewer
 from avatar_world.room import clouds
-from avatar_world.room.postures import Glide, posture_of, worn
+from avatar_world.room.postures import PoseInterpolator, posture_of, worn
 from avatar_world.room.visit import Guest, Visit
 from avatar_world.world import World
 from bench.harness import POSE, Command, print_table, scratch, timed
@@ -31,7 +31,7 @@ class Guests:
     def __init__(self, rest: Pose, count: int) -> None:
         self._rest, motion = rest, performer.demo(rest)
         self._track = [posture_of(motion.pose_at(frame / RATE), rest) for frame in range(FRAMES + 3 * count)]
-        self._glides = [Glide(self._track[0], 0) for _ in range(count)]
+        self._glides = [PoseInterpolator(self._track[0], 0) for _ in range(count)]
         self._bytes = b""
 
     def relay(self, frame: int) -> None:

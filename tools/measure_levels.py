@@ -21,7 +21,7 @@ from pose_estimation.detection.mediapipe.body import SIDE, BodyNetwork
 from pose_estimation.detection.mediapipe.detector import Detector
 from pose_estimation.detection.mediapipe.models import load_pose_model
 from pose_estimation.detection.mediapipe.prepared import LEVELS, last_map
-from pose_estimation.tracking2d.search import Finder
+from pose_estimation.tracking2d.search import PersonSearch
 
 INTERVAL = 0.5
 """Seconds between the frames that are used."""
@@ -30,7 +30,7 @@ MOST = 12
 
 
 def crops(video: str) -> Iterator[Bytes]:
-    finder, due, count = Finder(Detector(), BodyNetwork("full")), 0.0, 0
+    finder, due, count = PersonSearch(Detector(), BodyNetwork("full")), 0.0, 0
     for frame in open_source(video, SourceSettings()).frames():
         if frame.stamp >= due:
             due += INTERVAL

@@ -19,7 +19,7 @@ from pose_core.solver import SMALL
 from robot_teleop.description.maps import read_map
 from robot_teleop.description.model import RobotModel
 from robot_teleop.description.urdf import read_urdf
-from robot_teleop.retargeting.goal_solver import Follower
+from robot_teleop.retargeting.goal_solver import GoalSolver
 from robot_teleop.retargeting.ik import STEPS, STIFFNESS, Ik, Targets
 from robot_teleop.safety.clearance import CUSHION, Clearance
 from robot_teleop.settings import RobotSettings
@@ -81,7 +81,7 @@ def least_gap(model: RobotModel, clearance: Clearance, x: Floats) -> float:
 def rows(frames: int) -> Rows:
     urdf, robot_map = read_urdf(G1), read_map("g1")
     model, bare = RobotModel(urdf, robot_map), RobotModel(urdf, robot_map)
-    follower = Follower(model, robot_map, RobotSettings())
+    follower = GoalSolver(model, robot_map, RobotSettings())
     poses = [moment.people[0] for moment in read_bvh(dance(frames)).poses()]
     targets = [follower.driver.targets(pose, follower.driver.seen(pose)) for pose in poses]
     # Without clearance, neither side should pay for placing shapes.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import Bulk, Skin, measure_bulk, sole_level
+from avatar_retarget.ik.body_geometry import BodyGeometry, Skin, measure_bulk, sole_level
 from avatar_retarget.loading.bone_map import REQUIRED_BONES, bone_nodes
 from avatar_retarget.loading.gltf import Gltf
 from avatar_retarget.loading.material import Materials
@@ -30,7 +30,7 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, 
 class Avatar:
     rest: Pose
     """The T-pose, with its soles on the floor."""
-    bulk: Bulk
+    bulk: BodyGeometry
     """The flesh around those bones, for retargeting."""
     meshes: tuple[Mesh, ...]
     """As they were modelled, which need not be in the T-pose. Their joints index `rest.bones`."""

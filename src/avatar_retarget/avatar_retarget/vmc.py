@@ -13,7 +13,7 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 from avatar_retarget.motion_files.axes import UNITY, rotations_in
 from avatar_retarget.settings import VmcSettings
 from pose_core.errors import PoseError
-from pose_core.live.person_selector import Seats
+from pose_core.live.person_selector import PersonSelector
 from pose_core.pose import Pose, Poses
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class VmcSender:
 
     def __init__(self, settings: VmcSettings) -> None:
         self._receivers = [_Receiver(*receiver) for receiver in settings.receivers()]
-        self._seats = Seats(len(self._receivers))
+        self._seats = PersonSelector(len(self._receivers))
         self._start: float | None = None
         self._most = len(self._receivers)
 

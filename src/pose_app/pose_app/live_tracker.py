@@ -20,7 +20,7 @@ from pose_core.live.newest import Newest
 from pose_core.rig import Rig
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
-from pose_estimation.sync.synchronizer import Grouper, OneCamera
+from pose_estimation.sync.synchronizer import ApproximateTimeSynchronizer, OneCamera
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +101,7 @@ class LiveTracker:
                     self._keeper.suspect(name)
 
     def _groups(self) -> Iterator[list[Landmarks]]:
-        grouper = Grouper()
+        grouper = ApproximateTimeSynchronizer()
         while True:
             view = self._views.take(grouper.due and max(grouper.due - time.monotonic(), 0))
             if group := grouper.add(view, time.monotonic()) if view else grouper.flush():

@@ -12,35 +12,35 @@ from pose_core.model.skeleton import Skeleton
 
 SMALL = 0.02
 """After a step under so many radians, what a linear model leaves undone is far under a millimetre."""
-FENCE_WEIGHT = 1e4
-"""Against rows that weigh about 1, a fence gives way by a ten-thousandth of their error."""
+INEQUALITY_WEIGHT = 1e4
+"""Against rows that weigh about 1, an inequality gives way by a ten-thousandth of their error."""
 
 
 @dataclass
-class Equations:
-    """The normal equations `hessian @ step = pull` of a weighted least-squares problem."""
+class NormalEquations:
+    """The normal equations `hessian @ step = rhs` of a weighted least-squares problem."""
 
     hessian: Floats
-    pull: Floats
-    fences: tuple[Floats, Floats] | None = None
+    rhs: Floats
+    inequalities: tuple[Floats, Floats] | None = None
     """Rows (m, coordinates) and their least values (m,): asks for `rows @ step >= least`."""
 
     def add_rows(self, jacobian: Floats, errors: Floats, weights: Floats | float) -> None:
         """Ask for `jacobian @ step = errors`, with shapes (m, coordinates) and (m,)."""
         weighted = jacobian.T * weights
         self.hessian += weighted @ jacobian
-        self.pull += weighted @ errors
+        self.rhs += weighted @ errors
 
     def add_points(self, jacobian: Floats, information: Floats, pulls: Floats) -> None:
         """Add points (n, 3, coordinates), each with the (3, 3) and (3,) sums of its own normal equations."""
-        flat = jacobian.reshape(-1, len(self.pull))
+        flat = jacobian.reshape(-1, len(self.rhs))
         self.hessian += flat.T @ (information @ jacobian).reshape(flat.shape)
-        self.pull += pulls.ravel() @ flat
+        self.rhs += pulls.ravel() @ flat
 
-    def add_springs(self, errors: Floats, weights: Floats) -> None:
+    def add_prior(self, errors: Floats, weights: Floats) -> None:
         """Ask each coordinate to change by its error."""
-        self.hessian.flat[:: len(self.pull) + 1] += weights
-        self.pull += weights * errors
+        self.hessian.flat[:: len(self.rhs) + 1] += weights
+        self.rhs += weights * errors
 
 
 class BoundedSolver:
@@ -51,7 +51,7 @@ class BoundedSolver:
         self._workspace = np.zeros((len(lower), len(lower) + 7))
 
     def solve(
-        self, start: Floats, linearise: Callable[[Floats], Equations], steps: int, small: float = 0.0
+        self, start: Floats, linearise: Callable[[Floats], NormalEquations], steps: int, small: float = 0.0
     ) -> Floats:
         """Take `steps` steps, or stop after one that changes no coordinate by more than `small`.
 
@@ -67,15 +67,15 @@ class BoundedSolver:
         self.kinematics.move(x)
         return x
 
-    def step(self, equations: Equations, lower: Floats, upper: Floats) -> Floats:
-        """The best step between these bounds, each `lower` below its `upper`, and behind the fences."""
+    def step(self, equations: NormalEquations, lower: Floats, upper: Floats) -> Floats:
+        """The best step between these bounds, each `lower` below its `upper`, and within the inequalities."""
         step = np.zeros(len(lower))
-        mujoco.mju_boxQP(step, self._workspace, None, equations.hessian, -equations.pull, lower, upper)
-        if equations.fences:
-            rows, least = equations.fences
+        mujoco.mju_boxQP(step, self._workspace, None, equations.hessian, -equations.rhs, lower, upper)
+        if equations.inequalities:
+            rows, least = equations.inequalities
             if (crossed := rows @ step < least).any():
-                equations.add_rows(rows[crossed], least[crossed], FENCE_WEIGHT)
-                equations.fences = rows[~crossed], least[~crossed]
+                equations.add_rows(rows[crossed], least[crossed], INEQUALITY_WEIGHT)
+                equations.inequalities = rows[~crossed], least[~crossed]
                 return self.step(equations, lower, upper)
         return step
 
@@ -83,7 +83,7 @@ class BoundedSolver:
         """A copy of `x` within every range."""
         return np.minimum(np.maximum(x, self.lower), self.upper)
 
-    def _advance(self, x: Floats, equations: Equations) -> Floats:
+    def _advance(self, x: Floats, equations: NormalEquations) -> Floats:
         return x + self.step(equations, self.lower - x, self.upper - x)
 
 
@@ -111,8 +111,8 @@ class Solver(BoundedSolver):
         """Bring links to targets (n, 3), each with its weight, while springs hold `posture`."""
         row_weights = weights.repeat(3)
 
-        def linearise(x: Floats) -> Equations:
-            equations = Equations(np.diag(stiffness), stiffness * (posture - x))
+        def linearise(x: Floats) -> NormalEquations:
+            equations = NormalEquations(np.diag(stiffness), stiffness * (posture - x))
             errors = targets - self.kinematics.positions.take(links, 0)
             equations.add_rows(
                 self.kinematics.jacobian(links).reshape(errors.size, -1), errors.ravel(), row_weights
@@ -134,14 +134,14 @@ class Solver(BoundedSolver):
         swings = (x[self.skeleton.cones] - self._centres) / self._radii
         return swings, np.hypot(swings[:, 0], swings[:, 1])
 
-    def _advance(self, x: Floats, equations: Equations) -> Floats:
+    def _advance(self, x: Floats, equations: NormalEquations) -> Floats:
         ahead = super()._advance(x, equations)
         if self._swings(ahead)[1].max(initial=0) > 1:
             self._add_cones(x, ahead, equations)
             ahead = self.limit(super()._advance(x, equations))
         return ahead
 
-    def _add_cones(self, x: Floats, ahead: Floats, equations: Equations) -> None:
+    def _add_cones(self, x: Floats, ahead: Floats, equations: NormalEquations) -> None:
         """Hold each ball that would leave its cone to its tangent, so that other joints make up for it."""
         swings, radius = self._swings(ahead)
         for ball in np.flatnonzero(radius > 1):

@@ -9,7 +9,7 @@ from pose_core.pose import Poses
 from pose_estimation.camera_monitor.delay import LONGEST
 from pose_estimation.camera_monitor.monitor import WINDOW
 from pose_estimation.fusion import Fusion
-from pose_estimation.sync.delay_buffer import Shot
+from pose_estimation.sync.delay_buffer import CameraObservation
 
 SAME_MOMENT = 0.004
 """Seconds by which another clip's frame may follow the first clip's and still count as simultaneous."""
@@ -24,7 +24,7 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
     cameras reads ahead, so that what it finds holds from the first frame on.
     """
     views = iter(views)
-    moments: Iterator[tuple[list[Shot], float]]
+    moments: Iterator[tuple[list[CameraObservation], float]]
     if len(fusion.health) < 2:
         moments = (([shot], shot.stamp) for view in views for shot in fusion.observe([view]))
     else:
@@ -44,12 +44,12 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
     fusion.check_scale()
 
 
-def _moments(fusion: Fusion, views: Iterator[Landmarks]) -> Iterator[tuple[list[Shot], float]]:
+def _moments(fusion: Fusion, views: Iterator[Landmarks]) -> Iterator[tuple[list[CameraObservation], float]]:
     """Each frame time of the first clip, with the shots since the last. Others lead where it has none."""
-    waiting: dict[str, deque[Shot]] = {name: deque() for name in fusion.health}
+    waiting: dict[str, deque[CameraObservation]] = {name: deque() for name in fusion.health}
     last = -float("inf")
 
-    def release(until: float) -> Iterator[tuple[list[Shot], float]]:
+    def release(until: float) -> Iterator[tuple[list[CameraObservation], float]]:
         nonlocal last
         while heads := [shots[0].stamp for shots in waiting.values() if shots]:
             if min(heads) > until:

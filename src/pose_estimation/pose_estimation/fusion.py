@@ -13,10 +13,10 @@ from pose_core.person import HEIGHT
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_core.solver import Solver
-from pose_estimation.association.multi_view import Crowd
-from pose_estimation.camera_monitor.monitor import Inspector, ViewHealth
+from pose_estimation.association.multi_view import MultiViewAssociation
+from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
 from pose_estimation.camera_monitor.scale import ScaleCheck
-from pose_estimation.fit.context import Room
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
 from pose_estimation.fit.person import PersonFit
@@ -24,7 +24,7 @@ from pose_estimation.fit.view import View
 from pose_estimation.hands.everybody import Claim, EverybodysHands
 from pose_estimation.hands.view import HandView
 from pose_estimation.settings import NO_DEPTH, FusionSettings
-from pose_estimation.sync.delay_buffer import Shot, ShotQueue
+from pose_estimation.sync.delay_buffer import CameraObservation, DelayBuffer
 
 INSPECTION = 2.0
 """Seconds between checks of the cameras' health."""
@@ -46,7 +46,7 @@ class Fusion:
         self._solver = Solver(SKELETON)
         self._told_of_depth = False
         self._lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
-        self._crowd = Crowd(self._furnish(rig), settings.people, settings.first_person)
+        self._crowd = MultiViewAssociation(self._furnish(rig), settings.people, settings.first_person)
         self.set_rig(rig)
 
     def configure(self, settings: FusionSettings) -> None:
@@ -66,7 +66,7 @@ class Fusion:
         cameras = rig.cameras if rig else ()
         self._rig, self._room = rig, self._furnish(rig)
         health = {c.name: ViewHealth(c.delay, c.name in mirrored) for c in cameras}
-        self._inspector = Inspector(health, self._room.has_floor)
+        self._inspector = CameraMonitor(health, self._room.has_floor)
         self._scale = ScaleCheck(self._settings.height)
         self.reset()
 
@@ -74,7 +74,7 @@ class Fusion:
         """Forget the motion and the bodies' measurements."""
         self._crowd.restart(self._room)
         self._inspector.forget()
-        self._queue = ShotQueue()
+        self._queue = DelayBuffer()
         self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
         self._surveyed: dict[tuple[Sighting, str, float, bool], View] = {}
         """Views that need not be made again, by what they were made from."""
@@ -122,7 +122,7 @@ class Fusion:
             return self.fit(due, max(shot.stamp for shot in due))
         return self._poses or Poses(max(view.stamp for view in views), ())
 
-    def observe(self, views: Sequence[Landmarks]) -> list[Shot]:
+    def observe(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
         """The first half of a call: turn landmarks into rays, at their corrected times."""
         shots = []
         for landmarks in views:
@@ -131,11 +131,11 @@ class Fusion:
                 shots.append(self._shot(landmarks))
         return shots
 
-    def fit(self, shots: Sequence[Shot], stamp: float) -> Poses:
+    def fit(self, shots: Sequence[CameraObservation], stamp: float) -> Poses:
         """The second half of a call: fit the skeletons at `stamp` to shots from about then."""
         return self.add_hands(*self.fit_bodies(shots, stamp))
 
-    def fit_bodies(self, shots: Sequence[Shot], stamp: float) -> tuple[Poses, list[Claim]]:
+    def fit_bodies(self, shots: Sequence[CameraObservation], stamp: float) -> tuple[Poses, list[Claim]]:
         """The bodies alone, and the hands that `add_hands` puts on them, now or later."""
         stamp = max(stamp, self._poses.stamp) if self._poses else stamp
         if self._inspection is None or stamp > self._inspection:
@@ -174,12 +174,12 @@ class Fusion:
             return lone_camera.world_from_camera(_AT_A_DESK if coordinates is None else coordinates)
         return np.eye(4)
 
-    def _furnish(self, rig: Rig | None) -> Room:
+    def _furnish(self, rig: Rig | None) -> FitContext:
         measures = rig is not None and len(rig.cameras) > 1
         height = 0 if measures else self._settings.height or HEIGHT
-        return Room(self._solver, None if rig else LoneCamera(), rig is None or rig.has_floor, height)
+        return FitContext(self._solver, None if rig else LoneCamera(), rig is None or rig.has_floor, height)
 
-    def _shot(self, landmarks: Landmarks) -> Shot:
+    def _shot(self, landmarks: Landmarks) -> CameraObservation:
         name, size = key = landmarks.camera, landmarks.size
         if key not in self._cameras:
             lens = self._lenses.get(key) or Camera.ideal(name, size)
@@ -200,4 +200,4 @@ class Fusion:
         hands = [HandView.of(hand, self._cameras[key], stamp, health.mirrored) for hand in landmarks.hands]
         if hands and not self._hands:
             self._hands = EverybodysHands(self._settings)
-        return Shot(name, stamp, tuple(views), tuple(hand for hand in hands if hand.usable))
+        return CameraObservation(name, stamp, tuple(views), tuple(hand for hand in hands if hand.usable))

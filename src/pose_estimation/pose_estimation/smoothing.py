@@ -9,10 +9,10 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.pose import Pose, Poses
 from pose_estimation.fit.batch_smoother import refit
-from pose_estimation.fit.frame_residuals import Moment
+from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.person import PersonFit
 from pose_estimation.fusion import Fusion
-from pose_estimation.sync.delay_buffer import Shot
+from pose_estimation.sync.delay_buffer import CameraObservation
 
 
 @dataclass(eq=False)
@@ -20,11 +20,11 @@ class _Entry:
     """One person at one moment."""
 
     fit: PersonFit
-    moment: Moment
+    moment: FrameResiduals
     coordinates: Floats
 
 
-def smoothed(fusion: Fusion, moments: Iterable[tuple[list[Shot], float]]) -> Iterator[Poses]:
+def smoothed(fusion: Fusion, moments: Iterable[tuple[list[CameraObservation], float]]) -> Iterator[Poses]:
     """Take each moment's shots and time. Nothing comes out until the last has gone in."""
     histories: dict[int, list[_Entry]] = defaultdict(list)
     take = []

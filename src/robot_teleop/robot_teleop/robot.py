@@ -11,9 +11,9 @@ from robot_teleop.command import Command, command
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
 from robot_teleop.description.urdf import Urdf
-from robot_teleop.retargeting.goal_solver import Follower
+from robot_teleop.retargeting.goal_solver import GoalSolver
 from robot_teleop.safety.feedback import Feedback
-from robot_teleop.safety.trajectory_limiter import Governor, Motion
+from robot_teleop.safety.trajectory_limiter import Motion, TrajectoryLimiter
 from robot_teleop.safety.watchdog import Watchdog
 from robot_teleop.settings import RobotSettings, WatchdogSettings
 
@@ -38,8 +38,8 @@ class Robot:
         self.model = model = RobotModel(urdf, robot_map)
         self._watchdog = Watchdog(watchdog, settings.person, self._on_stop)
         self._longest_step, self._imagined = watchdog.stale_after, imagined
-        self._follower = Follower(model, robot_map, settings)
-        self._governor = Governor(
+        self._follower = GoalSolver(model, robot_map, settings)
+        self._governor = TrajectoryLimiter(
             model,
             self._follower.clearance,
             self._follower.driver.tips,

@@ -11,10 +11,10 @@ from trc import TRCData
 
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_retarget.motion_files.bvh_writer import _euler
-from avatar_retarget.motion_files.fingers import hands_of
 from pose_core.errors import PoseError
 from pose_core.hand import KEYPOINTS
 from pose_core.landmarks import JOINTS
+from pose_core.model.finger_bones import hands_of
 from pose_core.person import keypoints
 from pose_core.pose import Poses
 from tests.support.command import read_take

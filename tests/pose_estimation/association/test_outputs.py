@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from avatar_retarget.avatar import load_avatar
-from avatar_retarget.motion_files.fingers import hands_of
 from avatar_retarget.settings import VmcSettings
 from avatar_retarget.vmc import VmcSender
 from pose_core.errors import PoseError
-from pose_core.live.person_selector import RESERVED, Seats
+from pose_core.live.person_selector import RESERVED, PersonSelector
+from pose_core.model.finger_bones import hands_of
 from pose_core.pose import Poses
 from pose_ros.bags.cdr import TYPES
 from pose_ros.bags.takes import encode_moment
@@ -23,7 +23,7 @@ def moment(stamp, *people):
 
 
 def test_a_seat_is_kept_for_a_hidden_person_and_then_given_up():
-    seats = Seats()
+    seats = PersonSelector()
     stays = [(0, [0]), (1, [0, 1]), (2, [1]), (3, [0, 1]), (4, [1]), (3.1 + RESERVED, [1])]
     assert [seats(moment(stamp, *people))[0] for stamp, people in stays] == [0, 0, None, 0, None, 1]
 

@@ -16,7 +16,7 @@ from pose_estimation.detection.mediapipe.detector import Detector
 from pose_estimation.detection.mediapipe.models import load_pose_model
 from pose_estimation.detection.mediapipe.prepared import last_map, prepared_parts, split
 from pose_estimation.detection.mediapipe.upside_down import turn_upside_down
-from pose_estimation.tracking2d.search import Finder
+from pose_estimation.tracking2d.search import PersonSearch
 
 NOISE = np.random.default_rng(0).random((256, 256, 3), np.float32)
 
@@ -39,7 +39,7 @@ def test_int8_stays_near_fp32_on_a_processor_without_fp16(shared, monkeypatch):
     monkeypatch.setattr(Graph, "cut", lambda graph, inputs, outputs, fp16: cut(graph, inputs, outputs, False))
     monkeypatch.setattr(body, "prepared_parts", lambda tuned: split(load_pose_model("full"), tuned))
     ours, exact = body.BodyNetwork(True), body.BodyNetwork(False)
-    finder, gaps = Finder(Detector(), exact), []
+    finder, gaps = PersonSearch(Detector(), exact), []
     clip = open_source(str(shared / "data/opencap/squat/video.mp4"), SourceSettings())
     for frame in itertools.islice(clip.frames(), 0, 150, 30):
         region = finder.anywhere(frame)[0].region

@@ -8,7 +8,7 @@ import pytest
 
 from pose_core.frame import Frame
 from pose_core.landmarks import JOINTS, Landmarks
-from pose_estimation.detection.mediapipe.hand import HandReading
+from pose_estimation.detection.mediapipe.hand import HandDetection
 from pose_estimation.hands.belief import Belief
 from pose_estimation.hands.tracker import HandTracker
 from tests.support.hand_sightings import hand_sighting, playing
@@ -22,7 +22,7 @@ WRISTS = [JOINTS.index("left_wrist"), JOINTS.index("right_wrist")]
 
 def hand_at(pixel, scale=1.0, rightness=0.0):
     seen = hand_sighting(CAMERA, playing("left", 0, mount=np.array([0, 0.6, 0, 0.8])), RNG)
-    return HandReading(pixel + scale * (seen.pixels - seen.pixels[0]), seen.metric, 1.0, rightness)
+    return HandDetection(pixel + scale * (seen.pixels - seen.pixels[0]), seen.metric, 1.0, rightness)
 
 
 def run(body, hand, frames=30):

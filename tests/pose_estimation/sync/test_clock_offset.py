@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pose_estimation.sync.clock_offset import EVIDENCE, Timeline
+from pose_estimation.sync.clock_offset import EVIDENCE, ClockOffsetEstimator
 from pose_ros.meter import Meter
 
 EPOCH = 1.8e9
@@ -12,7 +12,7 @@ OFFSETS = [0.3, 3, 7200, -0.3, -3, -7200]
 
 def errors(host=lambda t: 0, driver=lambda t: 0, seconds=8, cameras=("far", "near"), linked=lambda t: True):
     """For each camera, each frame's error in seconds, or NaN if it was left out."""
-    timeline, rng, found = Timeline(), np.random.default_rng(0), {name: [] for name in cameras}
+    timeline, rng, found = ClockOffsetEstimator(), np.random.default_rng(0), {name: [] for name in cameras}
     for t in np.arange(0, seconds, 1 / 30):
         for name in cameras:
             far = name == "far"
@@ -47,7 +47,7 @@ def test_a_clock_that_is_set_and_set_right_again_never_lets_a_wrong_stamp_throug
 
 
 def test_an_overloaded_camera_is_not_taken_for_a_wrong_clock():
-    timeline, rng = Timeline(), np.random.default_rng(0)
+    timeline, rng = ClockOffsetEstimator(), np.random.default_rng(0)
     for t in np.arange(0, 20, 0.1):
         assert timeline("quick", t - 0.03, 0, t, t) == t - 0.03
         assert timeline("slow", t - rng.uniform(1.2, 2), 0, t, t) is None
@@ -64,13 +64,13 @@ def test_the_correction_outlasts_a_cut_link(what):
 
 
 def test_a_message_that_was_stuck_on_its_way_is_left_out():
-    timeline = Timeline()
+    timeline = ClockOffsetEstimator()
     assert [timeline("far", 10.0, transit, 10, 0) for transit in (5, 0.001, 6, 0.001)] == [None, 10, None, 10]
 
 
 @pytest.mark.parametrize("rate", [0.25, 1, 4])
 def test_a_recording_keeps_its_stamps_through_loops_seeks_and_pauses(rate):
-    timeline, steady, lost = Timeline(), 0.0, 0
+    timeline, steady, lost = ClockOffsetEstimator(), 0.0, 0
     for start, pause in [(100, 0), (100, 0), (130, 0), (132, 20), (90, 0)]:
         steady += pause
         for stamp in start + np.arange(60) / 30:

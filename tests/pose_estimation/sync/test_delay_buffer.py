@@ -2,15 +2,18 @@
 
 import pytest
 
-from pose_estimation.sync.delay_buffer import IN_STEP, Shot, ShotQueue
+from pose_estimation.sync.delay_buffer import IN_STEP, CameraObservation, DelayBuffer
 
 
 def waits(lateness):
     """How old the first camera's due shot is at each frame. `lateness(frame)` is the second's, or None."""
-    queue, ages = ShotQueue(), {}
+    queue, ages = DelayBuffer(), {}
     for frame in range(90):
         now, late = frame / 30, lateness(frame)
-        shots = [Shot("early", now, ()), *([] if late is None else [Shot("late", now - late, ())])]
+        shots = [
+            CameraObservation("early", now, ()),
+            *([] if late is None else [CameraObservation("late", now - late, ())]),
+        ]
         for shot in queue(shots):
             if shot.camera == "early":
                 ages[frame] = now - shot.stamp

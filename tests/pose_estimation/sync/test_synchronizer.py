@@ -1,5 +1,5 @@
 from pose_core.landmarks import Landmarks
-from pose_estimation.sync.synchronizer import PATIENCE, Grouper, OneCamera
+from pose_estimation.sync.synchronizer import PATIENCE, ApproximateTimeSynchronizer, OneCamera
 
 
 def view(camera, stamp=0.0):
@@ -8,7 +8,7 @@ def view(camera, stamp=0.0):
 
 def groups(arrivals):
     """When each group was let go, and its cameras, under a host that keeps `due`."""
-    grouper, released = Grouper(), []
+    grouper, released = ApproximateTimeSynchronizer(), []
     for now, camera in sorted(arrivals):
         if (due := grouper.due) is not None and due <= now:
             released.append((due, grouper.flush()))

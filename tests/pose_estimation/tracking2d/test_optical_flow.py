@@ -9,7 +9,7 @@ import pytest
 from pose_core.frame import Frame, RgbPicture
 from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.optical_flow import Glide
+from pose_estimation.tracking2d.optical_flow import OpticalFlowTracker
 
 PIXELS = np.random.default_rng(1).uniform(150, 450, (33, 2))
 PERSON = Sighting(5, PIXELS, np.ones(33), np.column_stack([(PIXELS - 300) / 200, np.zeros(33)]))
@@ -29,7 +29,7 @@ def frame(stamp, pixels):
 
 @pytest.fixture
 def glide():
-    glide = Glide()
+    glide = OpticalFlowTracker()
     glide.settle(PERSON, PICTURE_FROM_CROP, frame(0, texture()))
     return glide
 

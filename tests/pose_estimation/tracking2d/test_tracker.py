@@ -6,7 +6,7 @@ import numpy as np
 
 from pose_core.frame import Frame
 from pose_estimation.detection.appearance import describe
-from pose_estimation.detection.detection import Reading
+from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.tracker import MEMORY, PATIENCE, SEARCH_INTERVAL, Tracker
 
@@ -24,7 +24,7 @@ class Person:
     def reading(self):
         region = Region(np.array([self.x, 360.0]), np.array([0.0, -self.radius]))
         looks = describe(np.full((2, 2, 3), self.colour, np.uint8), SHAPE, np.ones(33))
-        return Reading(
+        return Detection(
             region.centre + SHAPE * self.radius,
             np.ones(33),
             np.zeros((33, 3)),

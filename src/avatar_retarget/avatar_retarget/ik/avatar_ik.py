@@ -6,8 +6,8 @@ from math import cos, sin
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import Bulk
-from avatar_retarget.ik.foot_locking import Foot, Foothold
+from avatar_retarget.ik.body_geometry import BodyGeometry
+from avatar_retarget.ik.foot_locking import Foot, FootLocking
 from avatar_retarget.ik.limbs import limb_indices
 from pose_core.angles import angle_names, angle_values
 from pose_core.arrays import Flags, Floats, Ints
@@ -16,7 +16,7 @@ from pose_core.geometry import quaternions
 from pose_core.humanoid import FINGERS, PARENTS, SIDES
 from pose_core.model.skeleton import Link, Skeleton
 from pose_core.pose import Pose
-from pose_core.solver import Equations, Solver
+from pose_core.solver import NormalEquations, Solver
 
 STEPS, SMALL = 2, 0.035
 """After a step under so many radians, a foot is within a third of a millimetre of where it should be."""
@@ -29,8 +29,8 @@ _WEIGHTS = np.repeat([1.0] * 4 + [0.02] * 2 + [10.0] * 6, 3)  # elbows and wrist
 _LIMB_JOINTS = ("_shoulder_", "_elbow_", "_hip_", "_knee_", "_ankle_")
 
 
-class Marionette:
-    def __init__(self, rest: Pose, bulk: Bulk) -> None:
+class AvatarIk:
+    def __init__(self, rest: Pose, bulk: BodyGeometry) -> None:
         """`rest` is the avatar's T-pose, standing on the floor."""
         self._rest = rest
         links = [link for link in body_links(rest) if link.name in JOINTS_BY_BONE]
@@ -87,18 +87,20 @@ class Marionette:
         targets = np.concatenate([arms.reshape(4, 3), knees, *feet])
         slopes: tuple[Floats, Floats] | None = None
 
-        def linearise(x: Floats) -> Equations:
+        def linearise(x: Floats) -> NormalEquations:
             nonlocal slopes
             if slopes is None or np.abs(x - start).max() > NEARBY:
                 jacobian = self.kinematics.jacobian(self._handles).reshape(targets.size, -1)
                 slopes = (weighted := jacobian.T * _WEIGHTS), weighted @ jacobian + self._springs
             weighted, hessian = slopes
             errors = targets - self.kinematics.positions.take(self._handles, 0)
-            return Equations(hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x))
+            return NormalEquations(
+                hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x)
+            )
 
         return self._solver.solve(start, linearise, STEPS, SMALL)
 
-    def pose(self, person: Pose, holds: Sequence[Foothold]) -> Pose:
+    def pose(self, person: Pose, holds: Sequence[FootLocking]) -> Pose:
         """The result of the last `reach`, with the person's id, marks and fingers."""
         sources, fingers = _sources(self._rest.bones, person.bones)
         translations = self._rest.translations.copy()

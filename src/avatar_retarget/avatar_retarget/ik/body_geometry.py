@@ -33,7 +33,7 @@ class Skin(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Bulk:
+class BodyGeometry:
     heel: float
     """Metres by which the sole reaches behind the ankle."""
     tip: float
@@ -57,7 +57,7 @@ def sole_level(bones: tuple[str, ...], places: Floats, skins: Sequence[Skin], fi
     return float(files_floor if 1.25 * ankle < files_floor < ankle else 1.1 * ankle)
 
 
-def measure_bulk(rest: Pose, skins: Sequence[Skin] = ()) -> Bulk:
+def measure_bulk(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
     """What the skins do not show is guessed from the bones; a trunk is never guessed."""
     ankle, wrist = rest.position("leftFoot"), rest.position("leftHand")
     leg = float(rest.position("leftUpperLeg")[2] - ankle[2])
@@ -71,7 +71,7 @@ def measure_bulk(rest: Pose, skins: Sequence[Skin] = ()) -> Bulk:
         hand = np.array([(0, 0.75, 0), (0.3, 0.4, 0)]) * (wrist - rest.position("leftLowerArm"))[1]
     length, thumb = hand[:, 1].max(), 0.9 * hand[hand[:, 0].argmax()]
     hulls = {bone: hull for bone in TRUNK if (hull := _hull(rest, skins, bone)) is not None}
-    return Bulk(float(heel), float(tip), float(half_width), float(length), thumb, hulls)
+    return BodyGeometry(float(heel), float(tip), float(half_width), float(length), thumb, hulls)
 
 
 def _flesh(bones: tuple[str, ...], skins: Sequence[Skin], *endings: str) -> Floats:

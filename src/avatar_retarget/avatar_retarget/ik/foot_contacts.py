@@ -6,7 +6,7 @@ Steady poses, from a rig or a motion file, are hardly changed. Places on the flo
 
 from math import exp
 
-from avatar_retarget.ik.foot_locking import SETTLING, Foothold
+from avatar_retarget.ik.foot_locking import SETTLING, FootLocking
 
 LOW = 0.045, 0.075
 """Leg lengths above the floor under which an unmarked foot may land, and over which it lifts again."""
@@ -20,10 +20,10 @@ MEMORY = 0.6
 """Seconds in which the figure's drift is forgotten. The feet's restlessness lasts three times as long."""
 
 
-class Footwork:
+class FootContacts:
     """Takes both feet as `Foot.measure` gives them."""
 
-    def __init__(self, holds: list[Foothold]) -> None:
+    def __init__(self, holds: list[FootLocking]) -> None:
         self._holds, self._leg = holds, holds[0].foot.leg_length
         self._trails: list[complex] = []
         self._heights = [0.0, 0.0]

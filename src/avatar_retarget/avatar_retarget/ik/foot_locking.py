@@ -8,7 +8,7 @@ from math import asin, atan2, cos, exp, hypot, pi, radians, remainder, sin, tau
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import Bulk
+from avatar_retarget.ik.body_geometry import BodyGeometry
 from pose_core.arrays import Floats
 
 SETTLING = 0.06
@@ -28,7 +28,9 @@ STEP_TIME, STEP_HEIGHT = 0.25, 0.03
 class Foot:
     """The shape of one foot, from its ankle, as it lies flat and points along X."""
 
-    def __init__(self, bulk: Bulk, ankle_height: float, toes: Floats | None, leg_length: float) -> None:
+    def __init__(
+        self, bulk: BodyGeometry, ankle_height: float, toes: Floats | None, leg_length: float
+    ) -> None:
         """`toes` (3,) is where they bend. A foot without them rolls over its tip."""
         self.bulk, self.ankle_height, self.leg_length = bulk, ankle_height, leg_length
         ball = (bulk.tip, 0, -ankle_height) if toes is None else toes
@@ -70,7 +72,7 @@ class Foot:
         return ahead * cos(yaw) - aside * sin(yaw), ahead * sin(yaw) + aside * cos(yaw)
 
 
-class Foothold:
+class FootLocking:
     def __init__(self, foot: Foot) -> None:
         self.foot = foot
         self.held = False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import Bulk
+from avatar_retarget.ik.body_geometry import BodyGeometry
 from avatar_retarget.ik.hulls import Hulls, ways_out
 from avatar_retarget.ik.limbs import bent_arms, limb_indices
 from pose_core.arrays import Floats
@@ -50,7 +50,7 @@ class _Meeting(NamedTuple):
 
 
 class HandContact:
-    def __init__(self, kinematics: Kinematics, bulk: Bulk) -> None:
+    def __init__(self, kinematics: Kinematics, bulk: BodyGeometry) -> None:
         self._kinematics, self._length = kinematics, bulk.hand
         self._arms = limb_indices(tuple(kinematics.skeleton.link_index))[0]
         self._points = np.vstack([_AXIS * bulk.hand, _EDGES * bulk.hand, bulk.thumb]) * _BOTH

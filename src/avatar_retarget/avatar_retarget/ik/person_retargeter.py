@@ -4,9 +4,9 @@ from math import hypot
 
 import numpy as np
 
-from avatar_retarget.ik.avatar_ik import Marionette
-from avatar_retarget.ik.foot_contacts import Footwork
-from avatar_retarget.ik.foot_locking import Foothold
+from avatar_retarget.ik.avatar_ik import AvatarIk
+from avatar_retarget.ik.foot_contacts import FootContacts
+from avatar_retarget.ik.foot_locking import FootLocking
 from avatar_retarget.ik.hand_contact import HandContact
 from avatar_retarget.ik.limbs import limb_indices, limb_targets
 from pose_core.arrays import Floats
@@ -14,14 +14,14 @@ from pose_core.person import ANKLE_HEIGHT, size_of
 from pose_core.pose import Pose
 
 
-class Puppet:
-    def __init__(self, marionette: Marionette, hands: HandContact, first: Pose) -> None:
+class PersonRetargeter:
+    def __init__(self, marionette: AvatarIk, hands: HandContact, first: Pose) -> None:
         self._marionette, self._hands = marionette, hands
         self._limbs = limb_indices(first.bones)
         self._trunk = np.array([first.bones.index("chest"), 0])
         self._origin = first.translations[0, :2].tolist()
-        self._footholds = [Foothold(foot) for foot in marionette.feet]
-        self._footwork = Footwork(self._footholds)
+        self._footholds = [FootLocking(foot) for foot in marionette.feet]
+        self._footwork = FootContacts(self._footholds)
         self._correction = np.zeros(len(marionette.skeleton.names))
 
     def follow(self, person: Pose, seconds: float) -> Pose:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from avatar_retarget.loading import meshopt
-from avatar_retarget.loading.resource_limits import Allowance
+from avatar_retarget.loading.resource_limits import ResourceLimits
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.geometry import quaternions
@@ -30,7 +30,7 @@ class Gltf:
     """The file's JSON as `document`, less any mention of meshopt, and the data that it points to."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.allowance = path, Allowance(path)
+        self.path, self.allowance = path, ResourceLimits(path)
         if not path.is_file():
             raise PoseError(f"There is no avatar {path}. Give the path of a .glb, .gltf or .vrm file.")
         text, binary = self.allowance.read(path), b""

@@ -23,7 +23,7 @@ LIMITS = {
 _SUFFIXES = (".bin", ".glbin", ".glbuf", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".dds", ".avif")
 
 
-class Allowance:
+class ResourceLimits:
     def __init__(self, avatar: Path) -> None:
         self._avatar = avatar
         self._spent = Counter[str]()

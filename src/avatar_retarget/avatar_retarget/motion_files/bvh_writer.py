@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from avatar_retarget.motion_files.axes import Y_UP, rotations_in
-from avatar_retarget.motion_files.fingers import tip_offset
 from avatar_retarget.motion_files.recording import Part, Recording
 from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
 from pose_core.geometry import quaternions
 from pose_core.humanoid import parent_indices
+from pose_core.model.finger_bones import tip_offset
 from pose_core.pose import Pose
 
 MAX_FRAMES = 5_000_000

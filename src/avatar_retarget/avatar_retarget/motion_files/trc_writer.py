@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from avatar_retarget.motion_files.axes import OPENSIM
-from avatar_retarget.motion_files.fingers import hand_keypoints
 from avatar_retarget.motion_files.recording import Part, Recording
 from pose_core.arrays import Floats
 from pose_core.hand import KEYPOINTS
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
+from pose_core.model.finger_bones import hand_keypoints
 from pose_core.person import keypoints
 from pose_core.pose import Pose, Poses
 

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 
-from avatar_world.nodes.room_gateway import Door
+from avatar_world.nodes.room_gateway import RoomGateway
 from avatar_world.nodes.room_link import BACKLOG, EVERY_ONE, SEAT
 from avatar_world.room import clouds
 from avatar_world.room.packets import SETTLED_AFTER
@@ -28,7 +28,7 @@ class RoomNode(StageNode):
         settings, peers = declare(self, RoomSettings), declare(self, PeerSettings).peers
         if not settings.room:
             raise PoseError("There is no room to join. Name one with room:=NAME.")
-        self._door = Door(settings.namespace, peers)
+        self._door = RoomGateway(settings.namespace, peers)
         self.resources.callback(self._door.close)
         self._room, self._joined = Room(settings.name, secrets.randbits(48)), time.monotonic()
         self.resources.callback(lambda: self._door.send(self._room.leave(self._age())))

@@ -30,7 +30,7 @@ _LOSSY = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
 _AT_ONCE = 200
 
 
-class Door:
+class RoomGateway:
     """The room node's end. The child ends when the pipe closes, even if the room node is killed."""
 
     def __init__(self, namespace: str, peers: Sequence[str]) -> None:
@@ -72,7 +72,7 @@ class Door:
         self._child.wait()
 
 
-class DoorNode(StageNode):
+class RoomGatewayNode(StageNode):
     """It has no service, no parameter that can be read or set, no log topic and no diagnostics."""
 
     def __init__(self) -> None:
@@ -110,4 +110,4 @@ class DoorNode(StageNode):
 
 
 if __name__ == "__main__":
-    sys.exit(run("__main__:DoorNode"))
+    sys.exit(run("__main__:RoomGatewayNode"))

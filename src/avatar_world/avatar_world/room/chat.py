@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from avatar_world.room.packets import MAX_LINES, Hello
 from avatar_world.room.text import MAX_LINE
-from avatar_world.room.token_bucket import Bucket
+from avatar_world.room.token_bucket import TokenBucket
 
 KEPT_LINES = 20
 KEPT_SECONDS = 600.0
@@ -21,7 +21,7 @@ class Speaker:
     def __init__(self) -> None:
         self._lines: dict[int, tuple[str, float]] = {}
         self._count = self._turn = 0
-        self._bucket = Bucket(RATE, BURST)
+        self._bucket = TokenBucket(RATE, BURST)
 
     def say(self, line: str, now: float) -> str:
         """Why not, or nothing."""
@@ -58,7 +58,7 @@ class Listener:
     """Another host's lines: each once, in order, and not much faster than it may say them."""
 
     awaited: int = 0
-    _bucket: Bucket = field(default_factory=lambda: Bucket(2 * RATE, 2 * BURST))
+    _bucket: TokenBucket = field(default_factory=lambda: TokenBucket(2 * RATE, 2 * BURST))
 
     def hear(self, hello: Hello, now: float) -> list[str]:
         self.awaited, lines = max(self.awaited, hello.oldest), []

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from avatar_world.room.chat import Listener
 from avatar_world.room.packets import MAX_HOSTS, Hello, Packet, People
-from avatar_world.room.postures import Glide
+from avatar_world.room.postures import PoseInterpolator
 from avatar_world.room.text import MAX_NAME
-from avatar_world.room.token_bucket import Bucket
+from avatar_world.room.token_bucket import TokenBucket
 from avatar_world.room.visit import Guest
 
 SILENCE = 5.0
@@ -27,7 +27,7 @@ class Member:
     announced: bool = False
     """Whether the chat has said that it joined."""
     _stamps: dict[type[Packet], float] = field(default_factory=dict)
-    _people: dict[int, tuple[int, Glide]] = field(default_factory=dict)
+    _people: dict[int, tuple[int, PoseInterpolator]] = field(default_factory=dict)
     """By its own ids: ours for that person, and their motion."""
     _posed_at: float = -math.inf
 
@@ -40,7 +40,7 @@ class Member:
     def move(self, packet: People, gap: float, now: float, ids: Iterator[int]) -> None:
         known, self._people, self._posed_at = self._people, {}, now
         for posture in packet.postures:
-            person, glide = known.get(posture.person) or (next(ids), Glide(posture, now))
+            person, glide = known.get(posture.person) or (next(ids), PoseInterpolator(posture, now))
             glide.head_for(posture, now, gap)
             self._people[posture.person] = person, glide
 
@@ -58,7 +58,7 @@ class Members:
         self.present: dict[int, Member] = {}
         self._gone: deque[Member] = deque(maxlen=_REMEMBERED)
         """So that one who comes back repeats no chat, and a late packet brings back nobody who has left."""
-        self._arrivals = Bucket(1.0, 2 * MAX_HOSTS)
+        self._arrivals = TokenBucket(1.0, 2 * MAX_HOSTS)
 
     def admit(self, hello: Hello, now: float) -> Member | None:
         """Somebody who is not present, if there is space. That is one more than fits, to see a full room."""

@@ -42,7 +42,7 @@ def worn(posture: Pose, rest: Pose) -> Pose:
     return replace(rest, person=posture.person, translations=translations, rotations=rotations)
 
 
-class Glide:
+class PoseInterpolator:
     """Smooth motion from postures that come seldom, unevenly or not at all. It needs no common clock."""
 
     def __init__(self, first: Pose, now: float) -> None:

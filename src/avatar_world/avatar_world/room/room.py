@@ -18,7 +18,7 @@ from avatar_world.room.packets import (
     Things,
 )
 from avatar_world.room.text import plain
-from avatar_world.room.token_bucket import Bucket
+from avatar_world.room.token_bucket import TokenBucket
 from avatar_world.room.topics import MAX_BYTES, OBJECTS
 from avatar_world.room.visit import Guest
 from pose_core.pose import Pose
@@ -41,8 +41,8 @@ class Room:
         """None while the room is full."""
         self.objects = Objects(host)
         self._host, self._members, self._speaker = host, Members(), Speaker()
-        self._budget, self._refusals = Bucket(BUDGET, BUDGET / 20), Bucket(1.0, 2)
-        self._share_of_objects = Bucket(BUDGET / 3, BUDGET / 20)
+        self._budget, self._refusals = TokenBucket(BUDGET, BUDGET / 20), TokenBucket(1.0, 2)
+        self._share_of_objects = TokenBucket(BUDGET / 3, BUDGET / 20)
         """Every host simulates them, so they need news less often than people do."""
         self._ids = itertools.count(FIRST_GUEST)
         self._chat: list[str] = []

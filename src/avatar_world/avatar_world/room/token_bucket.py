@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Bucket:
+class TokenBucket:
     """Allows `rate` a second, and `burst` at once. What is spent beyond that is owed."""
 
     rate: float

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pose_app.outputs.output import Output
 from pose_core.frame import Frame
-from pose_core.live.person_selector import Seats
+from pose_core.live.person_selector import PersonSelector
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_ros.bags.cdr import TYPES, nanoseconds, serialize
@@ -26,7 +26,7 @@ class BagFile(Output):
         self._writer, self._images = writer, images
         self._rig: Rig | None = None
         self._written_rig: Rig | None = None
-        self._seats = Seats()
+        self._seats = PersonSelector()
         self.is_worth_keeping = False
 
     def show_rig(self, rig: Rig | None) -> None:

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from itertools import chain
 from typing import Any
 
-from avatar_retarget.motion_files.fingers import hands_of, has_fingers
 from avatar_retarget.settings import VmcSettings
 from pose_app.names import Name, Names
 from pose_app.options import PLAY, Options
@@ -17,6 +16,7 @@ from pose_app.summary import OnPoses, Summary
 from pose_app.takes import read_take
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
+from pose_core.model.finger_bones import hands_of, has_fingers
 from pose_core.pose import Poses
 from pose_estimation.settings import LandmarkSettings
 

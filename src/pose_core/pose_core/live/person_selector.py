@@ -16,7 +16,7 @@ class _Seat:
     """Everybody who was there then. Anybody else may be the same person under a new id."""
 
 
-class Seats:
+class PersonSelector:
     """People sit down in the order in which they come, and never change seats."""
 
     def __init__(self, count: int = 1) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pose_estimation.association.epipolar import disagreement, meeting_points
-from pose_estimation.fit.context import Room
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.model import OTHER_SIDE, points
 from pose_estimation.fit.person import PersonFit
 from pose_estimation.fit.view import View
@@ -26,13 +26,13 @@ _ANKLE_HEIGHT = 0.08
 _HINT, _MOST = 0.3, 0.5  # what a wrong size, shape or footing counts for beside the rays, and its cap
 
 
-def best_group(room: Room, seeds: Sequence[View], views: Sequence[View]) -> list[View]:
+def best_group(room: FitContext, seeds: Sequence[View], views: Sequence[View]) -> list[View]:
     """A seed, then the views that agree with it: whoever most views see, then whoever is largest."""
     seeds = sorted(seeds, key=lambda view: -view.prominence)[:SEEDS]
     return max((_company(room, seed, views) for seed in seeds), key=len)
 
 
-def fit_group(room: Room, group: list[View]) -> tuple[PersonFit, list[View]] | None:
+def fit_group(room: FitContext, group: list[View]) -> tuple[PersonFit, list[View]] | None:
     """A new fit, and the views that it bears out. The first always stays; alone, it must have depth."""
     while len(group) > 1 or group[0].has_depth:
         leaders = sorted(group, key=lambda view: -view.confidence.sum())[:LEADERS]
@@ -68,7 +68,7 @@ def mismatch(view: View, other: View, has_floor: bool) -> float:
     return disagreement([view], [other]) + _HINT * float(np.minimum(hints, _MOST).sum())
 
 
-def better_partner(room: Room, view: View, partner: View, views: Sequence[View]) -> View | None:
+def better_partner(room: FitContext, view: View, partner: View, views: Sequence[View]) -> View | None:
     """Another of the partner's camera's `views` that goes far better with `view`, if there is one."""
     rivals = [other for other in views if other.camera == partner.camera and other.track != partner.track]
     bar = mismatch(view, partner, room.has_floor) - CLEARLY if rivals else 0
@@ -87,7 +87,7 @@ def _with_depth(view: View, group: Sequence[View]) -> View:
     return replace(view, shape=shape, confidence=np.minimum(view.confidence, other.confidence))
 
 
-def _company(room: Room, seed: View, views: Sequence[View]) -> list[View]:
+def _company(room: FitContext, seed: View, views: Sequence[View]) -> list[View]:
     """The seed, and from each other camera the view that is its best match, if that is mutual."""
 
     def best(view: View, others: list[View]) -> View:

@@ -8,8 +8,8 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_estimation.association.matching import best_group, better_partner, fit_group
-from pose_estimation.association.track import CURRENT, SAME_PLACE, SECOND_LOOK, Follower
-from pose_estimation.fit.context import Room
+from pose_estimation.association.track import CURRENT, SAME_PLACE, SECOND_LOOK, Track3D
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.view import View
 
 LOYALTY = 0.04
@@ -18,15 +18,15 @@ ELBOW_ROOM = 0.3
 """Metres between the hips of a newcomer and of anybody else."""
 
 
-class Crowd:
+class MultiViewAssociation:
     """Each sighting goes to one follower at most. Those that nobody claims may start a free one."""
 
-    def __init__(self, room: Room, people: int, first_person: int) -> None:
-        self.followers = [Follower(room) for _ in range(people)]
+    def __init__(self, room: FitContext, people: int, first_person: int) -> None:
+        self.followers = [Track3D(room) for _ in range(people)]
         self._ids = itertools.count(first_person)
         self.restart(room)
 
-    def restart(self, room: Room) -> None:
+    def restart(self, room: FitContext) -> None:
         """Begin again in another world, or at another time. The views' tracks still say who is who."""
         self._room = room
         self._current: list[View] = []
@@ -35,7 +35,7 @@ class Crowd:
             follower.restart(room)
 
     @property
-    def tracked(self) -> list[Follower]:
+    def tracked(self) -> list[Track3D]:
         """The followers of those who are in view, by id."""
         return sorted((f for f in self.followers if f.fit and f.witnesses), key=lambda f: f.person)
 
@@ -57,7 +57,7 @@ class Crowd:
             self._checked = stamp
             self._untangle()
 
-    def _share_out(self, views: Sequence[View], stamp: float) -> dict[View, Follower]:
+    def _share_out(self, views: Sequence[View], stamp: float) -> dict[View, Track3D]:
         """Each sighting is for the nearest fit that has no nearer one in that camera, or else its track's."""
         owners = {view: follower for follower in self.followers for view in views if follower.knows(view)}
         if len(self.followers) == 1 or len({view.camera for view in self._current}) < 2:
@@ -69,7 +69,7 @@ class Crowd:
             for view in views
             if (miss := follower.fit.miss(view)) < SAME_PLACE
         ]
-        won: dict[View, Follower] = {}
+        won: dict[View, Track3D] = {}
         served = set()
         for _, view, follower in sorted(bids, key=lambda bid: bid[0]):
             if view not in won and (follower, view.camera) not in served:
@@ -101,7 +101,7 @@ class Crowd:
                     return
 
 
-def _is_another(group: Sequence[View], hips: Floats, tracked: Follower) -> bool:
+def _is_another(group: Sequence[View], hips: Floats, tracked: Track3D) -> bool:
     """Whether these views cannot be of that person, as those of a late or moved camera may be."""
     assert tracked.fit
     if any(view.camera in tracked.witnesses for view in group):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pose_estimation.association.matching import best_group, fit_group
-from pose_estimation.fit.context import Room
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.person import PersonFit
 from pose_estimation.fit.view import View
 
@@ -19,16 +19,16 @@ SECOND_LOOK = 0.5
 """Seconds between tries to join other views to a fit that rests on one, whose distance may be wrong."""
 
 
-class Follower:
+class Track3D:
     """Follows one person. An id passes only through a view's own track, or through views that agree in 3D."""
 
-    def __init__(self, room: Room) -> None:
+    def __init__(self, room: FitContext) -> None:
         self.person = -1
         """Their id; -1 until somebody is followed."""
         self._tracks: dict[str, int] = {}
         self.restart(room)
 
-    def restart(self, room: Room) -> None:
+    def restart(self, room: FitContext) -> None:
         """Forget the fit, but not the tracks."""
         self._room = room
         self.fit: PersonFit | None = None

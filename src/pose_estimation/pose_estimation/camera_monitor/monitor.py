@@ -38,7 +38,7 @@ class ViewHealth:
     """Left out of the fit, because its rays miss the other cameras'."""
 
 
-class Inspector:
+class CameraMonitor:
     def __init__(self, health: Mapping[str, ViewHealth], has_floor: bool) -> None:
         self._has_floor = has_floor
         self.health = dict(health)

@@ -6,7 +6,7 @@ from pose_core.arrays import Floats
 from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.detection.region import Region
 
-# Levels of `Reading.clarity`.
+# Levels of `Detection.clarity`.
 CLEAR = 0.6  # people mostly exceed it, and other things rarely reach it
 HAZY = 0.45  # people in haze or blur; some hands too
 FAINT = 0.35  # below it, no person
@@ -19,7 +19,7 @@ MAIN_JOINTS = [
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Detection:
     """The first three arrays are those of a `Sighting`."""
 
     pixels: Floats

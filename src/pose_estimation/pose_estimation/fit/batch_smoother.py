@@ -10,11 +10,11 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from pose_core.arrays import Flags, Floats
-from pose_core.solver import Equations
+from pose_core.solver import NormalEquations
 from pose_estimation.fit.floor import SOLES, grip
-from pose_estimation.fit.frame_residuals import Moment
+from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.kalman_filter import COASTING, speed_variance
-from pose_estimation.fit.model import AGILITY, DRIFT, SKELETON
+from pose_estimation.fit.model import DRIFT, PROCESS_NOISE, SKELETON
 
 STEPS = 3
 WINDOW, OVERLAP = 900, 90
@@ -25,13 +25,13 @@ DAMPING, FIRM = 10.0, 1e16
 """Springs that keep each step modest, and that hold a coordinate where it is."""
 
 _COUNT = len(SKELETON.names)
-_MOVES = AGILITY > 0
+_MOVES = PROCESS_NOISE > 0
 _SIZES = np.isin(SKELETON.names, SKELETON.sizes)
 _CAMERA_HEIGHT = SKELETON.index["camera_height"]
 _LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
 
 
-def refit(moments: Sequence[Moment], xs: Floats, joined: Flags) -> Floats:
+def refit(moments: Sequence[FrameResiduals], xs: Floats, joined: Flags) -> Floats:
     """Improve on coordinates (moments, coordinates).
 
     `joined` (moments,) is false where the motion starts afresh; only the body's sizes carry over that.
@@ -49,7 +49,7 @@ def refit(moments: Sequence[Moment], xs: Floats, joined: Flags) -> Floats:
     return xs
 
 
-def _solve(moments: Sequence[Moment], xs: Floats, joined: Flags, held: Flags) -> Floats:
+def _solve(moments: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
     for _ in range(STEPS):
         xs = _step(moments, xs, joined[1:], held)
     return xs
@@ -60,12 +60,12 @@ class _Band:
 
     def __init__(self, moments: int) -> None:
         self.hessian = np.zeros((moments, _COUNT, 2 * _COUNT + 1))
-        self.pull = np.zeros((moments, _COUNT))
+        self.rhs = np.zeros((moments, _COUNT))
 
-    def add(self, t: int, equations: Equations) -> None:
+    def add(self, t: int, equations: NormalEquations) -> None:
         rows, columns = _LOWER
         self.hessian[t, columns, rows - columns] += equations.hessian[rows, columns]
-        self.pull[t] += equations.pull
+        self.rhs[t] += equations.rhs
 
     def tie(self, t: int, block: Floats) -> None:
         """Add the block whose columns are moment t's, and whose rows are the next one's."""
@@ -77,17 +77,17 @@ class _Band:
         spans = [slice(k, k + len(weights)) for k in range(len(factors))]
         errors = -sum(factor * xs[span] for factor, span in zip(factors, spans, strict=True))
         for k, span in enumerate(spans):
-            self.pull[span] += weights * factors[k] * errors
+            self.rhs[span] += weights * factors[k] * errors
             for later, factor in enumerate(factors[k:]):
                 self.hessian[span, :, later * _COUNT] += weights * factors[k] * factor
 
     def solve(self) -> Floats:
-        band = self.hessian.reshape(self.pull.size, -1).T[: self.pull.size]
-        steps = solveh_banded(band, self.pull.ravel(), overwrite_ab=True, lower=True, check_finite=False)
-        return steps.reshape(self.pull.shape)
+        band = self.hessian.reshape(self.rhs.size, -1).T[: self.rhs.size]
+        steps = solveh_banded(band, self.rhs.ravel(), overwrite_ab=True, lower=True, check_finite=False)
+        return steps.reshape(self.rhs.shape)
 
 
-def _step(moments: Sequence[Moment], xs: Floats, joined: Flags, held: Flags) -> Floats:
+def _step(moments: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
     """`joined` is for each gap between moments."""
     band, solver = _Band(len(xs)), moments[0].room.solver
     gaps = np.maximum(np.diff([moment.stamp for moment in moments]), 1e-3)[:, None]
@@ -95,16 +95,18 @@ def _step(moments: Sequence[Moment], xs: Floats, joined: Flags, held: Flags) -> 
     speeds = (between[1:] + between[:-1]) / 2
     _add_moments(band, moments, xs, speeds, gaps[:, 0] * joined)
     _add_motion(band, moments, xs, speeds, gaps, joined[:, None])
-    blocked = held | np.where(band.pull < 0, xs <= solver.lower, xs >= solver.upper)
+    blocked = held | np.where(band.rhs < 0, xs <= solver.lower, xs >= solver.upper)
     band.hessian[..., 0] += DAMPING + FIRM * blocked
     return np.array([solver.limit(x) for x in xs + band.solve() * ~blocked])
 
 
-def _add_moments(band: _Band, moments: Sequence[Moment], xs: Floats, speeds: Floats, gaps: Floats) -> None:
+def _add_moments(
+    band: _Band, moments: Sequence[FrameResiduals], xs: Floats, speeds: Floats, gaps: Floats
+) -> None:
     """Each moment's own residuals, and the hold of the floor on a sole that is low and slow."""
-    before: tuple[Equations, Floats, Floats] | None = None
+    before: tuple[NormalEquations, Floats, Floats] | None = None
     for t, (moment, x) in enumerate(zip(moments, xs, strict=True)):
-        room, equations = moment.room, Equations(np.zeros((_COUNT, _COUNT)), np.zeros(_COUNT))
+        room, equations = moment.room, NormalEquations(np.zeros((_COUNT, _COUNT)), np.zeros(_COUNT))
         room.solver.kinematics.move(x)
         positions, jacobian, _ = moment.linearise(equations, x, speeds[t])
         soles, rows = positions[SOLES], jacobian[SOLES].reshape(-1, _COUNT)
@@ -122,10 +124,10 @@ def _add_moments(band: _Band, moments: Sequence[Moment], xs: Floats, speeds: Flo
 
 
 def _add_motion(
-    band: _Band, moments: Sequence[Moment], xs: Floats, speeds: Floats, gaps: Floats, joined: Flags
+    band: _Band, moments: Sequence[FrameResiduals], xs: Floats, speeds: Floats, gaps: Floats, joined: Flags
 ) -> None:
     """The live filter's model: speeds change gradually and die away, and all else only drifts."""
-    variances = np.where(_MOVES, speed_variance(AGILITY, speeds), np.inf) / SMOOTHING
+    variances = np.where(_MOVES, speed_variance(PROCESS_NOISE, speeds), np.inf) / SMOOTHING
     spans = (gaps[:-1] + gaps[1:]) / 2
     bends = 1 / gaps[:-1], -1 / gaps[:-1] - 1 / gaps[1:], 1 / gaps[1:]
     band.add_differences(xs, bends, joined[:-1] * joined[1:] / (variances[1:-1] * spans))

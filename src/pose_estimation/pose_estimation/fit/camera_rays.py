@@ -11,7 +11,7 @@ from pose_core.geometry.vectors import unit
 
 
 @dataclass(frozen=True, eq=False)
-class Sightlines:
+class CameraRays:
     """Axes are the rig's."""
 
     lens: Camera
@@ -48,7 +48,7 @@ class Sightlines:
 def cast(
     camera: Camera, pixels: Floats, confidence: Floats, metric: Floats, middle: Ints, mirrored: bool
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """The arrays of `Sightlines`, from a sighting's. The crop was centred on the landmarks `middle`."""
+    """The arrays of `CameraRays`, from a sighting's. The crop was centred on the landmarks `middle`."""
     pixels, shape = pixels.astype(float), metric.astype(float)
     if mirrored:
         pixels[:, 0] = camera.size[0] - 1 - pixels[:, 0]
@@ -66,7 +66,7 @@ def cast(
     return rays, confidence, shape @ axes, axes
 
 
-def place(shape: Floats, views: Sequence[Sightlines]) -> Floats:
+def place(shape: Floats, views: Sequence[CameraRays]) -> Floats:
     """The shift (3,) that brings a shape (points, 3) nearest to the views' rays."""
     rays = np.array([view.rays for view in views])
     trust = np.array([view.confidence + 1e-3 for view in views])

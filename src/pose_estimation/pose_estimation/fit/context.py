@@ -13,7 +13,7 @@ from pose_estimation.fit.model import CAMERA, LINKS, SKELETON
 
 
 @dataclass(frozen=True)
-class Room:
+class FitContext:
     solver: Solver
     lone_camera: LoneCamera | None
     """None when the cameras are calibrated."""

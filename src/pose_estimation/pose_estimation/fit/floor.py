@@ -4,7 +4,7 @@ import numpy as np
 
 from pose_core.arrays import Flags, Floats
 from pose_core.person import BONES
-from pose_core.solver import Equations
+from pose_core.solver import NormalEquations
 from pose_estimation.fit.model import points
 
 SOLES = points("heel", "foot_index")
@@ -47,7 +47,7 @@ class Feet:
     def expect(self, seconds: float) -> None:
         self._slack = CREEP * seconds
 
-    def add(self, equations: Equations, positions: Floats, jacobian: Floats) -> None:
+    def add(self, equations: NormalEquations, positions: Floats, jacobian: Floats) -> None:
         """Hold planted soles where they were. The hold gives way to a real step."""
         if self._down.any():
             errors = self._places - positions.take(SOLES, 0)

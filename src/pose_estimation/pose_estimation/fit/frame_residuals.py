@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 
 from pose_core.arrays import Floats
-from pose_core.solver import Equations
-from pose_estimation.fit.context import Room
+from pose_core.solver import NormalEquations
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.gravity import add_gravity
 from pose_estimation.fit.model import LINKS, SKELETON
-from pose_estimation.fit.ray_residuals import Rays
+from pose_estimation.fit.ray_residuals import RayResiduals
 
 _SIZE = SKELETON.index["size"]
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
-    room: Room
+class FrameResiduals:
+    room: FitContext
     stamp: float
-    rays: Rays
+    rays: RayResiduals
     targets: Floats
     """(coordinates,) where springs pull the skeleton: to rest, or to what is known."""
     stiffness: Floats
@@ -26,7 +26,9 @@ class Moment:
     aloft: float
     """Seconds since a sole was last on the floor."""
 
-    def linearise(self, equations: Equations, x: Floats, speeds: Floats) -> tuple[Floats, Floats, Floats]:
+    def linearise(
+        self, equations: NormalEquations, x: Floats, speeds: Floats
+    ) -> tuple[Floats, Floats, Floats]:
         """Add the residuals at `x`, to which the solver's kinematics have been moved.
 
         Returns the points' positions and Jacobian in the world, and their velocities in the views' frame.
@@ -35,7 +37,7 @@ class Moment:
         positions, jacobian = kinematics.positions.take(LINKS, 0), kinematics.jacobian(LINKS)
         if self.alone:
             jacobian[..., _SIZE] = 0  # one view cannot tell a small person from a distant one
-        equations.add_springs(self.targets - x, self.stiffness)
+        equations.add_prior(self.targets - x, self.stiffness)
         if room.lone_camera or (room.has_floor and self.alone and not self.legless):
             add_gravity(equations, positions, jacobian, self.aloft)
         seen = room.lone_camera.differentiate(x, positions, jacobian) if room.lone_camera else jacobian

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.solver import Equations
+from pose_core.solver import NormalEquations
 from pose_estimation.fit.floor import SOLE_HEIGHT, SOLES, TOUCH
 from pose_estimation.fit.model import POINTS, by_name
 
@@ -18,7 +18,7 @@ _MASSES = by_name(
 _MASSES /= _MASSES.sum()
 
 
-def add_gravity(equations: Equations, positions: Floats, jacobian: Floats, aloft: float) -> None:
+def add_gravity(equations: NormalEquations, positions: Floats, jacobian: Floats, aloft: float) -> None:
     """Soles rest on the floor and never sink into it, and the weight is above the feet that bear it."""
     heights = positions[SOLES, 2] - SOLE_HEIGHT
     touching = 1 / (1 + (np.maximum(heights, 0) / TOUCH) ** 2) ** 2

@@ -7,7 +7,7 @@ That smooths with almost no lag, most of all where the cameras say least.
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.solver import Equations
+from pose_core.solver import NormalEquations
 
 COASTING = 0.25
 """Seconds in which an unobserved speed falls to 1/e."""
@@ -20,7 +20,7 @@ def speed_variance(agility: Floats, speeds: Floats) -> Floats:
     return agility**2 + (speeds / LIVELY) ** 2
 
 
-class Motion:
+class KalmanFilter:
     def __init__(self, x: Floats, information: Floats, agility: Floats, drift: Floats | float = 0.0) -> None:
         """In a second, each coordinate's speed changes by its `agility`, and it wanders by its `drift`."""
         self._agility, self._drift, self._diagonal = agility, drift, slice(None, None, len(x) + 1)
@@ -55,9 +55,9 @@ class Motion:
         self.x, self.speeds = x, self.speeds * ~changed
         self._xx.flat[self._diagonal] += 0.1 * changed
 
-    def prior(self, x: Floats) -> Equations:
+    def prior(self, x: Floats) -> NormalEquations:
         """The prediction's pull on `x`."""
-        return Equations(self._information.copy(), self._information @ (self.x - x))
+        return NormalEquations(self._information.copy(), self._information @ (self.x - x))
 
     def correct(self, x: Floats, information: Floats) -> None:
         """Take the fitted coordinates, and the Hessian of the fit that began with `prior`."""

@@ -27,7 +27,7 @@ def part_misses(view: View, positions: Floats) -> tuple[Floats, Floats]:
     return np.bincount(PART, kept), np.bincount(PART, other)
 
 
-class Sides:
+class LeftRightResolver:
     def __init__(self) -> None:
         self._contradicted = np.zeros(len(_MARGINS))
         self._credit = 0.0

@@ -67,7 +67,7 @@ def shown(trust: Floats) -> Flags:
     return trust[_JOINTS[:, 1]] > 0
 
 
-class Snags:
+class LimbReinitializer:
     def __init__(self) -> None:
         self._seconds = np.zeros(len(_JOINTS))
         self._unchecked = 0.0

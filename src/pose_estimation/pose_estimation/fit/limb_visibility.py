@@ -63,7 +63,7 @@ _SIZE = SKELETON.index["size"]
 _THIGH, _KNEE_HEIGHT = 0.41, 0.485
 
 
-class Sight:
+class LimbVisibility:
     def __init__(self, seats: bool) -> None:
         """`seats` says that the hips' height is known, so that unseen legs can sit when it is low."""
         self._seats = seats

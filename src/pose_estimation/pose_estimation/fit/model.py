@@ -7,7 +7,7 @@ from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
 from pose_core.model.skeleton import Link, Skeleton
 from pose_core.person import HEIGHT, person_links
-from pose_estimation.fit.ray_residuals import Marks
+from pose_estimation.fit.ray_residuals import KeypointNoiseModel
 
 CAMERA = ("camera_pitch", "camera_roll", "camera_height", "network_lean")
 """What is learned of a lone uncalibrated camera. With a rig these stay at zero."""
@@ -123,7 +123,9 @@ SLOPE_NOISE = by_name(
     tuple(POINTS[end] for _, end in _SEGMENTS), {"elbow": 0.25, "knee": 0.2, "ankle": 0.2}, 0.3
 )
 """How far off the network's slope is, for the segment that ends at each of these."""
-MARKS = Marks(NOISE, np.array(_SEGMENTS), SLOPE_NOISE, slope_floor=0.015, lean=SKELETON.index["network_lean"])
+MARKS = KeypointNoiseModel(
+    NOISE, np.array(_SEGMENTS), SLOPE_NOISE, slope_floor=0.015, lean=SKELETON.index["network_lean"]
+)
 
 REST = by_name(SKELETON.names, {"shoulder_elevation": -1.4, "elbow": 0.2, "hip_twist": 0.1, "knee": 0.05}, 0)
 """Standing at ease."""
@@ -157,7 +159,7 @@ SPREAD = by_name(
 )
 """How far from `REST` each coordinate usually strays."""
 
-AGILITY = by_name(
+PROCESS_NOISE = by_name(
     SKELETON.names,
     {
         **dict.fromkeys("xyz", 0.6),

@@ -8,17 +8,17 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.person import BONES
 from pose_core.pose import Pose
-from pose_core.solver import Equations
+from pose_core.solver import NormalEquations
 from pose_estimation.fit import initial_guess
-from pose_estimation.fit.context import Room
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.floor import Feet
-from pose_estimation.fit.frame_residuals import Moment
-from pose_estimation.fit.kalman_filter import Motion
-from pose_estimation.fit.left_right import Sides, part_misses
-from pose_estimation.fit.limb_reinitializer import Snags
-from pose_estimation.fit.limb_visibility import Sight
-from pose_estimation.fit.model import AGILITY, DRIFT, LINKS, MARKS, PART, SKELETON, height_of
-from pose_estimation.fit.ray_residuals import Rays
+from pose_estimation.fit.frame_residuals import FrameResiduals
+from pose_estimation.fit.kalman_filter import KalmanFilter
+from pose_estimation.fit.left_right import LeftRightResolver, part_misses
+from pose_estimation.fit.limb_reinitializer import LimbReinitializer
+from pose_estimation.fit.limb_visibility import LimbVisibility
+from pose_estimation.fit.model import DRIFT, LINKS, MARKS, PART, PROCESS_NOISE, SKELETON, height_of
+from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.fit.view import View
 
 STEPS, SMALL = 2, 0.15
@@ -34,14 +34,14 @@ _CAMERA_HEIGHT = SKELETON.index["camera_height"]
 
 
 class PersonFit:
-    def __init__(self, room: Room, views: Sequence[View], leader: View) -> None:
+    def __init__(self, room: FitContext, views: Sequence[View], leader: View) -> None:
         """Start from the `leader`'s own 3D estimate, and fit it to all the views."""
         self._room = room
         self.stamp = max(view.stamp for view in views)
         self.seen_whole = 0.0
         """Seconds for which two cameras or more have seen the whole body."""
-        self.sides, self._snags = Sides(), Snags()
-        self._sight = Sight(seats=room.has_floor and not room.lone_camera)
+        self.sides, self._snags = LeftRightResolver(), LimbReinitializer()
+        self._sight = LimbVisibility(seats=room.has_floor and not room.lone_camera)
         self._feet = Feet(room.has_floor, triangulated=not room.height)
 
         known, _ = room.known
@@ -51,7 +51,7 @@ class PersonFit:
             rays = self._rays(x, views, 0.0)
             self._sight.update(views, x, np.inf)
             x = self._solve(x, rays, partial(_damped, x, damping), np.zeros(len(x)))
-        self._motion = Motion(x, self._information, AGILITY, DRIFT)
+        self._motion = KalmanFilter(x, self._information, PROCESS_NOISE, DRIFT)
         self._remember(x, np.inf)
 
     @property
@@ -92,26 +92,26 @@ class PersonFit:
             self._feet.planted_bones,
         )
 
-    def _rays(self, x: Floats, views: Sequence[View], seconds: float) -> Rays:
+    def _rays(self, x: Floats, views: Sequence[View], seconds: float) -> RayResiduals:
         self._room.solver.kinematics.move(x)
         views, exchanged = self.sides.untangle(views, self._room.locate(x), seconds)
         self._untangled = views
         tangled = exchanged[:, PART]
         trust = np.array([view.confidence for view in views]) * self._sight.heeded
         # With the sides exchanged the network has front and back wrong too, so its depths mean nothing.
-        return Rays(MARKS, views, self.stamp, trust * np.where(tangled, TANGLED, 1), trust * ~tangled)
+        return RayResiduals(MARKS, views, self.stamp, trust * np.where(tangled, TANGLED, 1), trust * ~tangled)
 
     def _solve(
-        self, first: Floats, rays: Rays, prior: Callable[[Floats], Equations], speeds: Floats
+        self, first: Floats, rays: RayResiduals, prior: Callable[[Floats], NormalEquations], speeds: Floats
     ) -> Floats:
         room, sight, (values, known) = self._room, self._sight, self._room.known
         springs = np.where(known, values, sight.targets), np.where(known, KNOWN, sight.stiffness)
-        self.moment = Moment(
+        self.moment = FrameResiduals(
             room, self.stamp, rays, *springs, sight.cameras == 1, sight.legless, self._feet.aloft
         )
         """What the newest views say, for fitting it again."""
 
-        def linearise(x: Floats) -> Equations:
+        def linearise(x: Floats) -> NormalEquations:
             equations = prior(x)
             positions, jacobian, self._velocities = self.moment.linearise(equations, x, speeds)
             self._feet.add(equations, positions, jacobian)
@@ -127,5 +127,5 @@ class PersonFit:
         self._translations, self._rotations = self._room.bones(x)
 
 
-def _damped(anchor: Floats, damping: float, x: Floats) -> Equations:
-    return Equations(np.eye(len(x)) * damping, damping * (anchor - x))
+def _damped(anchor: Floats, damping: float, x: Floats) -> NormalEquations:
+    return NormalEquations(np.eye(len(x)) * damping, damping * (anchor - x))

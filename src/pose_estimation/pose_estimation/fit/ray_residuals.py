@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
-from pose_core.solver import Equations
-from pose_estimation.fit.camera_rays import Sightlines
+from pose_core.solver import NormalEquations
+from pose_estimation.fit.camera_rays import CameraRays
 
 OUTLIER = 2.5
 """A residual of this many times its usual size counts half."""
@@ -17,7 +17,7 @@ _EYE = np.eye(3)
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class KeypointNoiseModel:
     """How well a network places its landmarks."""
 
     noise: Floats
@@ -38,11 +38,16 @@ class Marks:
         return ends - starts
 
 
-class Rays:
+class RayResiduals:
     """All views of one moment, stacked, so that the cost of a step hardly grows with their number."""
 
     def __init__(
-        self, marks: Marks, views: Sequence[Sightlines], stamp: float, trust: Floats, depth_trust: Floats
+        self,
+        marks: KeypointNoiseModel,
+        views: Sequence[CameraRays],
+        stamp: float,
+        trust: Floats,
+        depth_trust: Floats,
     ) -> None:
         """Each trust is (views, points), from 0 to 1: in a landmark's ray, and in its depth."""
         self._marks = marks
@@ -56,7 +61,7 @@ class Rays:
         self.slope_weights = depth_trust[:, marks.pairs].min(2) * segments.any(2)
 
     def add(
-        self, equations: Equations, x: Floats, positions: Floats, jacobian: Floats, velocities: Floats
+        self, equations: NormalEquations, x: Floats, positions: Floats, jacobian: Floats, velocities: Floats
     ) -> None:
         """Add the residuals at positions (points, 3), each moved on to its view's own time."""
         marks = self._marks

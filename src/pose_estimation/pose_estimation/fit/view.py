@@ -7,13 +7,13 @@ import numpy as np
 from pose_core.arrays import Ints
 from pose_core.cameras.camera import Camera
 from pose_core.landmarks import Sighting
-from pose_estimation.fit.camera_rays import Sightlines, cast
+from pose_estimation.fit.camera_rays import CameraRays, cast
 from pose_estimation.fit.depth_bias import unbiased
 from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, TRUNK, UNDRAWN
 
 
 @dataclass(frozen=True, eq=False)
-class View(Sightlines):
+class View(CameraRays):
     """Rows follow `POINTS`."""
 
     sighting: Sighting

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from pose_core.landmarks import Landmarks
-from pose_estimation.detection.mediapipe.hand import HandReading
+from pose_estimation.detection.mediapipe.hand import HandDetection
 from pose_estimation.hands.wrists import Wrists
 
 PROOF = 0.5
@@ -31,7 +31,7 @@ class Belief:
             self._sought_at = stamp
         return due
 
-    def __call__(self, view: Landmarks, hands: Sequence[HandReading]) -> Wrists | None:
+    def __call__(self, view: Landmarks, hands: Sequence[HandDetection]) -> Wrists | None:
         """The body's wrists, unless there is none or these hands explain it away."""
         if not view.people:
             self._track = self._track if self._proven else None

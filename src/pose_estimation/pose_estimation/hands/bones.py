@@ -3,7 +3,7 @@
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
-from pose_core.solver import Equations
+from pose_core.solver import NormalEquations
 from pose_estimation.hands.model import NAMES, SIZE_SPREAD, SIZES
 
 LEARNING = 4.0
@@ -37,17 +37,17 @@ class Bones:
         """Learn no more, except where hardly anything has been learned."""
         self._seconds[self._seconds > _ENOUGH] = LEARNING
 
-    def recall(self, equations: Equations, x: Floats) -> None:
+    def recall(self, equations: NormalEquations, x: Floats) -> None:
         """Tell a new fit what earlier ones have learned."""
-        _add_springs(equations, self.sizes - x[SIZES], (1 + self._moments) / SIZE_SPREAD**2)
+        _add_prior(equations, self.sizes - x[SIZES], (1 + self._moments) / SIZE_SPREAD**2)
 
-    def add(self, equations: Equations, x: Floats, free: Flags) -> None:
+    def add(self, equations: NormalEquations, x: Floats, free: Flags) -> None:
         """Pull the free sizes towards the usual hand's, and keep the held ones."""
         held = self.held
-        _add_springs(equations, held * self.sizes - x[SIZES], held * _HOLD + free / SIZE_SPREAD**2)
+        _add_prior(equations, held * self.sizes - x[SIZES], held * _HOLD + free / SIZE_SPREAD**2)
 
 
-def _add_springs(equations: Equations, errors: Floats, weights: Floats) -> None:
+def _add_prior(equations: NormalEquations, errors: Floats, weights: Floats) -> None:
     springs = np.zeros((2, len(NAMES)))
     springs[0, SIZES], springs[1, SIZES] = errors, weights
-    equations.add_springs(*springs)
+    equations.add_prior(*springs)

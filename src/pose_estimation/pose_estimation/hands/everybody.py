@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from pose_core.arrays import Floats
 from pose_core.pose import Poses
-from pose_estimation.association.track import Follower
+from pose_estimation.association.track import Track3D
 from pose_estimation.hands.fusion import HandFusion
 from pose_estimation.settings import FusionSettings
-from pose_estimation.sync.delay_buffer import Shot
+from pose_estimation.sync.delay_buffer import CameraObservation
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +16,12 @@ class Claim:
     """The hands in one moment's shots that may be one follower's."""
 
     person: int
-    shots: list[Shot]
+    shots: list[CameraObservation]
     coordinates: Floats | None
     """Those of the body's fit, if there is one."""
 
     @classmethod
-    def of(cls, follower: Follower, shots: Sequence[Shot]) -> "Claim":
+    def of(cls, follower: Track3D, shots: Sequence[CameraObservation]) -> "Claim":
         own = []
         for shot in shots:
             others = {view.track for view in shot.views if not follower.knows(view)}
@@ -39,7 +39,7 @@ class EverybodysHands:
         for pair in self._pairs:
             pair.reset()
 
-    def measure(self, shots: Sequence[Shot]) -> None:
+    def measure(self, shots: Sequence[CameraObservation]) -> None:
         """See `HandFusion.measure`. Before the fit, nothing says whose the hands of several people are."""
         if all(len(shot.views) < 2 for shot in shots):
             self._pairs[0].measure(shots)

@@ -7,12 +7,12 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
-from pose_core.solver import Equations, Solver
+from pose_core.solver import NormalEquations, Solver
 from pose_estimation.fit.camera_rays import place
-from pose_estimation.fit.kalman_filter import Motion
-from pose_estimation.fit.ray_residuals import Rays
+from pose_estimation.fit.kalman_filter import KalmanFilter
+from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.hands.bones import Bones
-from pose_estimation.hands.model import AGILITY, HABITS, LINKS, MARKS, PALM, REST, SIZES, TURN
+from pose_estimation.hands.model import HABITS, LINKS, MARKS, PALM, PROCESS_NOISE, REST, SIZES, TURN
 from pose_estimation.hands.view import HandView
 
 STEPS, SMALL = 3, 0.1
@@ -40,7 +40,7 @@ class HandFit:
         x[:3] += place(self._locate(x), views)
         for damping in FIRST_DAMPINGS:
             x = self._solve(x, views, len(views), wrist, partial(self._damped, x, damping), 0 * x)
-        self._motion = Motion(x, self._information, AGILITY)
+        self._motion = KalmanFilter(x, self._information, PROCESS_NOISE)
         self._remember()
 
     @property
@@ -78,8 +78,8 @@ class HandFit:
             x = self._solver.reach(x, stiffness, LINKS, targets, np.ones(len(LINKS)), steps=1)
         return x
 
-    def _damped(self, anchor: Floats, damping: float, x: Floats) -> Equations:
-        equations = Equations(np.eye(len(x)) * damping, damping * (anchor - x))
+    def _damped(self, anchor: Floats, damping: float, x: Floats) -> NormalEquations:
+        equations = NormalEquations(np.eye(len(x)) * damping, damping * (anchor - x))
         self._bones.recall(equations, x)
         return equations
 
@@ -89,13 +89,13 @@ class HandFit:
         views: Sequence[HandView],
         cameras: int,
         wrist: Floats | None,
-        prior: Callable[[Floats], Equations],
+        prior: Callable[[Floats], NormalEquations],
         speeds: Floats,
     ) -> Floats:
         trust = np.array([view.confidence * (view.agreement + 0.01) for view in views])
         in_rays, in_depth = ONE_VIEW if cameras == 1 else SEVERAL_VIEWS
         sharpness = np.array([[view.sharpness] for view in views])
-        rays = Rays(MARKS, views, self.stamp, in_rays * sharpness * trust, in_depth * trust)
+        rays = RayResiduals(MARKS, views, self.stamp, in_rays * sharpness * trust, in_depth * trust)
         self._free = self._bones.free(cameras > 1 or wrist is not None, sharpness.max())
         kinematics = self._solver.kinematics
         kinematics.move(first)
@@ -107,13 +107,13 @@ class HandFit:
             slip = view.across(positions + shift + (view.stamp - self.stamp) * speeds[:3]).mean(0)
             origin += slip * (slip @ slip) / (slip @ slip + SLIP**2)
 
-        def linearise(x: Floats) -> Equations:
+        def linearise(x: Floats) -> NormalEquations:
             positions, jacobian = self._locate(x), self.turn @ kinematics.jacobian(LINKS)
             jacobian[..., :3] = np.eye(3)
             jacobian[..., SIZES] *= self._free
             equations = prior(x)
             equations.hessian += HABITS
-            equations.pull += HABITS @ (REST - x)
+            equations.rhs += HABITS @ (REST - x)
             self._bones.add(equations, x, self._free)
             if wrist is not None:
                 equations.add_rows(np.eye(3, len(x)), wrist - x[:3], 1 / ANCHOR**2)

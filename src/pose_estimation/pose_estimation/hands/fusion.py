@@ -15,7 +15,7 @@ from pose_estimation.hands.bones import Bones
 from pose_estimation.hands.follower import HandFollower
 from pose_estimation.hands.model import FINGERS
 from pose_estimation.hands.sides import by_side
-from pose_estimation.sync.delay_buffer import Shot
+from pose_estimation.sync.delay_buffer import CameraObservation
 
 GONE = 0.05
 """The trust at which a lost hand with no body has relaxed, and is dropped."""
@@ -36,9 +36,9 @@ class HandFusion:
         for hand in self._hands.values():
             hand.restart(Bones())
 
-    def measure(self, shots: Sequence[Shot]) -> None:
+    def measure(self, shots: Sequence[CameraObservation]) -> None:
         """Learn the bones from shots that are fused later, so that they hold from the first frame."""
-        moment: dict[str, Shot] = {}
+        moment: dict[str, CameraObservation] = {}
         for shot in sorted(shots, key=lambda shot: shot.stamp):
             if shot.camera in moment:
                 views = [view for each in moment.values() for view in each.hands]
@@ -51,7 +51,7 @@ class HandFusion:
             hand.bones.hold()
             hand.restart(hand.bones)
 
-    def __call__(self, shots: Sequence[Shot], bodies: Poses, world_from_views: Floats) -> Poses:
+    def __call__(self, shots: Sequence[CameraObservation], bodies: Poses, world_from_views: Floats) -> Poses:
         """`bodies` were fitted to the same shots. `world_from_views` is (4, 4)."""
         body = bodies.people[0] if bodies.people else None
         if body and body.person != self._person:

@@ -9,7 +9,7 @@ from pose_core.arrays import Floats
 from pose_core.hand import DIP_SHARE, FINGER_ANGLES, KEYPOINT_BONES, KEYPOINTS, RELAXED, free_hand_links
 from pose_core.model.skeleton import Link, Skeleton
 from pose_estimation.fit.model import by_name
-from pose_estimation.fit.ray_residuals import Marks
+from pose_estimation.fit.ray_residuals import KeypointNoiseModel
 
 PALM = np.array([0, 5, 9, 13, 17])
 
@@ -50,11 +50,11 @@ def _row(**values: float) -> Floats:
 
 REST = _row(**RELAXED)
 _NOISE = np.array([6, 4.2, 3, 2.5, 1.8, *[3.5, 2.5, 2.5, 1.8] * 4]) / 1000
-MARKS = Marks(_NOISE, np.array([*KEYPOINT_BONES, (5, 17)]), slope_noise=0.25, slope_floor=0.003)
+MARKS = KeypointNoiseModel(_NOISE, np.array([*KEYPOINT_BONES, (5, 17)]), slope_noise=0.25, slope_floor=0.003)
 
-AGILITY = by_name(NAMES, {**dict.fromkeys("xyz", 1.5), "hand_": 3.0}, 0)
-AGILITY[FINGERS] = [1.0 if "abduction" in name else 4.5 for name in FINGER_ANGLES]
-AGILITY[SIZES] = 0
+PROCESS_NOISE = by_name(NAMES, {**dict.fromkeys("xyz", 1.5), "hand_": 3.0}, 0)
+PROCESS_NOISE[FINGERS] = [1.0 if "abduction" in name else 4.5 for name in FINGER_ANGLES]
+PROCESS_NOISE[SIZES] = 0
 """How much each coordinate's speed changes in a second of calm motion, in its own units a second."""
 
 SIZE_SPREAD = np.array([0.3 if name.startswith("hand") else 0.1 for name in NAMES[SIZES]])

@@ -10,7 +10,7 @@ import numpy as np
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting, Landmarks, Sighting
-from pose_estimation.detection.mediapipe.hand import HandReading
+from pose_estimation.detection.mediapipe.hand import HandDetection
 from pose_estimation.detection.region import Region
 from pose_estimation.hands.belief import Belief
 from pose_estimation.hands.wrists import Wrists
@@ -29,12 +29,12 @@ _SIDE_MEMORY = 1.0  # seconds
 _SAME_HAND = 0.25  # radii between the landmarks of two readings
 _SETTLED = 0.35  # radii between where the network looked and where it would rather have
 
-Read = Callable[[Picture, Region], HandReading]
+Read = Callable[[Picture, Region], HandDetection]
 
 
 @dataclass
 class _Hand:
-    reading: HandReading
+    reading: HandDetection
     region: Region
     rightness: float
     """Its mean of late."""
@@ -158,7 +158,7 @@ class _Pair:
         if reading := self._settle(picture, region, at_wrist, new=True):
             self._hands.append(_Hand(reading, reading.region, reading.rightness))
 
-    def _settle(self, picture: Picture, region: Region, at_wrist: bool, new: bool) -> HandReading | None:
+    def _settle(self, picture: Picture, region: Region, at_wrist: bool, new: bool) -> HandDetection | None:
         """A hand that is not yet known, read again where the network says if the region was far off."""
         read, present = (self._read_at_wrist, PRESENT_AT_WRIST) if at_wrist else (self._read, PRESENT)
         tries, least, settled = (3, _HINT, _SETTLED) if new else (2, present, 2 * _SETTLED)
@@ -173,7 +173,7 @@ class _Pair:
         known = any(gap < _SAME_HAND * region.radius for gap in gaps)
         return reading if reading.presence >= present and not known else None
 
-    def _read_at_wrist(self, picture: Picture, region: Region) -> HandReading:
+    def _read_at_wrist(self, picture: Picture, region: Region) -> HandDetection:
         """The slower network settles what the quick one is unsure of."""
         reading = self._read_quickly(picture, region)
         return self._read(picture, region) if _HINT / 2 < reading.presence < PRESENT_AT_WRIST else reading

@@ -9,7 +9,7 @@ from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting
 from pose_estimation.association.epipolar import gaps
-from pose_estimation.fit.camera_rays import Sightlines, cast
+from pose_estimation.fit.camera_rays import CameraRays, cast
 from pose_estimation.hands.model import PALM
 from pose_estimation.hands.wrists import hand_pixels
 
@@ -18,7 +18,7 @@ BLURRED = 60
 
 
 @dataclass(frozen=True, eq=False)
-class HandView(Sightlines):
+class HandView(CameraRays):
     """Rows follow `KEYPOINTS`. `confidence` says only which lie in the picture."""
 
     side: str

@@ -11,7 +11,7 @@ from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.detection.region import Region
 
 if TYPE_CHECKING:  # the fit uses this module too, and loads no network
-    from pose_estimation.detection.mediapipe.hand import HandReading
+    from pose_estimation.detection.mediapipe.hand import HandDetection
 
 HAND_LENGTH = 0.19
 SMALLEST = 22
@@ -52,17 +52,17 @@ class Wrists:
         radius = max(zoom * self.length, 1.5 * math.dist(knuckles, wrist))
         return Region(knuckles, along * radius / (np.linalg.norm(along) + 1e-9))
 
-    def gap(self, side: str, hand: "HandReading") -> float:
+    def gap(self, side: str, hand: "HandDetection") -> float:
         """How far a hand lies from that side's own; over 1, it is not that one."""
         _, wrist, pinky, index = self._body.pixels[_ROWS[side]]
         apart = (math.dist(wrist, hand.pixels[0]) + math.dist((pinky + index) / 2, hand.pixels[9])) / 2
         length = hand_pixels(hand.pixels, hand.metric)
         return apart / (_REACH * max(self.length, length)) if length < _GIANT * self.length else math.inf
 
-    def is_close_up(self, hand: "HandReading") -> bool:
+    def is_close_up(self, hand: "HandDetection") -> bool:
         return hand_pixels(hand.pixels, hand.metric) > _CLOSE_UP * min(self._size)
 
-    def lies_in(self, hand: "HandReading") -> bool:
+    def lies_in(self, hand: "HandDetection") -> bool:
         """Whether the body is a doll's beside this hand, and lies on it."""
         length = hand_pixels(hand.pixels, hand.metric)
         neck = self._body.pixels[_SHOULDERS].mean(0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import Landmarks
-from pose_core.live.person_selector import Seats
+from pose_core.live.person_selector import PersonSelector
 from pose_core.pose import Pose, Poses
 from pose_core.rig import Rig, read_rig
 from pose_estimation.camera_monitor.monitor import ViewHealth
@@ -17,8 +17,8 @@ from pose_estimation.fusion import Fusion
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.nodes.inlet import Inlet
 from pose_estimation.settings import FusionSettings
-from pose_estimation.sync.clock_offset import Timeline
-from pose_estimation.sync.synchronizer import PATIENCE, Grouper, OneCamera
+from pose_estimation.sync.clock_offset import ClockOffsetEstimator
+from pose_estimation.sync.synchronizer import PATIENCE, ApproximateTimeSynchronizer, OneCamera
 from pose_ros.codecs.hands import encode_hand, hand_topic
 from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import encode_keypoints
@@ -49,19 +49,19 @@ class FusionNode(StageNode):
         settings = Live(self, FusionSettings, self._checked, self._configure, only=("height", "mirror")).value
         self._timeout = Live(self, SilenceSettings, lambda silence: silence.timeout, self._set_timeout)
         rig = read_rig(Path(path)).paired(cameras) if path else None
-        self._fusion, self._grouper = Fusion(settings, rig), Grouper(cameras)
+        self._fusion, self._grouper = Fusion(settings, rig), ApproximateTimeSynchronizer(cameras)
         self._one_camera = None if rig else OneCamera(cameras, self._fusion.reset)
         self._stamp = self._newest = -math.inf
         self._captures = Captures()
         self._people: tuple[Pose, ...] = ()
-        self._seats = Seats()
+        self._seats = PersonSelector()
 
         self._body, self._keypoints = self.offer(POSES, "pose/body"), self.offer(CLOUD, "pose/keypoints")
         self._hands = {side: self.offer(JOINT_STATE, hand_topic(side)) for side in SIDES}
         self._tf = self.offer(TF, "/tf") if len(cameras) == 1 else None
         self._patience = self.alarm(PATIENCE, lambda: self._fit(self._grouper.flush()))
         self._silence = self.alarm(self._timeout.value, self._on_silence)
-        timeline = Timeline()
+        timeline = ClockOffsetEstimator()
         self._inlets = [Inlet(self, camera, timeline, self._on_view) for camera in cameras]
         reader = RigReader(cameras, self._frames, rig)
         self._places = RigListener(self, reader, self._frames, self._on_rig, self._on_lens)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pose_core.landmarks import Landmarks
 from pose_estimation.camera_monitor.monitor import ViewHealth
-from pose_estimation.sync.clock_offset import Timeline
+from pose_estimation.sync.clock_offset import ClockOffsetEstimator
 from pose_ros.codecs.landmarks import decode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.meter import Meter
@@ -20,7 +20,11 @@ class Inlet:
     """Calls back with each of the camera's views, on the shared time line, and with its header as it came."""
 
     def __init__(
-        self, node: StageNode, camera: str, timeline: Timeline, callback: Callable[[Landmarks, Message], None]
+        self,
+        node: StageNode,
+        camera: str,
+        timeline: ClockOffsetEstimator,
+        callback: Callable[[Landmarks, Message], None],
     ) -> None:
         self._node, self.camera, self._timeline, self._callback = node, camera, timeline, callback
         self.size = (0, 0)

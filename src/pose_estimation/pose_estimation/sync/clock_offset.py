@@ -67,7 +67,7 @@ class _Camera:
     told: float = 0.0
 
 
-class Timeline:
+class ClockOffsetEstimator:
     def __init__(self) -> None:
         self._cameras: dict[str, _Camera] = defaultdict(_Camera)
 

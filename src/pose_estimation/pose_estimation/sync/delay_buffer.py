@@ -16,7 +16,7 @@ RECENT = 9
 
 
 @dataclass(frozen=True)
-class Shot:
+class CameraObservation:
     """All sightings in one picture, at its corrected time."""
 
     camera: str
@@ -25,14 +25,14 @@ class Shot:
     hands: tuple[HandView, ...] = ()
 
 
-class ShotQueue:
+class DelayBuffer:
     def __init__(self) -> None:
-        self._waiting: list[Shot] = []
+        self._waiting: list[CameraObservation] = []
         self._newest = -float("inf")
         self._behind: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT))
         self._heard: dict[str, float] = {}
 
-    def __call__(self, shots: Sequence[Shot]) -> list[Shot]:
+    def __call__(self, shots: Sequence[CameraObservation]) -> list[CameraObservation]:
         """Add shots, and return each camera's newest of those that are due."""
         newest = self._newest = max(self._newest, *(shot.stamp for shot in shots))
         for shot in shots:

@@ -18,7 +18,7 @@ REPLACED = 2.0
 log = logging.getLogger(__name__)
 
 
-class Grouper:
+class ApproximateTimeSynchronizer:
     """`now` is the host's steady clock and not the stamps', so a camera that lags holds nobody up."""
 
     def __init__(self, cameras: Sequence[str] = ()) -> None:

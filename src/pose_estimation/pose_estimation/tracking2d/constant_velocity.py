@@ -7,7 +7,7 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
-from pose_estimation.detection.detection import Reading
+from pose_estimation.detection.detection import Detection
 
 COASTING = 1.0
 """Seconds for which a hidden person is taken to keep their velocity."""
@@ -18,13 +18,13 @@ _PARTS = ("shoulder", "hip", "ear", "knee", "ankle")
 _PAIRS = [[JOINTS.index(f"{side}_{part}") for side in SIDES] for part in _PARTS]
 
 
-def spine(reading: Reading) -> Floats:
+def spine(reading: Detection) -> Floats:
     """(5, 2) pixels midway between left and right, however those are labelled. The trunk's come first."""
     return reading.pixels[_PAIRS].mean(1)
 
 
-class Course:
-    def __init__(self, reading: Reading, stamp: float) -> None:
+class ConstantVelocityModel:
+    def __init__(self, reading: Detection, stamp: float) -> None:
         self._spine, self._stamp = spine(reading), stamp
         self._velocity: Floats = np.zeros(2)
         self._hips = self._spine[1]
@@ -38,11 +38,11 @@ class Course:
         """(2,) pixels that they have gone since the last reading."""
         return self._velocity * min(stamp - self._stamp, COASTING)
 
-    def miss(self, reading: Reading, stamp: float) -> float:
+    def miss(self, reading: Detection, stamp: float) -> float:
         """Mean pixels between a reading and where they should be."""
         return float(np.linalg.norm(spine(reading) - self._spine - self.drift(stamp), axis=1).mean())
 
-    def update(self, reading: Reading, stamp: float, crowded: bool) -> None:
+    def update(self, reading: Detection, stamp: float, crowded: bool) -> None:
         if (seconds := stamp - self._stamp) <= 0:
             return
         found, expected = spine(reading), self._spine + self.drift(stamp)

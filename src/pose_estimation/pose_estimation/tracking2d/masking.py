@@ -9,26 +9,28 @@ import numpy as np
 from pose_core.arrays import Bytes, Floats
 from pose_core.frame import Picture
 from pose_core.landmarks import CONNECTIONS
-from pose_estimation.detection.detection import Reading
+from pose_estimation.detection.detection import Detection
 
 _GREY = 128
 _WIDE, _BODY, _CORE = 0.33, 0.25, 0.15  # of the band around each limb, in radii
 
-Band = tuple[Reading, float, int]
+Band = tuple[Detection, float, int]
 """Whose limbs, how wide, and 1 to show them or 0 to hide them."""
 
 
-def spotlight(picture: Picture, on: Reading) -> Picture:
+def spotlight(picture: Picture, on: Detection) -> Picture:
     """Shows only where that person was."""
     return _Masked(picture, 0, [(on, _BODY, 1)])
 
 
-def without(picture: Picture, people: Sequence[Reading]) -> Picture:
+def without(picture: Picture, people: Sequence[Detection]) -> Picture:
     """Shows all but those people. The detector overlooks most who stand beside somebody clearer."""
     return _Masked(picture, 1, [(person, _WIDE, 0) for person in people]) if people else picture
 
 
-def apart(picture: Picture, person: Reading, before: Sequence[Reading], rest: Sequence[Reading]) -> Picture:
+def apart(
+    picture: Picture, person: Detection, before: Sequence[Detection], rest: Sequence[Detection]
+) -> Picture:
     """Hides the neighbours: those `before` a person wholly, and the `rest` but for that one's limbs."""
     bands = (
         [(other, _BODY, 0) for other in rest] + [(person, _CORE, 1)] + [(other, _BODY, 0) for other in before]

@@ -61,7 +61,7 @@ class _Key:
         )
 
 
-class Glide:
+class OpticalFlowTracker:
     """For one person in one view. Call `carry` on every frame, and `settle` if the network then reads it."""
 
     def __init__(self) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.frame import Frame, Picture
-from pose_estimation.detection.detection import FAINT, Reading
+from pose_estimation.detection.detection import FAINT, Detection
 from pose_estimation.detection.region import Region
 
 Detect = Callable[[Picture, Floats, float], list[Region]]
-Read = Callable[[Picture, Region], Reading]
+Read = Callable[[Picture, Region], Detection]
 
 _MAX_CANDIDATES = 3
 _DECOY_TIME = 2.0  # seconds
@@ -19,14 +19,14 @@ _SAME_PLACE = 0.3  # radii
 _SETTLED = 0.1  # radii
 
 
-class Finder:
+class PersonSearch:
     def __init__(self, detect: Detect, read: Read) -> None:
         self._detect, self._read = detect, read
         self._close_ups = itertools.cycle((0.5, None, 0.0, None, 1.0, None))
         self._decoys: list[tuple[float, Region]] = []
         """When and where the detector lately saw something that proved to be no person."""
 
-    def anywhere(self, frame: Frame, thoroughly: bool = True) -> list[Reading]:
+    def anywhere(self, frame: Frame, thoroughly: bool = True) -> list[Detection]:
         """Far people show only in a part of a wide picture, so every other vain search also tries one."""
         size = np.array(frame.picture.size)
         found = self._within(frame, size / 2, size.max())
@@ -35,7 +35,7 @@ class Finder:
             return found
         return self._within(frame, size.min() / 2 + (size - size.min()) * along, size.min())
 
-    def near(self, frame: Frame, region: Region) -> list[Reading]:
+    def near(self, frame: Frame, region: Region) -> list[Detection]:
         """Around somebody who was just lost, and who may be hard to see."""
         self._decoys.clear()
         size, width = np.array(frame.picture.size), 6 * region.radius
@@ -43,7 +43,7 @@ class Finder:
             return self._within(frame, size / 2, size.max())
         return self._within(frame, region.centre, width)
 
-    def _within(self, frame: Frame, centre: Floats, width: float) -> list[Reading]:
+    def _within(self, frame: Frame, centre: Floats, width: float) -> list[Detection]:
         self._decoys = [(at, decoy) for at, decoy in self._decoys if 0 <= frame.stamp - at < _DECOY_TIME]
         regions = [
             region for region in self._detect(frame.picture, centre, width) if not self._is_decoy(region)
@@ -62,7 +62,7 @@ class Finder:
         """It takes two failures, since a real person may fail once."""
         return sum(decoy.distance(region) < _SAME_PLACE for _, decoy in self._decoys) >= 2
 
-    def _settle(self, picture: Picture, region: Region) -> Reading:
+    def _settle(self, picture: Picture, region: Region) -> Detection:
         """The detector's regions are rough, so read again where the pose network says."""
         for _ in range(3):
             reading = self._read(picture, region)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pose_estimation.detection.appearance import likeness
-from pose_estimation.detection.detection import CLEAR, Reading
+from pose_estimation.detection.detection import CLEAR, Detection
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.constant_velocity import Course, spine
-from pose_estimation.tracking2d.optical_flow import Glide
+from pose_estimation.tracking2d.constant_velocity import ConstantVelocityModel, spine
+from pose_estimation.tracking2d.optical_flow import OpticalFlowTracker
 
 ALIKE = 0.77
 """Likeness from which colours are one person's: mostly above 0.9 for the same, and below 0.7 for another."""
@@ -24,8 +24,8 @@ _NEARER = 0.05  # radii between the heights of two people's feet
 _ONE_BODY = 0.12  # radii between two readings
 
 
-class Followed:
-    def __init__(self, track: int, reading: Reading, stamp: float) -> None:
+class Track2D:
+    def __init__(self, track: int, reading: Detection, stamp: float) -> None:
         self.track = track
         self.region = reading.region
         """Where to look next."""
@@ -35,11 +35,11 @@ class Followed:
         """Its recent mean."""
         self.proven = reading.clarity >= CLEAR
         """Whether it has ever been clear that this is a person."""
-        self.glide = Glide()
+        self.glide = OpticalFlowTracker()
         self.stamp = self._first_stamp = stamp
         """Of the latest reading."""
         self._appearance, self._latest = reading.appearance, reading
-        self.course = Course(reading, stamp)
+        self.course = ConstantVelocityModel(reading, stamp)
         self._lost_at: float | None = None
 
     @property
@@ -58,28 +58,28 @@ class Followed:
         """Where they are, if they have gone on as they were going."""
         return Region(self.region.centre + self.course.drift(stamp), self.region.up)
 
-    def touches(self, other: "Followed", stamp: float) -> bool:
+    def touches(self, other: "Track2D", stamp: float) -> bool:
         """Whether the two overlap in the picture, or nearly."""
         gaps = (self._latest.pixels + self.course.drift(stamp))[:, None] - other._latest.pixels
         return bool((gaps * gaps).sum(2).min() < (_TOUCH * self.region.radius) ** 2)
 
-    def is_before(self, other: "Followed") -> bool:
+    def is_before(self, other: "Track2D") -> bool:
         """Whether they are clearly the nearer of the two."""
         return self.course.nearness > other.course.nearness + _NEARER * self.region.radius
 
-    def coincides(self, reading: Reading) -> bool:
+    def coincides(self, reading: Detection) -> bool:
         """Whether a reading lies on their latest."""
         gaps = np.linalg.norm(spine(reading) - spine(self._latest), axis=1)
         return bool(gaps[:-1].mean() < _ONE_BODY * self._latest.region.radius)  # feet are often made up
 
-    def unlikeness(self, reading: Reading, stamp: float) -> float:
+    def unlikeness(self, reading: Detection, stamp: float) -> float:
         """How far a reading is from what is expected of them, in place and colours. Zero is perfect."""
         return self.course.miss(reading, stamp) / reading.region.radius + 1 - self.likeness(reading)
 
-    def likeness(self, reading: Reading) -> float:
+    def likeness(self, reading: Detection) -> float:
         return likeness(self._appearance, reading.appearance)
 
-    def is_in(self, reading: Reading, stamp: float) -> bool:
+    def is_in(self, reading: Detection, stamp: float) -> bool:
         """Whether place and colours say that the reading shows this person."""
         alike = self.likeness(reading)
         if reading.presence < 0.5 and (alike < _UNMISTAKABLE or reading.clarity < 0.4):
@@ -91,7 +91,7 @@ class Followed:
         reach = min(0.5 + _SPEED * abs(stamp - self.stamp), _MAX_REACH)
         return bool(trunk_moved < reach) and 1 / _MAX_GROWTH < reading.region.radius / radius < _MAX_GROWTH
 
-    def update(self, reading: Reading, stamp: float, crowded: bool = False) -> None:
+    def update(self, reading: Detection, stamp: float, crowded: bool = False) -> None:
         """Take a reading that `is_in` accepted. It is `crowded` if somebody else overlaps it."""
         # What follows a gap counts for no more than any other frame.
         weight = 1 - math.exp(-min(abs(stamp - self.stamp), 0.2) / _LEARNING_TIME)
@@ -107,7 +107,7 @@ class Followed:
         self.stamp, self._latest, self._lost_at = stamp, reading, None
 
 
-def owner(people: Sequence[Followed], reading: Reading, stamp: float) -> Followed | None:
+def owner(people: Sequence[Track2D], reading: Detection, stamp: float) -> Track2D | None:
     """The likeliest of those whom the reading may show."""
     possible = [person for person in people if person.is_in(reading, stamp)]
     if len(possible) > 1:

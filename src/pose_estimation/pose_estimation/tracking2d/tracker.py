@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks, Sighting
-from pose_estimation.detection.detection import CLEAR, FAINT, HAZY, Reading
+from pose_estimation.detection.detection import CLEAR, FAINT, HAZY, Detection
 from pose_estimation.tracking2d.masking import apart, spotlight, without
 from pose_estimation.tracking2d.optical_flow import Bridges
-from pose_estimation.tracking2d.search import Detect, Finder, Read, prominence
-from pose_estimation.tracking2d.track import Followed, owner
+from pose_estimation.tracking2d.search import Detect, PersonSearch, Read, prominence
+from pose_estimation.tracking2d.track import Track2D, owner
 
 SEARCH_INTERVAL = 0.2
 """Seconds between searches while nobody is followed, or somebody is waited for."""
@@ -39,13 +39,13 @@ class Tracker:
 
         With `rivals`, one more than `people` is followed where the choice is close, and left to fusion.
         """
-        self._finder, self._read = Finder(detect, read), read
+        self._finder, self._read = PersonSearch(detect, read), read
         self._bridges, self._wanted, self._most = bridges, people, people + rivals
         self._tracks = itertools.count()
-        self._people: list[Followed] = []
+        self._people: list[Track2D] = []
         self._searched_at = self._adopted_at = self._stamp = -math.inf
         self._size = (0, 0)
-        self._seen: dict[Followed, Sighting] = {}
+        self._seen: dict[Track2D, Sighting] = {}
         """Those who have been found in the present frame."""
 
     def __call__(self, frame: Frame) -> Landmarks:
@@ -71,7 +71,7 @@ class Tracker:
                 person.lose(stamp)
         return Landmarks(frame.camera, stamp, size, tuple(sorted(self._seen.values(), key=lambda s: s.track)))
 
-    def _follow(self, person: Followed, frame: Frame) -> None:
+    def _follow(self, person: Track2D, frame: Frame) -> None:
         """Find the person where they were. Those in front have been read already."""
         stamp = frame.stamp
         neighbours = [other for other in self._neighbours(person) if not other.lost_for(stamp)]
@@ -80,7 +80,7 @@ class Tracker:
         behind = [other for other in neighbours if person.is_before(other)]
         rivals = [other for other in self._people if other not in behind]
 
-        def is_theirs(reading: Reading) -> bool:
+        def is_theirs(reading: Detection) -> bool:
             """Nobody loses a reading to somebody behind them, who would be hidden."""
             taken = any(other.coincides(reading) for other in self._seen if other not in behind)
             return not taken and owner(rivals, reading, stamp) is person
@@ -120,7 +120,7 @@ class Tracker:
                 self._searched_at = frame.stamp
                 self._reconsider(person, frame)
 
-    def _admit(self, frame: Frame, present: list[Followed]) -> None:
+    def _admit(self, frame: Frame, present: list[Track2D]) -> None:
         """Take in one person after another, since each may keep the detector from seeing the next."""
         self._searched_at = frame.stamp
         while len(present) < self._most:
@@ -140,7 +140,7 @@ class Tracker:
         absent = sorted((p for p in self._people if p not in present), key=lambda p: -p.stamp)
         self._people = [*present, *absent][: max(self._most, len(present))]
 
-    def _reconsider(self, doubtful: Followed, frame: Frame) -> None:
+    def _reconsider(self, doubtful: Track2D, frame: Frame) -> None:
         """A clear person takes over from something that never was, so that a coat stand keeps nobody out."""
         found = self._return(self._finder.anywhere(self._unexplained(frame, but=doubtful)))
         if clear := [r for r in found if doubtful.region.distance(r.region) > 0.5 and r.clarity >= CLEAR]:
@@ -148,7 +148,7 @@ class Tracker:
             del self._seen[doubtful]
             self._adopt(clear)
 
-    def _return(self, readings: list[Reading]) -> list[Reading]:
+    def _return(self, readings: list[Detection]) -> list[Detection]:
         """Give the lost their readings. What is left shows nobody who is known."""
         strangers = []
         for reading in readings:
@@ -161,31 +161,31 @@ class Tracker:
                 strangers.append(reading)
         return strangers
 
-    def _adopt(self, readings: list[Reading]) -> None:
+    def _adopt(self, readings: list[Detection]) -> None:
         """Follow the most prominent of these, under a new number."""
         reading = max(readings, key=lambda r: r.clarity * prominence(r.region, self._size))
-        self._people.append(Followed(next(self._tracks), reading, self._stamp))
+        self._people.append(Track2D(next(self._tracks), reading, self._stamp))
         self._adopted_at = self._stamp
         self._take(self._people[-1], reading)
 
-    def _take(self, person: Followed, reading: Reading) -> None:
+    def _take(self, person: Track2D, reading: Detection) -> None:
         person.update(reading, self._stamp, crowded=bool(self._neighbours(person)))
         sighting = reading.sighting(person.track)
         if self._bridges and reading.picture_from_crop is not None and person.age > _SETTLED:
             sighting = person.glide.settle(sighting, reading.picture_from_crop, self._frame)
         self._seen[person] = sighting
 
-    def _neighbours(self, person: Followed) -> list[Followed]:
+    def _neighbours(self, person: Track2D) -> list[Track2D]:
         return [other for other in self._people if other is not person and person.touches(other, self._stamp)]
 
-    def _unexplained(self, frame: Frame, but: Followed | None = None) -> Frame:
+    def _unexplained(self, frame: Frame, but: Track2D | None = None) -> Frame:
         return replace(frame, picture=without(frame.picture, [p.last for p in self._seen if p is not but]))
 
-    def _has_room(self, present: list[Followed]) -> bool:
+    def _has_room(self, present: list[Track2D]) -> bool:
         sizes = [prominence(person.region, self._size) for person in present]
         return len(present) < self._most and sum(s >= _BACKGROUND * max(sizes) for s in sizes) < self._wanted
 
-    def _is_awaited(self, person: Followed) -> bool:
+    def _is_awaited(self, person: Track2D) -> bool:
         return person.lost_for(self._stamp) <= min(PATIENCE, person.age)
 
     def _is_due(self, interval: float) -> bool:

@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from avatar_retarget.motion_files.fingers import tip_offset
 from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
 from pose_core.geometry.vectors import unit
 from pose_core.humanoid import FINGERS, SIGNS
+from pose_core.model.finger_bones import tip_offset
 from pose_core.pose import Pose
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel

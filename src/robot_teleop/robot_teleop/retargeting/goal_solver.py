@@ -15,7 +15,7 @@ from robot_teleop.retargeting.body import Body
 from robot_teleop.retargeting.driver import Driver
 from robot_teleop.retargeting.fingers import Fingers, finger_points, pinch
 from robot_teleop.retargeting.ik import Ik
-from robot_teleop.retargeting.ik_restart import Untangler
+from robot_teleop.retargeting.ik_restart import IkRestart
 from robot_teleop.safety.clearance import Clearance
 from robot_teleop.settings import RobotSettings
 
@@ -35,7 +35,7 @@ class Goal:
     """False for coordinates that must hold."""
 
 
-class Follower:
+class GoalSolver:
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
         kind = Arm if robot_map.tip else Body if robot_map.body else Fingers
         self.driver: Driver = kind(robot, robot_map, settings)
@@ -56,7 +56,7 @@ class Follower:
             robot_map = replace(robot_map, workspace=around | robot_map.workspace)
         self.clearance = Clearance(robot, robot_map, self.driver.tips, self._jaws)
         self._ik = Ik(robot, self.clearance, self.driver.damping)
-        self._untangler = Untangler(robot, self.clearance, self.driver.limbs)
+        self._untangler = IkRestart(robot, self.clearance, self.driver.limbs)
 
     def start(self, pose: Pose, position: Floats) -> None:
         """From here on, the person's motion counts."""

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
-from pose_core.solver import SMALL, BoundedSolver, Equations
+from pose_core.solver import SMALL, BoundedSolver, NormalEquations
 from robot_teleop.description.model import RobotModel
 from robot_teleop.safety.clearance import Clearance
 
@@ -54,14 +54,16 @@ class Ik:
         """The coordinates that come nearest."""
         kinematics, links, weights = self._kinematics, targets.links, targets.weights.ravel()
 
-        def linearise(x: Floats) -> Equations:
+        def linearise(x: Floats) -> NormalEquations:
             turns = targets.orientations @ kinematics.orientations(links).transpose(0, 2, 1)
             shifts = targets.positions - kinematics.positions.take(links, 0)
             errors = np.concatenate([shifts, turns.reshape(-1, 9).dot(_SINE_AXIS)], 1).ravel()
             jacobian, weighted = kinematics.frame_jacobian(links), weights * errors
             mujoco.mju_sqrMatTD(self._hessian, jacobian, weights)  # which skips the many zeros
             self._diagonal += self._least_damping + DAMPING * weighted.dot(errors)
-            fences = self._clearance.fences() if self._clearance else None
-            return Equations(self._hessian, weighted.dot(jacobian) + STIFFNESS * (posture - x), fences)
+            inequalities = self._clearance.inequalities() if self._clearance else None
+            return NormalEquations(
+                self._hessian, weighted.dot(jacobian) + STIFFNESS * (posture - x), inequalities
+            )
 
         return self._solver.solve(start, linearise, STEPS, SMALL)

@@ -16,7 +16,7 @@ _POOR, _BETTER = 0.002, 0.4
 """A limb is looked at from this weighted squared error, and changed if that falls to this share."""
 
 
-class Untangler:
+class IkRestart:
     def __init__(self, robot: RobotModel, clearance: Clearance, limbs: Flags) -> None:
         self._robot, self._limbs = robot, limbs
         self._passing_through, self._keeping_clear = Ik(robot, None), Ik(robot, clearance)

@@ -67,7 +67,7 @@ class Clearance:
         wanted = self._wanted[self._pair_of[contacts.geom1, contacts.geom2]]
         return bool((contacts.dist >= np.minimum(wanted - SLACK, self._clearance)).all())
 
-    def fences(self) -> tuple[Floats, Floats] | None:
+    def inequalities(self) -> tuple[Floats, Floats] | None:
         """For shapes in sight: how their gaps grow with each coordinate, and by how much they must."""
         contacts = self._contacts()
         if not len(contacts):

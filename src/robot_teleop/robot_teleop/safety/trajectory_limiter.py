@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pose_core.arrays import Flags, Floats, Ints
-from pose_core.solver import BoundedSolver, Equations
+from pose_core.solver import BoundedSolver, NormalEquations
 from robot_teleop.description.model import RobotModel
 from robot_teleop.retargeting.ik import PINNED
 from robot_teleop.safety.clearance import Clearance
@@ -40,7 +40,7 @@ class Motion:
         return Motion(self.rest - velocity * left / 2, velocity, left)
 
 
-class Governor:
+class TrajectoryLimiter:
     """Within a step, each coordinate's velocity changes evenly."""
 
     def __init__(
@@ -103,12 +103,12 @@ class Governor:
             np.where(free, bound.clip(-self.top_speed, self.top_speed), braking.velocity)
             for bound in (lower, upper)
         )
-        # The unknown is the travel from the middle of this step until rest, which the fences bound.
+        # The unknown is the travel from the middle of this step until rest, which the inequalities bound.
         time = seconds + now.stop_times.max() / 2
-        equations = Equations(np.eye(len(wanted)), wanted * time)
-        if fences := self._clearance.fences():
-            rows, least = fences
-            equations.fences = rows, least - rows @ (coasted - now.position)
+        equations = NormalEquations(np.eye(len(wanted)), wanted * time)
+        if inequalities := self._clearance.inequalities():
+            rows, least = inequalities
+            equations.inequalities = rows, least - rows @ (coasted - now.position)
         travel = self._solver.step(equations, np.minimum(lower, upper) * time - PINNED, upper * time + PINNED)
         return (travel / time).clip(lower, upper)
 

@@ -7,7 +7,7 @@ from math import inf
 import cv2
 import numpy as np
 
-from pose_capture.calibration.targets.tags import WAYS, Detection, TagFinder, shift
+from pose_capture.calibration.targets.tags import WAYS, TagDetection, TagFinder, shift
 from pose_core.arrays import Bytes, Floats
 
 MOVED = 2.0
@@ -18,7 +18,7 @@ MOVED = 2.0
 class Look:
     stamp: float
     gray: Bytes
-    detections: list[Detection]
+    detections: list[TagDetection]
 
 
 class TagWatch:

@@ -28,7 +28,7 @@ def tag_cells(tag: int) -> Bytes:
 
 
 @dataclass(frozen=True, eq=False)
-class Detection:
+class TagDetection:
     tag: int
     corners: Floats
     """(4, 2) pixels, in the order of `SQUARE`."""
@@ -58,13 +58,13 @@ class TagFinder:
     def __init__(self) -> None:
         self._detector = _Detector(families="tag36h11", quad_decimate=1.0)
 
-    def __call__(self, gray: Bytes, ways: Sequence[Way] = WAYS) -> list[Detection]:
+    def __call__(self, gray: Bytes, ways: Sequence[Way] = WAYS) -> list[TagDetection]:
         """Every tag that any of these ways of looking at a grey picture reveals."""
         if min(gray.shape) < 16:
             return []
         shrink = min(1.0, 1920 / max(gray.shape))
         small = cv2.resize(gray, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        found: list[Detection] = []
+        found: list[TagDetection] = []
         for sharpening, stretch in ways:
             picture = cv2.resize(
                 _crisp(small, sharpening), None, fx=1, fy=stretch, interpolation=cv2.INTER_CUBIC
@@ -72,7 +72,7 @@ class TagFinder:
             for each in self._detector.detect(picture):
                 corners = each.corners / (shrink, shrink * stretch) - 0.5  # its pixel centres are at halves
                 if all(shift(corners, other.corners) > thickness(corners) / 2 for other in found):
-                    found.append(Detection(each.tag_id, corners))
+                    found.append(TagDetection(each.tag_id, corners))
         return found
 
 

@@ -9,7 +9,7 @@ from pose_core.frame import Picture
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS
 from pose_estimation.detection.appearance import describe
-from pose_estimation.detection.detection import Reading
+from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.heatmap.model import HeatmapModel
 from pose_estimation.detection.heatmap.peaks import peaks
 from pose_estimation.detection.region import Region
@@ -61,7 +61,7 @@ class HeatmapNetwork:
     def __init__(self, path: Path) -> None:
         self._model = HeatmapModel(path)
 
-    def __call__(self, picture: Picture, region: Region) -> Reading:
+    def __call__(self, picture: Picture, region: Region) -> Detection:
         size = self._model.size
         scale = 2 * PADDING * region.radius / size[1]
         origin = region.centre - scale * (np.array(size) - 1) / 2
@@ -71,7 +71,7 @@ class HeatmapNetwork:
         confidence = ((heat - UNSEEN) / (SURE - UNSEEN)).clip(0, 1)
         pixels = _completed(points * scale + origin, confidence, region)
         shown, confidences = pixels[_SOURCES], confidence[_SOURCES] * _KNOWN
-        return Reading(
+        return Detection(
             shown,
             confidences,
             np.zeros((len(JOINTS), 3)),

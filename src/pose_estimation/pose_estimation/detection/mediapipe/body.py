@@ -7,7 +7,7 @@ from pose_core.arrays import Bytes, Floats
 from pose_core.frame import Picture
 from pose_core.landmarks import JOINTS
 from pose_estimation.detection.appearance import describe
-from pose_estimation.detection.detection import MAIN_JOINTS, Reading
+from pose_estimation.detection.detection import MAIN_JOINTS, Detection
 from pose_estimation.detection.litert.runtime import Network
 from pose_estimation.detection.mediapipe.boxes import sigmoid
 from pose_estimation.detection.mediapipe.prepared import prepared_parts
@@ -27,7 +27,7 @@ class BodyNetwork:
         self._backbone, self._head = Network(parts.backbone), Network(parts.head)
         self._upside_down = parts.upside_down
 
-    def __call__(self, picture: Picture, region: Region) -> Reading:
+    def __call__(self, picture: Picture, region: Region) -> Detection:
         picture_from_crop = region.picture_from_crop(SIDE)
         crop = picture.crop(picture_from_crop, (SIDE, SIDE), extend=True)
         features, heatmap = self._maps(crop)
@@ -40,7 +40,7 @@ class BodyNetwork:
         metric[:, :2] = metric[:, :2] @ region.rotation.T
         confidence = sigmoid(raw[:_BODY, 3:].min(1))
         centre, rim = pixels[_BODY:]
-        return Reading(
+        return Detection(
             pixels[:_BODY],
             confidence,
             metric,

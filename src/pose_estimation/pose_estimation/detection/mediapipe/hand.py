@@ -21,7 +21,7 @@ _STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 
 
 @dataclass(frozen=True, eq=False)
-class HandReading:
+class HandDetection:
     """The arrays are those of a `HandSighting`."""
 
     pixels: Floats
@@ -47,7 +47,7 @@ class HandNetwork:
         """`model` is lite or full."""
         self._network = _in_half_precision(f"hand_landmark_{model}")
 
-    def __call__(self, picture: Picture, region: Region) -> HandReading:
+    def __call__(self, picture: Picture, region: Region) -> HandDetection:
         picture_from_crop = region.picture_from_crop(SIDE)
         crop = picture.crop(picture_from_crop, (SIDE, SIDE), extend=True)
         points, presence, rightness, solid = self._network(crop, scale=1 / 255)
@@ -56,7 +56,7 @@ class HandNetwork:
         # The network's estimate in metres shows an open hand half closed, so it gives only the scale.
         metric = (points - points.mean(0)) * np.sqrt(solid[:, :2].var(0).sum() / points[:, :2].var(0).sum())
         metric[:, :2] = metric[:, :2] @ region.rotation.T
-        return HandReading(pixels, metric, float(presence[0]), float(rightness[0]))
+        return HandDetection(pixels, metric, float(presence[0]), float(rightness[0]))
 
 
 class PalmDetector:

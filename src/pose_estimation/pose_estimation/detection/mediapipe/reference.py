@@ -11,10 +11,10 @@ from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.landmarks import JOINTS, Landmarks
 from pose_estimation.detection.appearance import describe
-from pose_estimation.detection.detection import Reading
+from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.mediapipe.models import load_model, store
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.track import Followed
+from pose_estimation.tracking2d.track import Track2D
 
 _COMPLEXITIES = ("lite", "full", "heavy")
 _HIPS = [JOINTS.index("left_hip"), JOINTS.index("right_hip")]
@@ -43,7 +43,7 @@ class MediaPipeLandmarker:
             store(path, load_model(path.stem))
         self._pose = solution.Pose(model_complexity=_COMPLEXITIES.index(model), smooth_landmarks=False)
         self._tracks = itertools.count()
-        self._person: Followed | None = None
+        self._person: Track2D | None = None
 
     def __call__(self, frame: Frame) -> Landmarks:
         rgb = frame.picture.rgb()
@@ -52,14 +52,14 @@ class MediaPipeLandmarker:
             return Landmarks(frame.camera, frame.stamp, frame.picture.size, ())
         reading = _reading(result, rgb)
         if self._person is None or not self._person.is_in(reading, frame.stamp):
-            self._person = Followed(next(self._tracks), reading, frame.stamp)
+            self._person = Track2D(next(self._tracks), reading, frame.stamp)
         self._person.update(reading, frame.stamp)
         return Landmarks(
             frame.camera, frame.stamp, frame.picture.size, (reading.sighting(self._person.track),)
         )
 
 
-def _reading(result: Any, rgb: Bytes) -> Reading:
+def _reading(result: Any, rgb: Bytes) -> Detection:
     marks = np.array([(mark.x, mark.y, mark.visibility) for mark in result.pose_landmarks.landmark])
     pixels = marks[:, :2] * rgb.shape[1::-1]
     confidence = marks[:, 2] * ((marks[:, :2] >= 0) & (marks[:, :2] <= 1)).all(1)
@@ -67,4 +67,4 @@ def _reading(result: Any, rgb: Bytes) -> Reading:
     hips = pixels[_HIPS].mean(0)
     region = Region(hips, np.array([0, -np.linalg.norm(pixels - hips, axis=1).max()]))
     appearance = describe(rgb, pixels, confidence)
-    return Reading(pixels, confidence, metric, appearance, region, presence=1.0, clarity=1.0)
+    return Detection(pixels, confidence, metric, appearance, region, presence=1.0, clarity=1.0)
