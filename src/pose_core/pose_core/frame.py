@@ -165,6 +165,8 @@ class Frame:
     stamp: float
     """When the picture was taken, in seconds: on the clip's own time line, or since 1970 if live."""
     picture: Picture
+    focal_length: float = 0.0
+    """In pixels of the upright picture, as the file's metadata gives it. It is 0.0 if unknown."""
 
 
 def grey_crop(picture: Picture, picture_from_crop: Floats, size: tuple[int, int]) -> Bytes:
