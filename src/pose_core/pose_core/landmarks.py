@@ -1,7 +1,9 @@
 """What one view says of the people in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
+
+import numpy as np
 
 from pose_core.arrays import Floats
 
@@ -46,6 +48,8 @@ class Sighting:
     """(33,) from 0 to 1: that the landmark is in the picture and not hidden."""
     metric: Floats
     """(33, 3) the network's own 3D estimate: metres from the middle of the hips, X right, Y down, Z away."""
+    model: str = "mediapipe"
+    """The name of the `KeypointModel` of the network that gave these landmarks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,23 @@ class HandSighting:
 
 
 @dataclass(frozen=True, eq=False)
+class CameraMotion:
+    """How the camera itself has moved, as the background shows it. The default is a still camera."""
+
+    shot: int = 0
+    """The number of cuts so far."""
+    start_from_now: Floats = field(default_factory=lambda: np.eye(3))
+    """(3, 3) rotation: the optical frame at the shot's start from the present one.
+
+    It is cumulative, so a stage may drop frames. For a still camera it is exactly the identity.
+    """
+    translating: bool = False
+    """Whether the camera's place is changing too, as when it follows somebody."""
+    focal_length: float = 0.0
+    """The focal length in pixels with which the rotation was found, or 0 for that of `Camera.ideal`."""
+
+
+@dataclass(frozen=True, eq=False)
 class Landmarks:
     camera: str
     stamp: float
@@ -74,3 +95,5 @@ class Landmarks:
     """Empty when the view shows nobody."""
     hands: tuple[HandSighting, ...] = ()
     """Only where hands are asked for."""
+    camera_motion: CameraMotion = CameraMotion()
+    """Messages carry it only with a person or a hand, so ignore it in a view that shows nobody."""

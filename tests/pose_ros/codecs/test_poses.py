@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from pose_core.geometry import quaternions
-from pose_core.landmarks import Landmarks, Sighting
+from pose_core.landmarks import CameraMotion, Landmarks, Sighting
 from pose_core.person import BONES, keypoints
 from pose_core.pose import Pose, Poses
 from pose_ros.codecs.clouds import decode_cloud, encode_cloud
@@ -102,11 +103,29 @@ def test_landmarks_come_back(tracks):
             assert np.allclose(getattr(got, part), getattr(sent, part), rtol=1e-6)
 
 
-def test_a_cloud_is_read_by_its_field_names():
+@given(st.integers(0, 2**31), st.booleans(), st.sampled_from(["mediapipe", "coco", "halpe26"]))
+def test_the_cameras_motion_and_the_networks_name_come_back(shot, translating, model):
+    motion = CameraMotion(shot, Rotation.random(random_state=shot).as_matrix(), translating, 812.5)
+    view = random_view([4])
+    view = replace(view, people=(replace(view.people[0], model=model),), camera_motion=motion)
+    decoded = decode_landmarks(through_the_wire(encode_landmarks(TYPES, view, HEADER)), "left")
+    got = decoded.camera_motion
+    assert (got.shot, got.translating, got.focal_length) == (shot, translating, 812.5)
+    assert np.allclose(got.start_from_now, motion.start_from_now, atol=1e-4)
+    assert decoded.people[0].model == model
+
+
+def test_a_still_camera_stays_exactly_still():
+    decoded = decode_landmarks(encode_landmarks(TYPES, random_view([4]), HEADER), "left")
+    assert np.array_equal(decoded.camera_motion.start_from_now, np.eye(3))
+
+
+def test_a_cloud_is_read_by_its_field_names_and_needs_no_optional_field():
+    names = LANDMARK.names[: LANDMARK.names.index("shot")]
     view = random_view([4])
     points = encode_landmarks(TYPES, view, HEADER).data.view(LANDMARK)[::-1]
-    other = np.zeros(33, [("extra", "u1"), *((name, "<f8") for name in reversed(LANDMARK.names))])
-    for name in LANDMARK.names:
+    other = np.zeros(33, [("extra", "u1"), *((name, "<f8") for name in reversed(names))])
+    for name in names:
         other[name] = points[name]
     message = replace(
         encode_cloud(TYPES, other, HEADER), is_bigendian=True, data=other.byteswap().view(np.uint8)

@@ -35,6 +35,8 @@ class Detection:
     """From 0 to 1: how well the heatmap bears the main joints out. It is low for furniture and hands."""
     picture_from_crop: Floats | None = None
     """(2, 3) map from a square of 256 pixels around the person, in which optical flow may carry them on."""
+    model: str = "mediapipe"
+    """The name of the network's `KeypointModel`."""
 
     def sighting(self, track: int) -> Sighting:
-        return Sighting(track, self.pixels, self.confidence, self.metric)
+        return Sighting(track, self.pixels, self.confidence, self.metric, self.model)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from pose_core.arrays import Floats, Ints
 from pose_core.hand import KEYPOINTS
 from pose_core.humanoid import SIDES
-from pose_core.landmarks import JOINTS, HandSighting, Landmarks, Sighting
+from pose_core.landmarks import JOINTS, CameraMotion, HandSighting, Landmarks, Sighting
 from pose_core.person import keypoints
 from pose_core.pose import Poses
 from pose_ros.codecs.clouds import decode_cloud, encode_cloud
@@ -23,7 +24,19 @@ _SHARED = [
     ("joint", "<u4"),
 ]
 KEYPOINT = np.dtype(_SHARED)
-LANDMARK = np.dtype([*_SHARED, ("u", "<f4"), ("v", "<f4"), ("image_width", "<u2"), ("image_height", "<u2")])
+_REQUIRED = [*_SHARED, ("u", "<f4"), ("v", "<f4"), ("image_width", "<u2"), ("image_height", "<u2")]
+_NAME_BYTES = 15
+LANDMARK = np.dtype(
+    [
+        *_REQUIRED,
+        ("shot", "<u4"),
+        ("camera_rotation", "<f4", 3),
+        ("focal_length", "<f4"),
+        ("translating", "u1"),
+        ("model", "u1", _NAME_BYTES),
+    ]
+)
+"""The `CameraMotion`, with a rotation vector, and the model's name, padded with zeros, are optional."""
 
 BODY = np.arange(len(JOINTS))
 HANDS = {side: len(JOINTS) + i * len(KEYPOINTS) + np.arange(len(KEYPOINTS)) for i, side in enumerate(SIDES)}
@@ -41,13 +54,18 @@ def encode_landmarks(types: Types, view: Landmarks, header: Message) -> Message:
         rows = _points(LANDMARK, person, joints, seen.metric, seen.confidence)
         rows["u"], rows["v"] = seen.pixels.T
         rows["image_width"], rows["image_height"] = view.size
+        if isinstance(seen, Sighting):
+            rows["model"] = list(seen.model.encode().ljust(_NAME_BYTES, b"\0"))
         parts.append(rows)
-    return encode_cloud(types, np.concatenate(parts), header)
+    points, motion = np.concatenate(parts), view.camera_motion
+    points["shot"], points["camera_rotation"] = motion.shot, cv2.Rodrigues(motion.start_from_now)[0].ravel()
+    points["focal_length"], points["translating"] = motion.focal_length, motion.translating
+    return encode_cloud(types, points, header)
 
 
 def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] = (0, 0)) -> Landmarks:
     """A cloud that shows nobody has no point to tell the picture's size, and is given `last_size`."""
-    columns = decode_cloud(message, LANDMARK.names or ())
+    columns = decode_cloud(message, tuple(name for name, _ in _REQUIRED))
     joints, tracks = columns["joint"], columns["person"]
     size = (int(columns["image_width"][0]), int(columns["image_height"][0])) if len(joints) else last_size
     if len(joints) and min(size) < 1:
@@ -57,6 +75,8 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
     if (np.abs(pixels) > 1e6).any() or (np.abs(metric) > 100).any():
         raise BadMessage("The landmarks are absurdly far away; give pixels and metres.")
     confidence = columns["confidence"].clip(0, 1)
+    fields = {field.name for field in message.fields}
+    models = decode_cloud(message, (), model=_NAME_BYTES)["model"] if "model" in fields else None
     people, hands = [], []
     for track in map(int, dict.fromkeys(tracks.tolist())):
         own = np.flatnonzero(tracks == track)
@@ -67,7 +87,8 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
                 raise BadMessage(
                     f"Person {track} does not have each of the {len(JOINTS)} body landmarks once."
                 )
-            people.append(Sighting(track, pixels[rows], confidence[rows], metric[rows]))
+            model = Sighting.model if models is None else _text(models[rows[0]])
+            people.append(Sighting(track, pixels[rows], confidence[rows], metric[rows], model))
         for side, numbers in HANDS.items():
             rows = own[(joints[own] >= numbers[0]) & (joints[own] <= numbers[-1])]
             if np.array_equal(joints[rows], numbers):
@@ -75,7 +96,8 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
                 hands.append(HandSighting(side, body, pixels[rows], confidence[rows].mean(), metric[rows]))
             elif len(rows):
                 raise BadMessage(f"A {side} hand does not have each of its {len(KEYPOINTS)} landmarks once.")
-    return Landmarks(camera, seconds(message.header), size, tuple(people), tuple(hands))
+    motion = _camera_motion(message) if len(joints) and "shot" in fields else CameraMotion()
+    return Landmarks(camera, seconds(message.header), size, tuple(people), tuple(hands), motion)
 
 
 def encode_keypoints(types: Types, poses: Poses, header: Message) -> Message:
@@ -86,6 +108,18 @@ def encode_keypoints(types: Types, poses: Poses, header: Message) -> Message:
     ]
     hands = [_points(KEYPOINT, h.person, HANDS[h.side], h.keypoints, h.seen) for h in poses.hands]
     return encode_cloud(types, np.concatenate([np.zeros(0, KEYPOINT), *bodies, *hands]), header)
+
+
+def _camera_motion(message: Message) -> CameraMotion:
+    columns = decode_cloud(message, ("shot", "translating", "focal_length"), camera_rotation=3)
+    shot, translating, focal_length, rotation = (column[0] for column in columns.values())
+    if focal_length < 0:
+        raise BadMessage(f"The focal length is {focal_length:g}; give it in pixels, or 0 if it is unknown.")
+    return CameraMotion(int(shot), cv2.Rodrigues(rotation)[0], bool(translating), float(focal_length))
+
+
+def _text(codes: Floats) -> str:
+    return codes.astype(np.uint8).tobytes().rstrip(b"\0").decode(errors="replace")
 
 
 def _points(
