@@ -42,6 +42,8 @@ class Pose:
     """(n,) false where the bone is guessed."""
     planted: Flags
     """(n,) true for a foot that rests on the floor."""
+    epoch: int = 0
+    """Changes whenever this person's fit starts again. A difference between two epochs is no motion."""
 
     @classmethod
     def t_pose(cls, bones: tuple[str, ...], translations: Floats, person: int = 0) -> "Pose":

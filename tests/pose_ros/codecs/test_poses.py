@@ -23,7 +23,8 @@ IDS = st.lists(st.integers(0, 2**31), max_size=3, unique=True)
 def random_pose(person):
     random, count = np.random.default_rng(person), len(BONES)
     rotations = quaternions.from_vector(random.normal(size=(count, 3)))
-    return Pose(person, BONES, random.normal(size=(count, 3)), rotations, *random.random((2, count)) < 0.5)
+    marks = random.random((2, count)) < 0.5
+    return Pose(person, BONES, random.normal(size=(count, 3)), rotations, *marks, epoch=person // 2)
 
 
 def random_view(tracks):
@@ -56,7 +57,7 @@ def test_poses_come_back_with_their_marks(people):
     decoded = decode_poses(through_the_wire(encode_poses(TYPES, poses, HEADER)))
     assert decoded.stamp == 3.25
     for sent, got in zip(poses.people, decoded.people, strict=True):
-        assert (got.person, got.bones) == (sent.person, sent.bones)
+        assert (got.person, got.bones, got.epoch) == (sent.person, sent.bones, sent.epoch)
         assert np.allclose(got.world_from_bone, sent.world_from_bone)
         assert np.array_equal([got.seen, got.planted], [sent.seen, sent.planted])
 

@@ -2,6 +2,7 @@
 
 Joints are named `<person>/<bone>`. The marks travel in `wrench`, so that they can never be parted from
 their pose: `force.x` is 1 for a guessed bone and `force.z` is 1 for a foot that the floor holds up.
+The hips' `torque.x` is the pose's epoch. Every message has it, so a lost message hides no restart of the fit.
 """
 
 from functools import lru_cache
@@ -26,7 +27,8 @@ def encode_poses(types: Types, poses: Poses, header: Message) -> Message:
     for pose in poses.people:
         names += [f"{pose.person}/{bone}" for bone in pose.bones]
         transforms += encode_transforms(types, pose.translations, pose.rotations)
-        wrenches += [marks[pair] for pair in zip(pose.seen.tolist(), pose.planted.tolist(), strict=True)]
+        hips, *others = (marks[pair] for pair in zip(pose.seen.tolist(), pose.planted.tolist(), strict=True))
+        wrenches += [wrench(force=hips.force, torque=vector(x=float(pose.epoch), y=0.0, z=0.0)), *others]
     return types["sensor_msgs/msg/MultiDOFJointState"](
         header=header, joint_names=names, transforms=transforms, twist=[], wrench=wrenches
     )
@@ -42,13 +44,16 @@ def decode_poses(message: Message, required: tuple[str, ...] = ("hips",)) -> Pos
     translations, rotations = decode_transforms(message.transforms)
     forces = [(wrench.force.x, wrench.force.z) for wrench in message.wrench]
     guessed, planted = (np.array(forces) if forces else np.zeros((count, 2))).T > 0.5
-    people = tuple(
-        Pose(person, bones, translations[rows], rotations[rows], ~guessed[rows], planted[rows])
-        for person, bones, rows in _skeletons(tuple(message.joint_names), required)
-    )
+    people = []
+    for person, bones, rows in _skeletons(tuple(message.joint_names), required):
+        epoch = float(message.wrench[rows[0]].torque.x) if forces else 0.0
+        if not epoch.is_integer():
+            raise BadMessage(f"Person {person} has the epoch {epoch}. Give a whole number in torque.x.")
+        marks = ~guessed[rows], planted[rows]
+        people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, int(epoch)))
     if any(len(pose.bones) > 1 and not pose.translations[1:].any() for pose in people):
         raise BadMessage("The bones have no length. Give each its offset from its parent.")
-    return Poses(seconds(message.header), people)
+    return Poses(seconds(message.header), tuple(people))
 
 
 @lru_cache(maxsize=8)
