@@ -1,11 +1,11 @@
-"""A node that logs what `PictureListener` hears, and takes a secret parameter. It loads no heavy stage."""
+"""A node that logs what `ImageSubscriber` hears, and takes a secret parameter. It loads no heavy stage."""
 
 import logging
 
 from pose_capture.node_settings import CameraSettings
 from pose_capture.sources import redact
 from pose_estimation.settings import FusionSettings
-from pose_ros.nodes.camera_topics import PictureListener
+from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import StageNode
 
@@ -17,7 +17,7 @@ class Listener(StageNode):
         super().__init__("listener")
         declare(self, FusionSettings)
         declare(self, CameraSettings, public=redact)
-        PictureListener(self, "image_raw", self.camera, "auto", self.on_frame)
+        ImageSubscriber(self, "image_raw", self.camera, "auto", self.on_frame)
 
     def on_frame(self, frame, header):
         log.info("%s from %s", type(frame.picture).__name__, header.frame_id)

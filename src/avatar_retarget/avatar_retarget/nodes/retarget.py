@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from sensor_msgs.msg import MultiDOFJointState
+
 from avatar_retarget.avatar import load_avatar
 from avatar_retarget.retargeter import Retargeter
 from pose_core.person import BONES
@@ -9,8 +11,8 @@ from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses, encode_poses
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import StageNode, heard
-from pose_ros.nodes.types import POSES, TYPES
+from pose_ros.nodes.stage_node import NEWEST, STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 from pose_ros.settings import AvatarSettings
 
 
@@ -19,10 +21,12 @@ class RetargetNode(StageNode):
         super().__init__("retarget")
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
         self._retargeter = Retargeter(avatar.rest, avatar.bulk)
-        self._avatars = self.offer(POSES, "avatar/pose")
-        wanted = partial(heard, self._avatars)
+        self._avatars = self.create_publisher(MultiDOFJointState, "avatar/pose", STREAM)
+        wanted = partial(has_subscribers, self._avatars)
         self._diagnostics = Diagnostics(self, wanted=wanted)
-        self.follow(POSES, "pose/body", self._on_body, wanted=wanted)
+        self.create_subscription(
+            MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True, only_if=wanted
+        )
 
     def _on_body(self, message: Message) -> None:
         avatars = self._retargeter(decode_poses(message, required=BONES))

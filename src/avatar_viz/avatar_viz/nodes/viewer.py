@@ -5,6 +5,8 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
+from sensor_msgs.msg import MultiDOFJointState, PointCloud2
+
 from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
 from avatar_viz.node_settings import ScreenSettings
 from avatar_viz.settings import ViewerSettings
@@ -15,24 +17,23 @@ from pose_ros.codecs.landmarks import decode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.names import namespace
-from pose_ros.nodes.camera_topics import PictureListener
+from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import Live, declare
-from pose_ros.nodes.stage_node import StageNode
-from pose_ros.nodes.types import CLOUD, POSES
+from pose_ros.nodes.stage_node import NEWEST, STEADY_CLOCK, StageNode
 from pose_ros.settings import AvatarSettings, CameraListSettings, TransportSettings
 
 
 class ViewerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("viewer")
-        self.give_way()
+        self.lower_priority()
         screen = Live(self, ScreenSettings, copy, self._pace, only=("draw_rate",)).value
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
         self._viewer = open_viewer(self, screen, partial(Viewer, avatar))
         self._diagnostics = Diagnostics(self)
-        self.follow(POSES, "avatar/pose", self._on_poses)
-        self._timer = self.every(1 / screen.draw_rate, self._draw)
+        self.create_subscription(MultiDOFJointState, "avatar/pose", self._on_poses, NEWEST, count_drops=True)
+        self._timer = self.create_timer(1 / screen.draw_rate, self._draw, clock=STEADY_CLOCK)
 
     def _pace(self, screen: ScreenSettings) -> None:
         self._timer.timer_period_ns = round(1e9 / screen.draw_rate)
@@ -66,6 +67,8 @@ def open_viewer(
     node.resources.callback(viewer.close)  # even after a fault, what was recorded live is kept
     node.resources.callback(lambda: viewer.draw(node.now()))  # so a video ended at once still has a frame
     for camera in cameras if settings.show_cameras else ():
-        node.listen(CLOUD, f"{namespace(camera)}/landmarks", partial(show_landmarks, camera))
-        PictureListener(node, f"{namespace(camera)}/image_raw", camera, transport, show_frame, needed=False)
+        node.create_subscription(
+            PointCloud2, f"{namespace(camera)}/landmarks", partial(show_landmarks, camera), NEWEST
+        )
+        ImageSubscriber(node, f"{namespace(camera)}/image_raw", camera, transport, show_frame, needed=False)
     return viewer

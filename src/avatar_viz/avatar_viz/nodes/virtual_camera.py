@@ -8,7 +8,7 @@ from avatar_viz.node_settings import FilmSettings, PlaceSettings
 from avatar_viz.settings import PerformerSettings
 from avatar_viz.virtual_camera import VirtualCamera
 from pose_core.pose import Poses
-from pose_ros.nodes.camera_topics import PicturePublisher
+from pose_ros.nodes.camera_topics import ImagePublisher
 from pose_ros.nodes.parameters import Live, declare
 from pose_ros.nodes.stage_node import StageNode
 
@@ -22,7 +22,7 @@ class VirtualCameraNode(StageNode):
         self._motion, self._start = demo_performer(avatar, declare(self, PerformerSettings)), place.start
         self._lens = VirtualCamera(avatar, demo_rig(size).camera(place.place, size), demo_tags())
         self.resources.callback(self._lens.close)
-        self._pictures = PicturePublisher(self)
+        self._pictures = ImagePublisher(self)
         self._timer = self.create_timer(1 / film.film_rate, self._film)
 
     def _pace(self, film: FilmSettings) -> None:

@@ -2,20 +2,23 @@
 
 import time
 
+from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
+from sensor_msgs.msg import Joy, MultiDOFJointState
+from std_msgs.msg import String
 
 from avatar_world.controls.controller import Controller
 from avatar_world.controls.joystick import Joystick, Signal
 from avatar_world.controls.measures import BONES
 from avatar_world.controls.settings import ControllerSettings, DriveSettings
-from pose_ros.codecs.controls import GESTURES, JOY, TWIST, TWIST_STAMPED, encode_joy, encode_twist
+from pose_ros.codecs.controls import GESTURES, encode_joy, encode_twist
 from pose_ros.codecs.messages import BadMessage, Message, header
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import StageNode, heard
-from pose_ros.nodes.types import POSES, TEXT, TYPES
+from pose_ros.nodes.stage_node import NEWEST, STEADY_CLOCK, STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 from robot_teleop.nodes.enabling import Enabling
 from robot_teleop.safety.deadman import DeadMan
 from robot_teleop.safety.watchdog import TICK
@@ -33,12 +36,15 @@ class GesturesNode(StageNode):
         self._drive, self._watchdog = declare(self, DriveSettings), declare(self, WatchdogSettings)
         self._joystick = Joystick(controller, self._watchdog, self._drive.person)
         self._deadman = DeadMan(self._joystick, self._drive.button, self._watchdog.stale_after)
-        self._joy, self._gesture = self.offer(JOY, "joy", EVENTS), self.offer(TEXT, "gesture", EVENTS)
-        self._cmd_vel = self.offer(TWIST_STAMPED if self._drive.stamped else TWIST, "cmd_vel")
+        self._joy = self.create_publisher(Joy, "joy", EVENTS)
+        self._gesture = self.create_publisher(String, "gesture", EVENTS)
+        self._cmd_vel = self.create_publisher(
+            TwistStamped if self._drive.stamped else Twist, "cmd_vel", STREAM
+        )
         self._enabling = Enabling(self, self._deadman, "cmd_vel", "deadman", self._tick)
         self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._joystick.is_enabled}))
-        self.follow(POSES, "pose/body", self._on_body)
-        self.every(TICK, self._tick)
+        self.create_subscription(MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True)
+        self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
         self.resources.callback(self._on_exit)
 
     def _on_body(self, message: Message) -> None:
@@ -47,7 +53,7 @@ class GesturesNode(StageNode):
         self._deadman.check(now)
         self._send(self._joystick.see(poses, now, delay), message.header)
         self._diagnostics.count(poses.stamp)
-        if abs(delay) > self._watchdog.max_delay and heard(self._joy, self._gesture, self._cmd_vel):
+        if abs(delay) > self._watchdog.max_delay and has_subscribers(self._joy, self._gesture, self._cmd_vel):
             raise BadMessage(f"It came {delay:.3g} s after its stamp, which max_delay does not allow.")
 
     def _on_exit(self) -> None:
@@ -69,5 +75,5 @@ class GesturesNode(StageNode):
             joy = encode_joy(TYPES, signal.axes, signal.buttons, stamped(stamp=stamp, frame_id=GESTURES))
             self._joy.publish(joy)
             for label in signal.gestures:
-                self._gesture.publish(TYPES[TEXT](data=label))
+                self._gesture.publish(String(data=label))
         self._enabling.tell(self._joystick.is_enabled)

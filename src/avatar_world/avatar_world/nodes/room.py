@@ -4,8 +4,11 @@ import logging
 import secrets
 import time
 
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String, UInt8
+
 from avatar_world.nodes.room_gateway import RoomGateway
-from avatar_world.nodes.room_link import BACKLOG, EVERY_ONE, SEAT
+from avatar_world.nodes.room_link import BACKLOG, EVERY_ONE
 from avatar_world.room import clouds
 from avatar_world.room.packets import SETTLED_AFTER
 from avatar_world.room.room import Room
@@ -14,8 +17,8 @@ from pose_core.errors import PoseError
 from pose_ros.codecs.messages import Message, seconds
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import LATCHED, StageNode, dropping_bad
-from pose_ros.nodes.types import CLOUD, TEXT, TYPES
+from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, StageNode, dropping_bad
+from pose_ros.nodes.types import TYPES
 
 log = logging.getLogger(__name__)
 
@@ -36,18 +39,20 @@ class RoomNode(StageNode):
             lambda datagram: self._room.hear(datagram[0], datagram[1], self._age()),
             f"{settings.namespace}/room",
         )
-        self._guests = self.offer(CLOUD, "room/poses")
-        self._props = self.offer(CLOUD, "room/props", EVERY_ONE)
-        self._chat = self.offer(TEXT, "room/chat", BACKLOG)
-        self._seat = self.offer(SEAT, "room/seat", LATCHED)
-        self._people = self.offer(TEXT, "room/people", LATCHED)
+        self._guests = self.create_publisher(PointCloud2, "room/poses", STREAM)
+        self._props = self.create_publisher(PointCloud2, "room/props", EVERY_ONE)
+        self._chat = self.create_publisher(String, "room/chat", BACKLOG)
+        self._seat = self.create_publisher(UInt8, "room/seat", LATCHED)
+        self._people = self.create_publisher(String, "room/people", LATCHED)
         self._told: tuple[int | None, list[str]] = None, []
         self._diagnostics = Diagnostics(self, own=lambda: Status({"hosts": len(self._room.names)}))
-        self.listen(CLOUD, "world/props", self._on_props)
-        self.follow(CLOUD, "world/poses", self._on_poses)
-        self.listen(TEXT, "room/say", lambda line: self._room.say(line.data, self._age()), EVERY_ONE)
-        self.every(0.1, self._exchange)
-        self.every(1.0, self._check_alone)
+        self.create_subscription(PointCloud2, "world/props", self._on_props, NEWEST)
+        self.create_subscription(PointCloud2, "world/poses", self._on_poses, NEWEST, count_drops=True)
+        self.create_subscription(
+            String, "room/say", lambda line: self._room.say(line.data, self._age()), EVERY_ONE
+        )
+        self.create_timer(0.1, self._exchange, clock=STEADY_CLOCK)
+        self.create_timer(1.0, self._check_alone, clock=STEADY_CLOCK)
 
     def _age(self) -> float:
         return time.monotonic() - self._joined
@@ -78,11 +83,11 @@ class RoomNode(StageNode):
         for datagram in self._room.send(self._age()):
             self._door.send(datagram)
         for line in self._room.chat():
-            self._chat.publish(TYPES[TEXT](data=line))
+            self._chat.publish(String(data=line))
         seat, names = self._room.seat, self._room.names
         if (seat, names) != self._told:
             self._told = seat, names
-            self._seat.publish(TYPES[SEAT](data=seat or 0))
-            self._people.publish(TYPES[TEXT](data="\n".join(names)))
+            self._seat.publish(UInt8(data=seat or 0))
+            self._people.publish(String(data="\n".join(names)))
             log.info("In the room: %s.", ", ".join(names))
         self.finished = not self._door.is_open  # and launch starts both again

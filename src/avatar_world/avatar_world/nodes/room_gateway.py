@@ -85,7 +85,7 @@ class RoomGatewayNode(StageNode):
         for publisher in list(self.publishers):  # rclpy always offers /parameter_events
             self.destroy_publisher(publisher)
         self._pipe = Connection(int(sys.argv[1]))
-        self._outlets = {topic: self.offer(kind, topic, _LOSSY) for topic, kind in TOPICS.items()}
+        self._outlets = {topic: self.create_publisher(kind, topic, _LOSSY) for topic, kind in TOPICS.items()}
         for topic, kind in TOPICS.items():
             self.create_subscription(
                 message_class(kind), topic, partial(self._let_in, topic), _LOSSY, raw=True

@@ -1,6 +1,8 @@
 """The world node's end of the topics between it and the room node. All of them stay on this host."""
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String, UInt8
 
 from avatar_world.props import Props
 from avatar_world.room import clouds
@@ -10,10 +12,9 @@ from avatar_world.room.postures import posture_of, worn
 from avatar_world.room.visit import Guest, Visit
 from pose_core.pose import Pose, Poses
 from pose_ros.codecs.messages import Message, header
-from pose_ros.nodes.stage_node import LATCHED, StageNode, heard
-from pose_ros.nodes.types import CLOUD, TEXT, TYPES
+from pose_ros.nodes.stage_node import LATCHED, NEWEST, STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 
-SEAT = "std_msgs/msg/UInt8"
 EVERY_ONE = QoSProfile(depth=50)
 BACKLOG = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """The room is often joined, and its recent chat heard, before the world has started."""
@@ -27,16 +28,21 @@ class RoomLink:
         self._things: list[Thing] = []
         self._chat: list[str] = []
         self._seat = 0
-        self._poses, self._props = node.offer(CLOUD, "world/poses"), node.offer(CLOUD, "world/props")
-        self._say = node.offer(TEXT, "room/say", EVERY_ONE)
-        node.listen(CLOUD, "room/poses", self._on_guests)
-        node.listen(CLOUD, "room/props", lambda m: self._things.extend(clouds.decode_things(m)), EVERY_ONE)
-        node.listen(TEXT, "room/chat", lambda message: self._chat.append(message.data), BACKLOG)
-        node.listen(SEAT, "room/seat", self._on_seat, LATCHED)
+        self._poses = node.create_publisher(PointCloud2, "world/poses", STREAM)
+        self._props = node.create_publisher(PointCloud2, "world/props", STREAM)
+        self._say = node.create_publisher(String, "room/say", EVERY_ONE)
+        node.create_subscription(PointCloud2, "room/poses", self._on_guests, NEWEST)
+        node.create_subscription(
+            PointCloud2, "room/props", lambda m: self._things.extend(clouds.decode_things(m)), EVERY_ONE
+        )
+        node.create_subscription(
+            String, "room/chat", lambda message: self._chat.append(message.data), BACKLOG
+        )
+        node.create_subscription(UInt8, "room/seat", self._on_seat, LATCHED)
 
     def visit(self) -> Visit:
         """The guests as they are now, and what else has come since the last call."""
-        guests = self._guests if heard(self._poses) else ()
+        guests = self._guests if has_subscribers(self._poses) else ()
         props, theirs = props_of(self._things) if self._things else (None, None)
         chat, self._chat, self._things = tuple(self._chat), [], []
         return Visit(guests, props, theirs, chat, self._seat)
@@ -44,15 +50,15 @@ class RoomLink:
     def send(self, avatars: Poses, props: Props) -> None:
         """Once a frame. The room answers each call, so it keeps the world's pace."""
         now = header(TYPES, self._node.now(), "world")
-        if heard(self._props):  # first, since the poses make the room send both
+        if has_subscribers(self._props):  # first, since the poses make the room send both
             self._props.publish(clouds.encode_things(TYPES, things_of(props), now))
-        if heard(self._poses):
+        if has_subscribers(self._poses):
             postures = [posture_of(pose, self._rest) for pose in avatars.people]
             self._poses.publish(clouds.encode_postures(TYPES, postures, now))
 
     def say(self, text: str) -> None:
-        if heard(self._say):
-            self._say.publish(TYPES[TEXT](data=text))
+        if has_subscribers(self._say):
+            self._say.publish(String(data=text))
         else:
             self._chat.append("* Not sent: you are in no room")
 

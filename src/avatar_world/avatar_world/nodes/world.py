@@ -5,6 +5,7 @@ from copy import copy
 from functools import partial
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import MultiDOFJointState
 
 from avatar_retarget.avatar import load_avatar
 from avatar_retarget.retargeter import Retargeter
@@ -21,8 +22,7 @@ from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import Live, declare
-from pose_ros.nodes.stage_node import StageNode
-from pose_ros.nodes.types import POSES
+from pose_ros.nodes.stage_node import STEADY_CLOCK, StageNode
 from pose_ros.settings import AvatarSettings
 
 RECENT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -34,7 +34,7 @@ LISTENING = 0.012
 class WorldNode(StageNode):
     def __init__(self) -> None:
         super().__init__("world")
-        self.give_way()
+        self.lower_priority()
         self._screen = Live(self, ScreenSettings, copy, only=("draw_rate",))
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
         stages = (
@@ -50,8 +50,8 @@ class WorldNode(StageNode):
             open_viewer(self, self._screen.value, make) if declare(self, WithViewer).viewer else None
         )
         self._diagnostics = Diagnostics(self)
-        self.follow(POSES, "pose/body", self._on_bodies, RECENT)
-        self._timer = self.every(LISTENING, self._tick)
+        self.create_subscription(MultiDOFJointState, "pose/body", self._on_bodies, RECENT, count_drops=True)
+        self._timer = self.create_timer(LISTENING, self._tick, clock=STEADY_CLOCK)
 
     def _on_bodies(self, message: Message) -> None:
         bodies = decode_poses(message, BONES)

@@ -5,6 +5,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from std_srvs.srv import Trigger
+
 from pose_capture.calibration.bumps import CHECK
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.keeper import RigKeeper
@@ -16,8 +18,8 @@ from pose_core.io.image_files import png
 from pose_core.rig import Rig, read_rig, write_rig
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
-from pose_ros.nodes.camera_topics import PictureListener
-from pose_ros.nodes.diagnostics import Diagnostics, Status, listen_for_bumps
+from pose_ros.nodes.camera_topics import ImageSubscriber
+from pose_ros.nodes.diagnostics import Diagnostics, Status, subscribe_to_bumps
 from pose_ros.nodes.parameters import Live, declare
 from pose_ros.nodes.rig_topics import RigPublisher
 from pose_ros.nodes.stage_node import StageNode
@@ -41,15 +43,15 @@ class CalibratorNode(StageNode):
 
         self._publisher = RigPublisher(self, self._cameras, declare(self, FrameSettings))
         self._listeners = {
-            camera: PictureListener(
+            camera: ImageSubscriber(
                 self, f"{namespace(camera)}/image_raw", camera, transport, self._on_frame, needed=not rig
             )
             for camera in self._cameras
         }
-        listen_for_bumps(self, self._cameras, self._on_bump)
+        subscribe_to_bumps(self, self._cameras, self._on_bump)
         self.create_timer(0.2, self._step)
         self._diagnostics = Diagnostics(self, wanted=lambda: self._keeper.calibrating, own=self._status)
-        self.trigger("recalibrate", self._recalibrate)
+        self.create_service(Trigger, "~/recalibrate", self._on_recalibrate)
         self._publish()
 
     def _checked(self, settings: CalibrationSettings) -> CalibrationSettings:
@@ -60,9 +62,13 @@ class CalibratorNode(StageNode):
         if self._keeper.calibrating:  # a rig in use is replaced only on request
             self._keeper.restart(settings)
 
-    def _recalibrate(self) -> str:
+    def _on_recalibrate(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._keeper.restart(self._settings.value)
-        return "Calibrating. The present rig holds until that succeeds; /diagnostics says what is missing."
+        response.success = True
+        response.message = (
+            "Calibrating. The present rig holds until that succeeds; /diagnostics says what is missing."
+        )
+        return response
 
     def _status(self) -> Status:
         keeper = self._keeper

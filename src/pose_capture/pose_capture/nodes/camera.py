@@ -13,7 +13,7 @@ from pose_capture.nodes.in_step import in_step, thinned
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source, open_source, redact
 from pose_core.frame import Frame
-from pose_ros.nodes.camera_topics import PicturePublisher
+from pose_ros.nodes.camera_topics import ImagePublisher
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import StageNode
 
@@ -26,7 +26,7 @@ class CameraNode(StageNode):
         spec = declare(self, CameraSettings, public=redact).source
         settings, timing = declare(self, SourceSettings), declare(self, InStepSettings)
         playback = declare(self, PlaybackSettings)
-        self._pictures = PicturePublisher(self)
+        self._pictures = ImagePublisher(self)
         self._stop = Event()
 
         source = open_source(os.environ.get(SOURCE_VARIABLE) or spec, settings, self.camera)

@@ -6,6 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from sensor_msgs.msg import JointState, MultiDOFJointState, PointCloud2
+from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
+
 from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import Landmarks
@@ -20,7 +24,6 @@ from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.clock_offset import ClockOffsetEstimator
 from pose_estimation.sync.synchronizer import PATIENCE, ApproximateTimeSynchronizer, OneCamera
 from pose_ros.codecs.hands import encode_hand, hand_topic
-from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import encode_keypoints
 from pose_ros.codecs.messages import Captures, Message, header
 from pose_ros.codecs.poses import encode_poses
@@ -29,9 +32,9 @@ from pose_ros.codecs.transforms import encode_tf
 from pose_ros.names import first_person
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import Live, declare
-from pose_ros.nodes.rig_topics import RigListener
-from pose_ros.nodes.stage_node import StageNode, heard
-from pose_ros.nodes.types import CLOUD, POSES, TF, TYPES
+from pose_ros.nodes.rig_topics import RigSubscriber
+from pose_ros.nodes.stage_node import STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 from pose_ros.settings import CameraListSettings, FrameSettings, RigSettings
 
 LEFT_BEHIND = 5.0
@@ -56,17 +59,18 @@ class FusionNode(StageNode):
         self._people: tuple[Pose, ...] = ()
         self._seats = PersonSelector()
 
-        self._body, self._keypoints = self.offer(POSES, "pose/body"), self.offer(CLOUD, "pose/keypoints")
-        self._hands = {side: self.offer(JOINT_STATE, hand_topic(side)) for side in SIDES}
-        self._tf = self.offer(TF, "/tf") if len(cameras) == 1 else None
-        self._patience = self.alarm(PATIENCE, lambda: self._fit(self._grouper.flush()))
-        self._silence = self.alarm(self._timeout.value, self._on_silence)
+        self._body = self.create_publisher(MultiDOFJointState, "pose/body", STREAM)
+        self._keypoints = self.create_publisher(PointCloud2, "pose/keypoints", STREAM)
+        self._hands = {side: self.create_publisher(JointState, hand_topic(side), STREAM) for side in SIDES}
+        self._tf = self.create_publisher(TFMessage, "/tf", STREAM) if len(cameras) == 1 else None
+        self._patience = self.create_one_shot_timer(PATIENCE, lambda: self._fit(self._grouper.flush()))
+        self._silence = self.create_one_shot_timer(self._timeout.value, self._on_silence)
         timeline = ClockOffsetEstimator()
         self._inlets = [Inlet(self, camera, timeline, self._on_view) for camera in cameras]
         reader = RigReader(cameras, self._frames, rig)
-        self._places = RigListener(self, reader, self._frames, self._on_rig, self._on_lens)
+        self._places = RigSubscriber(self, reader, self._frames, self._on_rig, self._on_lens)
         self._diagnostics = Diagnostics(self, own=self._status, cameras=self._camera_statuses)
-        self.trigger("reset", self._reset)
+        self.create_service(Trigger, "~/reset", self._on_reset)
 
     def _checked(self, settings: FusionSettings) -> FusionSettings:
         settings.check_mirror(self._cameras)
@@ -81,9 +85,10 @@ class FusionNode(StageNode):
         if not self._silence.is_canceled():
             self._silence.reset()
 
-    def _reset(self) -> str:
+    def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._fusion.reset()
-        return "The body will be measured anew."
+        response.success, response.message = True, "The body will be measured anew."
+        return response
 
     def _on_lens(self, lens: Camera) -> None:
         if self._one_camera:
@@ -124,7 +129,7 @@ class FusionNode(StageNode):
         self._diagnostics.count(poses.stamp)
         if self._tf and (guess := self._fusion.camera):
             frame = self._captures.newest.frame_id
-            if frame and (link := self._places.place(guess, frame)) and heard(self._tf):
+            if frame and (link := self._places.place(guess, frame)) and has_subscribers(self._tf):
                 self._tf.publish(encode_tf(TYPES, link, stamped))
 
     def _on_silence(self) -> None:
@@ -133,13 +138,13 @@ class FusionNode(StageNode):
 
     def _publish(self, poses: Poses, stamped: Message) -> None:
         self._people = poses.people
-        if heard(self._body):
+        if has_subscribers(self._body):
             self._body.publish(encode_poses(TYPES, poses, stamped))
-        if heard(self._keypoints):
+        if has_subscribers(self._keypoints):
             self._keypoints.publish(encode_keypoints(TYPES, poses, stamped))
         seated = self._seats(poses)
         for hand in poses.hands:
-            if hand.person in seated and heard(self._hands[hand.side]):
+            if hand.person in seated and has_subscribers(self._hands[hand.side]):
                 self._hands[hand.side].publish(encode_hand(TYPES, hand.side, hand.angles, stamped))
 
     def _status(self) -> Status:

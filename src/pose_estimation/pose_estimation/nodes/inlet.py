@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from sensor_msgs.msg import PointCloud2
+
 from pose_core.landmarks import Landmarks
 from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.sync.clock_offset import ClockOffsetEstimator
@@ -12,8 +14,7 @@ from pose_ros.codecs.messages import Message
 from pose_ros.meter import Meter
 from pose_ros.names import namespace
 from pose_ros.nodes.diagnostics import BUMPED, Status
-from pose_ros.nodes.stage_node import StageNode
-from pose_ros.nodes.types import CLOUD
+from pose_ros.nodes.stage_node import NEWEST, StageNode
 
 
 class Inlet:
@@ -30,7 +31,9 @@ class Inlet:
         self.size = (0, 0)
         """Of its pictures; zero until it has shown somebody."""
         self._meter = Meter(time.monotonic())
-        node.follow(CLOUD, f"{namespace(camera)}/landmarks", self._receive)
+        node.create_subscription(
+            PointCloud2, f"{namespace(camera)}/landmarks", self._receive, NEWEST, count_drops=True
+        )
 
     def status(self, health: ViewHealth, miss: float | None) -> Status:
         figures: dict[str, object] = {

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from sensor_msgs.msg import PointCloud2
+
 from pose_core.frame import Frame
 from pose_core.landmarks import Sighting
 from pose_estimation.landmarker import make_landmarker
@@ -9,11 +11,11 @@ from pose_estimation.node_settings import RivalSettings
 from pose_estimation.settings import LandmarkSettings
 from pose_ros.codecs.landmarks import encode_landmarks
 from pose_ros.codecs.messages import Message
-from pose_ros.nodes.camera_topics import PictureListener
+from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import Live, declare
-from pose_ros.nodes.stage_node import StageNode, heard
-from pose_ros.nodes.types import CLOUD, TYPES
+from pose_ros.nodes.stage_node import STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 from pose_ros.settings import TransportSettings
 
 
@@ -23,11 +25,11 @@ class LandmarksNode(StageNode):
         cameras = 2 if declare(self, RivalSettings).rivals else 1
         self._landmarker = Live(self, LandmarkSettings, partial(make_landmarker, cameras=cameras))
         transport = declare(self, TransportSettings).transport
-        self._landmarks = self.offer(CLOUD, "landmarks")
+        self._landmarks = self.create_publisher(PointCloud2, "landmarks", STREAM)
         self._people: tuple[Sighting, ...] = ()
-        wanted = partial(heard, self._landmarks)
+        wanted = partial(has_subscribers, self._landmarks)
         self._diagnostics = Diagnostics(self, wanted=wanted, own=self._status)
-        PictureListener(self, "image_raw", self.camera, transport, self._on_frame, wanted)
+        ImageSubscriber(self, "image_raw", self.camera, transport, self._on_frame, wanted)
 
     def _on_frame(self, frame: Frame, header: Message) -> None:
         view = self._landmarker.value(frame)

@@ -8,6 +8,7 @@ from functools import partial
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from pose_core.frame import Frame, JpegPicture
 from pose_ros.codecs.cameras import encode_camera_info
@@ -16,11 +17,11 @@ from pose_ros.codecs.messages import BadMessage, Message, header
 from pose_ros.names import optical_frame
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import LATCHED, NEWEST, StageNode, heard
-from pose_ros.nodes.types import CAMERA_INFO, TYPES
+from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 from pose_ros.settings import FrameSettings, PictureSettings, TransportSettings
 
-_PICTURES = {"raw": "sensor_msgs/msg/Image", "compressed": "sensor_msgs/msg/CompressedImage"}
+_PICTURES = {"raw": Image, "compressed": CompressedImage}
 _WHOLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 _LOOK_PERIOD = 0.5
 _LOOKS_BEFORE_NOTICE = 30
@@ -33,7 +34,7 @@ def _picture_topic(node: StageNode, base: str, transport: str) -> str:
     return base if transport == "raw" else f"{node.resolve_topic_name(base)}/compressed"
 
 
-class PicturePublisher:
+class ImagePublisher:
     """Sends frames on `image_raw` or `image_raw/compressed`, and does no work while nobody listens."""
 
     def __init__(self, node: StageNode) -> None:
@@ -41,13 +42,15 @@ class PicturePublisher:
         self._node, self._transport = node, declare(node, TransportSettings).transport
         self._frame_id = optical_frame(node.camera, frames.frame_prefix)
         self._pictures: Publisher | None = None
-        self._info = node.offer(CAMERA_INFO, "camera_info", LATCHED) if settings.camera_info else None
+        self._info = (
+            node.create_publisher(CameraInfo, "camera_info", LATCHED) if settings.camera_info else None
+        )
         self._size = (0, 0)
         self._diagnostics = Diagnostics(node, wanted=lambda: self.wanted)
 
     @property
     def wanted(self) -> bool:
-        return self._pictures is None or heard(self._pictures)
+        return self._pictures is None or has_subscribers(self._pictures)
 
     def publish(self, frame: Frame) -> None:
         picture, stamped = frame.picture, header(TYPES, frame.stamp, self._frame_id)
@@ -55,7 +58,7 @@ class PicturePublisher:
             if self._transport == "auto":
                 self._transport = "compressed" if isinstance(picture, JpegPicture) else "raw"
             topic = _picture_topic(self._node, "image_raw", self._transport)
-            self._pictures = self._node.offer(_PICTURES[self._transport], topic)
+            self._pictures = self._node.create_publisher(_PICTURES[self._transport], topic, STREAM)
         if self._info and picture.size != self._size:
             self._size = picture.size
             self._info.publish(encode_camera_info(TYPES, picture.size, stamped))
@@ -65,7 +68,7 @@ class PicturePublisher:
             self._diagnostics.count(frame.stamp)
 
 
-class PictureListener:
+class ImageSubscriber:
     """Calls back with each newest frame and its header, in whichever way the camera offers them.
 
     A picture is many packets, and best effort loses it with any one of them. So this listens reliably where
@@ -94,7 +97,7 @@ class PictureListener:
         self._vain_looks = 0
         self._stamp: float | None = None
         self._resting_until = 0.0
-        node.every(_LOOK_PERIOD, self._look)
+        node.create_timer(_LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
         self._look()
 
     def rest(self, seconds: float) -> None:
@@ -124,7 +127,9 @@ class PictureListener:
 
     def _subscribe(self, transport: str, reliable: bool) -> Subscription:
         qos = QoSProfile(depth=self._queue, reliability=(_WHOLE if reliable else NEWEST).reliability)
-        return self._node.follow(_PICTURES[transport], self._topics[transport], self._receive, qos)
+        return self._node.create_subscription(
+            _PICTURES[transport], self._topics[transport], self._receive, qos, count_drops=True
+        )
 
     def _receive(self, message: Message) -> None:
         frame = decode_frame(message, self._camera)
@@ -134,9 +139,9 @@ class PictureListener:
         self._callback(frame, message.header)
 
 
-def listen_to_camera_info(node: StageNode, topic: str, callback: Callable[[Message], None]) -> None:
+def subscribe_to_camera_info(node: StageNode, topic: str, callback: Callable[[Message], None]) -> None:
     """Hear it whether it streams, is sent once, or was latched before we came."""
-    subscribe = partial(node.listen, CAMERA_INFO, topic, callback)
+    subscribe = partial(node.create_subscription, CameraInfo, topic, callback)
 
     def look() -> None:
         # Asking a driver for what it does not offer would fill its log with warnings.
@@ -146,4 +151,4 @@ def listen_to_camera_info(node: StageNode, topic: str, callback: Callable[[Messa
             node.destroy_timer(timer)
 
     subscribe(NEWEST)
-    timer = node.every(_LOOK_PERIOD, look)
+    timer = node.create_timer(_LOOK_PERIOD, look, clock=STEADY_CLOCK)

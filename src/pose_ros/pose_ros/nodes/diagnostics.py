@@ -10,8 +10,8 @@ from rclpy.qos import QoSProfile
 from pose_ros.codecs.messages import header
 from pose_ros.meter import Meter
 from pose_ros.names import namespace
-from pose_ros.nodes.stage_node import StageNode, heard
-from pose_ros.nodes.types import DIAGNOSTICS, TYPES
+from pose_ros.nodes.stage_node import STEADY_CLOCK, STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 
 BUMPED = "Bumped: left out of the fit"
 _SHARED_BY_MANY = QoSProfile(depth=20)
@@ -40,15 +40,15 @@ class Diagnostics:
         """A stage whose output is not `wanted` may rest. `own` and `cameras` add what only it knows."""
         self._node, self._wanted, self._own, self._cameras = node, wanted, own, cameras
         self._meter = Meter(time.monotonic())
-        self._publisher = node.offer(DIAGNOSTICS, "/diagnostics")
-        node.every(1.0, self._publish)
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", STREAM)
+        node.create_timer(1.0, self._publish, clock=STEADY_CLOCK)
 
     def count(self, stamp: float) -> None:
         """Note a result for the picture with this stamp. Any thread may."""
         self._meter.count(self._node.now() - stamp, time.monotonic())
 
     def _publish(self) -> None:
-        if not heard(self._publisher):
+        if not has_subscribers(self._publisher):
             return
         own, figures = self._own(), self._meter.figures(time.monotonic())
         resting = not self._wanted()
@@ -71,7 +71,7 @@ class Diagnostics:
         )
 
 
-def listen_for_bumps(node: StageNode, cameras: Sequence[str], callback: Callable[[str], None]) -> None:
+def subscribe_to_bumps(node: StageNode, cameras: Sequence[str], callback: Callable[[str], None]) -> None:
     """Call back with a camera's name, for as long as it is reported as bumped."""
     names = {_hardware(node, camera): camera for camera in cameras}
 
@@ -80,7 +80,7 @@ def listen_for_bumps(node: StageNode, cameras: Sequence[str], callback: Callable
             if status.message == BUMPED and status.hardware_id in names:
                 callback(names[status.hardware_id])
 
-    node.listen(DIAGNOSTICS, "/diagnostics", receive, _SHARED_BY_MANY)
+    node.create_subscription(DiagnosticArray, "/diagnostics", receive, _SHARED_BY_MANY)
 
 
 def _hardware(node: StageNode, camera: str) -> str:

@@ -4,19 +4,22 @@ import math
 import time
 
 import numpy as np
+from sensor_msgs.msg import JointState, MultiDOFJointState
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
 
 from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
-from pose_ros.codecs.joints import JOINT_STATE
-from pose_ros.codecs.markers import MARKERS, encode_markers
+from pose_ros.codecs.markers import encode_markers
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.human_model import Human
 from pose_ros.names import body_id
 from pose_ros.nodes.diagnostics import Diagnostics
-from pose_ros.nodes.stage_node import LATCHED, StageNode, heard
-from pose_ros.nodes.types import POSES, TEXT, TF, TYPES
+from pose_ros.nodes.stage_node import LATCHED, NEWEST, STREAM, StageNode, has_subscribers
+from pose_ros.nodes.types import TYPES
 
 MAX_PEOPLE = 32
 GLANCE = 0.5
@@ -30,16 +33,24 @@ GONE = 5.0
 class HumansNode(StageNode):
     def __init__(self) -> None:
         super().__init__("humans")
-        self.give_way()
-        self._tf, self._markers = self.offer(TF, "/tf"), self.offer(MARKERS, "pose/markers")
+        self.lower_priority()
+        self._tf = self.create_publisher(TFMessage, "/tf", STREAM)
+        self._markers = self.create_publisher(MarkerArray, "pose/markers", STREAM)
         self._bodies: dict[int, _Body] = {}
         self._glanced = -math.inf
-        self._diagnostics = Diagnostics(self, wanted=self._heard)
-        self.follow(POSES, "pose/body", self._on_body, wanted=lambda: self._heard() or self._glance_due())
+        self._diagnostics = Diagnostics(self, wanted=self._has_subscribers)
+        self.create_subscription(
+            MultiDOFJointState,
+            "pose/body",
+            self._on_body,
+            NEWEST,
+            count_drops=True,
+            only_if=lambda: self._has_subscribers() or self._glance_due(),
+        )
         self.create_timer(GONE / 2, self._withdraw)
 
-    def _heard(self) -> bool:
-        return heard(self._tf, self._markers, *(body.joints for body in self._bodies.values()))
+    def _has_subscribers(self) -> bool:
+        return has_subscribers(self._tf, self._markers, *(body.joints for body in self._bodies.values()))
 
     def _glance_due(self) -> bool:
         return time.monotonic() - self._glanced > GLANCE
@@ -52,15 +63,15 @@ class HumansNode(StageNode):
         frames = []
         for pose in people:
             name, joints = body_id(pose.person), self._bodies[pose.person].joints
-            if heard(self._tf, joints):
+            if has_subscribers(self._tf, joints):
                 human = Human.of(pose)
-                if heard(joints):
+                if has_subscribers(joints):
                     joints.publish(encode_joint_states(TYPES, name, human, message.header))
-                if heard(self._tf):
+                if has_subscribers(self._tf):
                     frames += encode_frames(TYPES, name, human, message.header)
         if frames:
-            self._tf.publish(TYPES[TF](transforms=frames))
-        if heard(self._markers):
+            self._tf.publish(TFMessage(transforms=frames))
+        if has_subscribers(self._markers):
             self._markers.publish(encode_markers(TYPES, people, message.header))
         self._diagnostics.count(poses.stamp)
 
@@ -86,8 +97,10 @@ class _Body:
     """One person's topics."""
 
     def __init__(self, node: StageNode, person: int) -> None:
-        self.joints = node.offer(JOINT_STATE, f"/humans/bodies/{body_id(person)}/joint_states")
-        self.urdf = node.offer(TEXT, f"/humans/bodies/{body_id(person)}/urdf", LATCHED)
+        self.joints = node.create_publisher(
+            JointState, f"/humans/bodies/{body_id(person)}/joint_states", STREAM
+        )
+        self.urdf = node.create_publisher(String, f"/humans/bodies/{body_id(person)}/urdf", LATCHED)
         self.seen = 0.0
         self._offsets = np.full((len(BONES) - 1, 3), np.inf)
 
@@ -96,4 +109,4 @@ class _Body:
         offsets = pose.translations[[*map(pose.bones.index, BONES[1:])]]
         if np.abs(offsets - self._offsets).max() > GROWN:
             self._offsets = offsets
-            self.urdf.publish(TYPES[TEXT](data=urdf(pose)))
+            self.urdf.publish(String(data=urdf(pose)))

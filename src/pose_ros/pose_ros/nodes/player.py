@@ -6,6 +6,8 @@ from pathlib import Path
 
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo
 
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
@@ -21,11 +23,10 @@ from pose_ros.codecs.messages import header
 from pose_ros.names import namespace, optical_frame
 from pose_ros.nodes.parameters import Live, declare
 from pose_ros.nodes.rig_topics import RigPublisher
-from pose_ros.nodes.stage_node import LATCHED, StageNode
-from pose_ros.nodes.types import CAMERA_INFO, TYPES
+from pose_ros.nodes.stage_node import LATCHED, STEADY_CLOCK, STREAM, StageNode
+from pose_ros.nodes.types import TYPES, message_class
 from pose_ros.settings import FrameSettings, RigSettings
 
-CLOCK = "rosgraph_msgs/msg/Clock"
 TICK = 0.01
 CLOCK_PERIOD = 0.02
 """Each message on /clock wakes every node."""
@@ -43,22 +44,27 @@ class PlayerNode(StageNode):
         chosen, frames = declare(self, BagSettings), declare(self, FrameSettings)
         self._awaited, rig_file = declare(self, AudienceSettings).wait_for, declare(self, RigSettings).rig
         bag = Bag(as_path(chosen.bag))
-        self._outlets: dict[str, Publisher] = {}
+        self._topic_publishers: dict[str, Publisher] = {}
         if chosen.cameras:
             cameras = bag_cameras(bag, chosen.cameras)
             names = [camera.name for camera in cameras]
             for camera in cameras:
                 kind, topic = bag.topics[camera.topic].kind, f"{namespace(camera.name)}/image_raw"
                 topic = f"{self.resolve_topic_name(topic)}/compressed" if kind == COMPRESSED else topic
-                self._outlets[camera.topic] = self.offer(kind, topic)
+                self._topic_publishers[camera.topic] = self.create_publisher(
+                    message_class(kind), topic, STREAM
+                )
             if rig := read_rig(Path(rig_file)).paired(names) if rig_file else bag_rig(cameras):
                 RigPublisher(self, names, frames).publish(rig)
             else:
-                self._offer_lenses(cameras, frames)
+                self._publish_lenses(cameras, frames)
             self._playback = Playback(bag, {camera.topic: camera.first for camera in cameras})
         elif topics := take_topics(bag):
-            self._outlets = {topic: self.offer(KINDS[name], name) for name, topic in topics.items()}
-            self._playback = Playback(bag, dict.fromkeys(self._outlets))
+            self._topic_publishers = {
+                topic: self.create_publisher(message_class(KINDS[name]), name, STREAM)
+                for name, topic in topics.items()
+            }
+            self._playback = Playback(bag, dict.fromkeys(self._topic_publishers))
         else:
             raise bag.lacks(f"{BODIES} topic", "To play pictures, name their cameras.")
 
@@ -66,18 +72,20 @@ class PlayerNode(StageNode):
         self._steering = Live(self, PlayerSettings, self._checked)
         self._playback.seek(self._steering.value.position)
         self.add_post_set_parameters_callback(self._on_set)  # to seek to the same position again, too
-        self._time = self.offer(CLOCK, "/clock")
+        self._time = self.create_publisher(Clock, "/clock", STREAM)
         self._ticked = self._told = self._busy = time.monotonic()
         self._started = False
-        self.every(TICK, self._tick)
+        self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
 
-    def _offer_lenses(self, cameras: list[BagCamera], frames: FrameSettings) -> None:
+    def _publish_lenses(self, cameras: list[BagCamera], frames: FrameSettings) -> None:
         if len(cameras) > 1:
             log.warning("The bag has no rig, so only %s is tracked. Give one with rig:=.", cameras[0].name)
         for camera in cameras:
             if lens := bag_lens(camera):
                 stamped = header(TYPES, camera.first / 1e9, optical_frame(camera.name, frames.frame_prefix))
-                publisher = self.offer(CAMERA_INFO, f"{namespace(camera.name)}/camera_info", LATCHED)
+                publisher = self.create_publisher(
+                    CameraInfo, f"{namespace(camera.name)}/camera_info", LATCHED
+                )
                 publisher.publish(encode_camera_info(TYPES, lens, stamped))
 
     def _checked(self, settings: PlayerSettings) -> PlayerSettings:
@@ -104,11 +112,11 @@ class PlayerNode(StageNode):
         else:
             self._busy = now
             for record in [] if settings.paused else playback.advance(seconds * settings.rate):
-                self._outlets[record.topic].publish(record.data)
+                self._topic_publishers[record.topic].publish(record.data)
         if now >= self._told + CLOCK_PERIOD - TICK / 2:
             self._told, (sec, nanosec) = now, divmod(playback.now, 10**9)
             moment = TYPES["builtin_interfaces/msg/Time"](sec=sec, nanosec=nanosec)
-            self._time.publish(TYPES[CLOCK](clock=moment))
+            self._time.publish(Clock(clock=moment))
 
     def _await_audience(self, now: float) -> None:
         topics = map(self.resolve_topic_name, self._awaited)

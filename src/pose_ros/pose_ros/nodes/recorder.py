@@ -20,17 +20,17 @@ from pose_ros.codecs.images import encode_compressed
 from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
-from pose_ros.nodes.camera_topics import PictureListener
+from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import StageNode
-from pose_ros.nodes.types import CAMERA_INFO, POSES, TF, message_class
+from pose_ros.nodes.stage_node import STEADY_CLOCK, StageNode
+from pose_ros.nodes.types import message_class
 from pose_ros.settings import RecordSettings
 
 TOPICS = {
     **KINDS,
-    "avatar/pose": POSES,
-    "/tf": TF,
-    "/tf_static": TF,
+    "avatar/pose": "sensor_msgs/msg/MultiDOFJointState",
+    "/tf": "tf2_msgs/msg/TFMessage",
+    "/tf_static": "tf2_msgs/msg/TFMessage",
     "robot/target_states": JOINT_STATE,
     "robot/joint_trajectory": TRAJECTORY,
     "robot/enabled": "std_msgs/msg/Bool",
@@ -58,15 +58,17 @@ class RecorderNode(StageNode):
             path = next(name for name in names if not name.exists())
         self._bag = BagWriter(path, own.resume)
         self.resources.callback(self._bag.close)
-        self._heard: dict[tuple[str, DurabilityPolicy], Subscription] = {}
-        self._topics = TOPICS | {f"{namespace(camera)}/camera_info": CAMERA_INFO for camera in own.cameras}
+        self._subscribed: dict[tuple[str, DurabilityPolicy], Subscription] = {}
+        self._topics = TOPICS | {
+            f"{namespace(camera)}/camera_info": "sensor_msgs/msg/CameraInfo" for camera in own.cameras
+        }
         self._early: list[tuple[str, str, bytes]] = []
         self._time = self._rewound = 0
         for camera in own.cameras if settings.record_images else ():
             base = f"{namespace(camera)}/image_raw"
             keep = partial(self._on_frame, f"{self.resolve_topic_name(base)}/compressed")
-            PictureListener(self, base, camera, "auto", keep, queue=PICTURE_QUEUE)
-        self.every(LOOK_PERIOD, self._look)
+            ImageSubscriber(self, base, camera, "auto", keep, queue=PICTURE_QUEUE)
+        self.create_timer(LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
         log.info(
             "Recording to %s, %s pictures.", path.resolve(), "WITH" if settings.record_images else "without"
         )
@@ -79,12 +81,12 @@ class RecorderNode(StageNode):
             for durability in {offer.durability for offer in offers} & _DURABILITIES:
                 reliable = all(o.reliability == _RELIABLE for o in offers if o.durability == durability)
                 reliability = _RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-                if old := self._heard.get((name, durability)):
+                if old := self._subscribed.get((name, durability)):
                     if reliable or old.qos_profile.reliability == reliability:
                         continue
                     self.destroy_subscription(old)
                 qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
-                self._heard[name, durability] = self.create_subscription(
+                self._subscribed[name, durability] = self.create_subscription(
                     message_class(kind), name, partial(self._keep, topic, kind), qos, raw=True
                 )
 

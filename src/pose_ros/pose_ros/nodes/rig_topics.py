@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo
+from tf2_msgs.msg import TFMessage
 
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
@@ -14,9 +16,9 @@ from pose_core.rig import Rig
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.rigs import RigReader, encode_rig
 from pose_ros.names import namespace
-from pose_ros.nodes.camera_topics import listen_to_camera_info
-from pose_ros.nodes.stage_node import LATCHED, StageNode
-from pose_ros.nodes.types import CAMERA_INFO, TF, TYPES
+from pose_ros.nodes.camera_topics import subscribe_to_camera_info
+from pose_ros.nodes.stage_node import LATCHED, STEADY_CLOCK, StageNode
+from pose_ros.nodes.types import TYPES
 from pose_ros.settings import FrameSettings
 
 _LATCHED_BY_MANY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -30,9 +32,10 @@ _JITTER = 0.005
 class RigPublisher:
     def __init__(self, node: StageNode, cameras: Sequence[str], frames: FrameSettings) -> None:
         self._node, self._frames = node, frames
-        self._tf = node.offer(TF, "/tf_static", LATCHED)
+        self._tf = node.create_publisher(TFMessage, "/tf_static", LATCHED)
         self._infos = {
-            name: node.offer(CAMERA_INFO, f"{namespace(name)}/camera_info", LATCHED) for name in cameras
+            name: node.create_publisher(CameraInfo, f"{namespace(name)}/camera_info", LATCHED)
+            for name in cameras
         }
 
     def publish(self, rig: Rig) -> None:
@@ -42,7 +45,7 @@ class RigPublisher:
         self._tf.publish(tf)
 
 
-class RigListener:
+class RigSubscriber:
     """Calls back once every camera is known, and again whenever one changes.
 
     A chain may pass through /tf, as on a robot or a pan-tilt head. That topic is busy, so it is heard only
@@ -64,10 +67,10 @@ class RigListener:
         self._hears_tf = False
         self._guesses: deque[tuple[str, float]] = deque(maxlen=300)
         """Child frame and x of our own latest links, to know them from a true one when they come back."""
-        node.listen(TF, "/tf_static", self._on_static, _LATCHED_BY_MANY)
+        node.create_subscription(TFMessage, "/tf_static", self._on_static, _LATCHED_BY_MANY)
         for camera in reader.cameras:
-            listen_to_camera_info(node, f"{namespace(camera)}/camera_info", partial(self._on_info, camera))
-        node.every(_LOOK_PERIOD, self._look)
+            subscribe_to_camera_info(node, f"{namespace(camera)}/camera_info", partial(self._on_info, camera))
+        node.create_timer(_LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
 
     def place(self, guess: Camera, frame: str) -> dict[str, Floats]:
         """The link from the world that puts a lone camera's frame where it is guessed to be.
@@ -108,9 +111,9 @@ class RigListener:
             publishers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name("/tf"))
             if {publisher.node_name for publisher in publishers} - _NOT_FOREIGN:
                 self._hears_tf = True
-                self._node.listen(TF, "/tf", self._on_tf, _SHARED_BY_MANY)
+                self._node.create_subscription(TFMessage, "/tf", self._on_tf, _SHARED_BY_MANY)
         elif self._moving:
             while self._moving:
                 with suppress(BadMessage):  # somebody else's broken frame is no reason to stop
-                    self._reader.add_tf(TYPES[TF](transforms=[self._moving.popitem()[1]]))
+                    self._reader.add_tf(TFMessage(transforms=[self._moving.popitem()[1]]))
             self._tell()

@@ -17,23 +17,24 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
-from std_srvs.srv import Trigger
 
 from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.dds.loopback import tie_if_closed
 from pose_ros.nodes.parameters import last_word, typed
 from pose_ros.nodes.process import cause_of
-from pose_ros.nodes.types import message_class
 
 STREAM = QoSProfile(depth=2, reliability=ReliabilityPolicy.RELIABLE)
-"""For what we publish: reliable, since a reliable subscriber hears nothing from a best-effort publisher."""
+"""For publishers: reliable, since a reliable subscriber hears nothing from a best-effort publisher."""
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""For what we hear: from any publisher, and with a queue of one, so that delay never builds up."""
+"""For subscriptions: from any publisher, and with a queue of one, so that delay never builds up."""
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-"""For what is said once, and must reach those who come later."""
+"""For what is published once, and must reach subscribers that start later."""
+
+STEADY_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)
+"""For timers on real time, which go on while simulated time is paused."""
 
 WARNING_PERIOD = 5.0
 
@@ -53,9 +54,9 @@ class StageNode(Node):
         self.finished = False
         """Set it to end the process."""
         self.dropped: int | str = 0
-        """How many messages of the topics that it follows never got their turn; "unknown" on some RMWs."""
+        """How many messages of its main input were never processed; "unknown" on some RMWs."""
         self.transit = 0.0
-        """Of the message that it follows now: its arrival by our clock, less its sending by the sender's."""
+        """Of its main input's present message: its arrival by our clock, less its sending by the sender's."""
         self.add_pre_set_parameters_callback(lambda given: [typed(self, each) for each in given])
         logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_RosLog(self)], force=True)
 
@@ -64,7 +65,7 @@ class StageNode(Node):
         """For a node that serves one camera, that camera's name: the last part of the namespace."""
         return self.get_namespace().rpartition("/")[2] or "camera"
 
-    def give_way(self) -> None:
+    def lower_priority(self) -> None:
         """Let the nodes that track go first when the processor is short. Call it before making threads."""
         if hasattr(os, "nice"):
             os.nice(5)
@@ -77,73 +78,63 @@ class StageNode(Node):
         """Seconds to measure waits by: steady ones, or simulated ones, so that a slow replay waits longer."""
         return self.now() if self.get_clock().ros_time_is_active else time.monotonic()
 
-    def every(self, period: float, callback: Callable[[], object]) -> Timer:
-        """A timer on real time, which goes on while simulated time is paused."""
-        return self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    def create_one_shot_timer(self, delay: float, callback: Callable[[], None]) -> Timer:
+        """A timer that fires once, `delay` seconds of `elapsed` time after each `reset`."""
 
-    def alarm(self, delay: float, callback: Callable[[], None]) -> Timer:
-        """A timer that rings once, `delay` seconds of `elapsed` time after each `reset`."""
-
-        def ring() -> None:
+        def fire() -> None:
             timer.cancel()
             callback()
 
-        timer = (self.create_timer if self.get_clock().ros_time_is_active else self.every)(delay, ring)
+        clock = self.get_clock() if self.get_clock().ros_time_is_active else STEADY_CLOCK
+        timer = self.create_timer(delay, fire, clock=clock)
         timer.cancel()
         return timer
 
-    def offer(self, kind: str, topic: str, qos: QoSProfile = STREAM) -> Publisher:
-        # Each event handler is one more thing for rclpy to go through, in Python, on every message.
-        events = PublisherEventCallbacks(use_default_callbacks=False)
-        return self.create_publisher(message_class(kind), topic, qos, event_callbacks=events)
+    def create_publisher(
+        self, msg_type: type, topic: str, qos_profile: QoSProfile, **options: Any
+    ) -> Publisher:
+        """As in rclpy, but with no default event handlers: the executor would poll each on every message."""
+        options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(msg_type, topic, qos_profile, **options)
 
-    def trigger(self, name: str, action: Callable[[], str]) -> None:
-        """Offer the service `<node>/<name>`, which answers with what `action` returns."""
-        self.create_service(
-            Trigger, f"~/{name}", lambda _request, _response: Trigger.Response(success=True, message=action())
-        )
-
-    def listen(
-        self, kind: str, topic: str, callback: Callable[[Message], None], qos: QoSProfile = NEWEST
-    ) -> Subscription:
-        """Subscribe. If `callback` raises `BadMessage`, the message is dropped with a throttled warning."""
-        guarded = dropping_bad(callback, self.resolve_topic_name(topic))
-        return self._subscribe(kind, topic, guarded, qos, raw=False)
-
-    def follow(
+    def create_subscription(
         self,
-        kind: str,
+        msg_type: type,
         topic: str,
         callback: Callable[[Message], None],
-        qos: QoSProfile = NEWEST,
-        wanted: Callable[[], bool] | None = None,
+        qos_profile: QoSProfile,
+        *,
+        count_drops: bool = False,
+        only_if: Callable[[], bool] | None = None,
+        **options: Any,
     ) -> Subscription:
-        """Listen to the stage's input: count its drops, and unpack no message that is not `wanted`."""
+        """As in rclpy, but a `BadMessage` from `callback` drops that message with a throttled warning.
+
+        `count_drops` marks the stage's main input, which updates `dropped` and `transit`.
+        While `only_if` returns false, messages are discarded without being deserialised.
+        """
         guarded = dropping_bad(callback, self.resolve_topic_name(topic))
-        message_type, expected = message_class(kind), math.inf
+        expected = math.inf
 
         def receive(data: bytes | Message, info: dict[str, Any]) -> None:
             nonlocal expected
-            if (number := info.get("publication_sequence_number")) is None:
-                self.dropped = "unknown"
-            elif isinstance(self.dropped, int):
-                self.dropped += int(max(0, number - expected))
-                expected = number + 1
-            if wanted is None or wanted():
+            if count_drops:
+                if (number := info.get("publication_sequence_number")) is None:
+                    self.dropped = "unknown"
+                elif isinstance(self.dropped, int):
+                    self.dropped += int(max(0, number - expected))
+                    expected = number + 1
                 received, sent = info["received_timestamp"] or time.time_ns(), info["source_timestamp"]
                 self.transit = (received - sent) / 1e9 if sent else 0.0
-                guarded(deserialize_message(data, message_type) if wanted else data)
+            if only_if is None:
+                guarded(data)
+            elif only_if():
+                guarded(deserialize_message(data, msg_type))
 
-        # Taking the bytes first costs two more copies, which would double the cost of a picture.
-        return self._subscribe(kind, topic, receive, qos, raw=wanted is not None)
-
-    def _subscribe(
-        self, kind: str, topic: str, callback: Callable[..., None], qos: QoSProfile, raw: bool
-    ) -> Subscription:
-        events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return self.create_subscription(
-            message_class(kind), topic, callback, qos, event_callbacks=events, raw=raw
-        )
+        # Taking the bytes first costs two more copies, which would double the cost of an image.
+        options.setdefault("raw", only_if is not None)
+        options.setdefault("event_callbacks", SubscriptionEventCallbacks(use_default_callbacks=False))
+        return super().create_subscription(msg_type, topic, receive, qos_profile, **options)
 
 
 def dropping_bad(callback: Callable[[Message], None], topic: str) -> Callable[[Message], None]:
@@ -162,8 +153,7 @@ def dropping_bad(callback: Callable[[Message], None], topic: str) -> Callable[[M
     return guarded
 
 
-def heard(*publishers: Publisher) -> bool:
-    """Whether anybody listens to any of them."""
+def has_subscribers(*publishers: Publisher) -> bool:
     return any(publisher.get_subscription_count() for publisher in publishers)
 
 

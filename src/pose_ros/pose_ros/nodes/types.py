@@ -6,13 +6,6 @@ from typing import Any
 
 from pose_ros.codecs.messages import Message
 
-CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
-CLOUD = "sensor_msgs/msg/PointCloud2"
-DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
-POSES = "sensor_msgs/msg/MultiDOFJointState"
-TEXT = "std_msgs/msg/String"
-TF = "tf2_msgs/msg/TFMessage"
-
 
 def message_class(name: str) -> Any:
     """From a name such as `sensor_msgs/msg/Image`."""

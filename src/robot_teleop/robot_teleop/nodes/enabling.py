@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable
 
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
 from pose_core.errors import PoseError
-from pose_ros.codecs.controls import GESTURES, JOY
+from pose_ros.codecs.controls import GESTURES
 from pose_ros.codecs.messages import Message
 from pose_ros.nodes.stage_node import LATCHED, StageNode
 from robot_teleop.safety.deadman import DeadMan
@@ -26,10 +27,10 @@ class Enabling:
     ) -> None:
         """Offers `<name>/enable` and `<name>/enabled`, and hears `joy`. Calls `then` after each word."""
         self._deadman, self._then = deadman, then
-        self._publisher = node.offer("std_msgs/msg/Bool", f"{name}/enabled", LATCHED)
+        self._publisher = node.create_publisher(Bool, f"{name}/enabled", LATCHED)
         self.said = False
         self._publisher.publish(Bool(data=False))
-        node.listen(JOY, joy, self._on_joy, EVERY)
+        node.create_subscription(Joy, joy, self._on_joy, EVERY)
         node.create_service(SetBool, f"{name}/enable", self._on_request)
         button = f"hold button {deadman.button} on {node.resolve_topic_name(joy)}, or " * (
             deadman.button >= 0

@@ -3,15 +3,19 @@
 import logging
 import time
 
+from sensor_msgs.msg import JointState, MultiDOFJointState
+from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory
+
 from pose_core.io.files import as_path
 from pose_core.io.suggestions import find
-from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY, decode_joints, encode_joints, encode_trajectory
+from pose_ros.codecs.joints import decode_joints, encode_joints, encode_trajectory
 from pose_ros.codecs.messages import Message, header
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import LATCHED, StageNode
-from pose_ros.nodes.types import POSES, TYPES
+from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, StageNode
+from pose_ros.nodes.types import TYPES
 from robot_teleop.command import Command
 from robot_teleop.description.maps import read_map
 from robot_teleop.description.urdf import Urdf, parse_urdf, read_urdf
@@ -38,7 +42,7 @@ class RobotNode(StageNode):
             self._start(read_urdf(as_path(path)))
         else:
             log.info("Waiting for a URDF on %s.", self.resolve_topic_name("robot_description"))
-            self.listen("std_msgs/msg/String", "robot_description", self._on_description, LATCHED)
+            self.create_subscription(String, "robot_description", self._on_description, LATCHED)
 
     def _on_description(self, message: Message) -> None:
         if not self._description:
@@ -54,13 +58,13 @@ class RobotNode(StageNode):
         model = self._robot.model
         self._names = self._control.trajectory_joints or model.names
         self._columns = [find(name, model.joints, "moving joint", "The URDF") for name in self._names]
-        self._targets = self.offer(JOINT_STATE, "robot/target_states")
-        self._trajectories = self.offer(TRAJECTORY, "robot/joint_trajectory")
+        self._targets = self.create_publisher(JointState, "robot/target_states", STREAM)
+        self._trajectories = self.create_publisher(JointTrajectory, "robot/joint_trajectory", STREAM)
         self._enabling = Enabling(self, self._deadman, "robot", "joy", self._tick)
         self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._enabling.said}))
-        self.follow(POSES, "pose/body", self._on_body)
-        self.listen(JOINT_STATE, "joint_states", self._on_state, EVERY)
-        self.every(TICK, self._tick)
+        self.create_subscription(MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True)
+        self.create_subscription(JointState, "joint_states", self._on_state, EVERY)
+        self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
         self.resources.callback(self._on_exit)
 
     def _on_body(self, message: Message) -> None:
