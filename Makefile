@@ -1,10 +1,12 @@
 # Every target does its own set-up. It needs Python 3.11 or newer, and uses uv where there is one.
+# PYTHON=python3.14 chooses the Python of a new venv.
 
-PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 REFERENCE := .venv-mediapipe
 PEERS := .venv-peers
+NUMPY1 := .venv-numpy1
+NUMPY1_TESTS := tests/pose_core
 COMMA := ,
 
 # NumPy's thread pool only spins on arrays as small as ours.
@@ -15,14 +17,14 @@ PINS := $(if $(filter Linux,$(shell uname)),--constraint constraints.txt)
 WHEELS := --only-binary av --only-binary opencv-python-headless
 
 ifneq ($(shell uv --version 2>/dev/null),)
-venv = uv venv --quiet --python '$2' $1
+venv = uv venv --quiet --python '$(or $(PYTHON),$2)' $1
 install = uv pip install --quiet --compile-bytecode --python $1/bin/python
 else
-venv = $(PYTHON) -m venv $1
+venv = $(or $(PYTHON),python3) -m venv $1
 install = $1/bin/python -m pip install --quiet
 endif
 
-.PHONY: setup demo test lint format reference peers bench constraints
+.PHONY: setup demo test test-numpy1 lint format reference peers bench constraints
 
 setup: $(READY)
 
@@ -31,6 +33,10 @@ demo: $(READY)
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# A sample of the tests on ROS 2 Jazzy's NumPy, and on the older OpenCV that goes with it.
+test-numpy1: $(NUMPY1)/ready
+	$(NUMPY1)/bin/pytest --numprocesses 2 --dist loadfile $(or $(ARGS),$(NUMPY1_TESTS))
 
 lint: $(READY)
 	$(BIN)/ruff check
@@ -66,6 +72,13 @@ $(READY): pyproject.toml constraints.txt
 $(REFERENCE)/ready: pyproject.toml
 	test -x $(REFERENCE)/bin/python || $(call venv,$(REFERENCE),>=3.11$(COMMA)<3.13)
 	$(call install,$(REFERENCE)) --editable '.[mediapipe]' mediapipe==0.10.18
+	touch $@
+
+$(NUMPY1)/ready: pyproject.toml constraints.txt
+	test -x $(NUMPY1)/bin/python || $(call venv,$(NUMPY1),>=3.11$(COMMA)<3.13)
+	grep -Ev '^(numpy|opencv-python-headless)==' constraints.txt >$(NUMPY1)/constraints.txt
+	$(call install,$(NUMPY1)) --constraint $(NUMPY1)/constraints.txt $(WHEELS) \
+		--editable . numpy==1.26.4 hypothesis pytest pytest-xdist
 	touch $@
 
 $(PEERS)/ready: bench/peers/requirements.txt constraints.txt

@@ -45,10 +45,10 @@ wheels=(
 )
 
 install_wheels() {
-  local pins=()
-  if [[ -f $checkout/constraints.txt ]]; then pins=(-c "$checkout/constraints.txt"); fi
+  # The nodes are tested on Jazzy's own NumPy, which needs an older OpenCV than the pinned one.
+  grep -Ev '^(numpy|opencv-python-headless)==' "$checkout/constraints.txt" >constraints.txt
   uv pip install -q --compile-bytecode -p /usr/bin/python3.11 --prefix "$venv" \
-    --python-platform x86_64-manylinux_2_36 "${pins[@]}" -r "$checkout/pyproject.toml" "${wheels[@]}"
+    --python-platform x86_64-manylinux_2_36 -c constraints.txt -r "$checkout/pyproject.toml" numpy==1.26.4 "${wheels[@]}"
 }
 
 # apt_in STATE ARGUMENT...: apt with its lists and downloads in a folder of ours.
@@ -104,7 +104,7 @@ CMAKE
     -DCMAKE_PREFIX_PATH="$venv" -DCMAKE_INSTALL_PREFIX="$venv" -DPYTHON_INSTALL_DIR="${site#"$venv"/}" \
     -DPython3_EXECUTABLE=/usr/bin/python3.11 -DPython3_INCLUDE_DIR="$headers/python3.11" \
     -DPython3_LIBRARY="$sysroot/usr/lib/x86_64-linux-gnu/libpython3.11.so" \
-    -DPython3_NumPy_INCLUDE_DIR="$site/numpy/_core/include"
+    -DPython3_NumPy_INCLUDE_DIR="$site/numpy/core/include"
   cmake --build build --target install
 )
 
