@@ -5,8 +5,7 @@ import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -76,11 +75,21 @@ def test_a_download_with_the_wrong_hash_is_not_kept(index, real):
     assert not list(models.cache_folder().glob("*"))
 
 
-def test_lite_and_heavy_come_over_http(index, monkeypatch):
-    (index / "pose_landmark_lite.tflite").write_bytes(b"weights")
+@pytest.mark.parametrize("address", models.IN_ASSETS["pose_landmark_lite"])
+def test_lite_and_heavy_come_from_either_of_their_fixed_addresses(index, monkeypatch, address):
+    class Bucket(BaseHTTPRequestHandler):
+        """As at Google, an address with no generation gives a newer file."""
+
+        def do_GET(self):
+            if "?generation=" in self.path and self.path != f"/{address}":
+                return self.send_error(404)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"weights" if "?generation=" in self.path else b"newer weights")
+
     monkeypatch.setitem(models.SHA256, "pose_landmark_lite", hashlib.sha256(b"weights").hexdigest())
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=index)) as server:
+    with HTTPServer(("127.0.0.1", 0), Bucket) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         monkeypatch.setattr(models, "ASSETS", f"http://127.0.0.1:{server.server_port}")
         assert models.load_pose_model("lite") == b"weights"
