@@ -1,4 +1,4 @@
-"""What ROS would pass over in silence in the file given as params:=."""
+"""Finds the mistakes in a ROS parameter file (params:=) that ROS would ignore in silence."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -46,7 +46,8 @@ def overlooked(graph: Graph, arguments: Mapping[str, str], typed: Collection[str
 def _is_replaced(name: str, value: object, nodes: list[Node], arguments: Mapping[str, str]) -> bool:
     used = [as_text(node.parameters[name]) for node in nodes if name in node.parameters]
     used = used or [arguments[name]] * (name in _CHOOSE_NODES)
-    return any(as_text(coerce(name, value, ())).lower() != text.lower() for text in used)
+    given = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return any(as_text(coerce(name, given, ())).lower() != text.lower() for text in used)
 
 
 def _sections(table: Any, heading: str = "") -> Iterator[tuple[str, dict[str, Any]]]:

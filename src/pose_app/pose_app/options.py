@@ -44,9 +44,9 @@ class Options:
         for name in values:
             if name not in known:
                 raise PoseError(f"There is no setting {name}; choose from: {', '.join(known)}.")
-        self._values = values
-        for stage in stages:
-            self.of(stage)
+        self._values = dict(values)
+        for stage in stages:  # the checked values are kept, since an iterator can be read only once
+            self._values |= {name: value for name, value in vars(self.of(stage)).items() if name in values}
         if WorldChoice in stages and not self.of(WorldChoice).world:
             for stage in WORLD:
                 for name, default, _ in stage.describe():
@@ -55,12 +55,4 @@ class Options:
 
     def of(self, stage: type[S]) -> S:
         """That stage's settings, with defaults for what was not given."""
-        given = [(name, default) for name, default, _ in stage.describe() if name in self._values]
-        return stage(**{name: _like(default, self._values[name]) for name, default in given})
-
-
-def _like(default: Any, value: Any) -> Any:
-    """Lets a path stand for a text, and a list or a single text for a tuple of them."""
-    if isinstance(default, tuple):
-        return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
-    return str(value) if isinstance(default, str) else value
+        return stage(**{name: self._values[name] for name, _, _ in stage.describe() if name in self._values})

@@ -35,6 +35,7 @@ class RigOutputSettings(Settings):
     )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         path = Path(self.output)
         if self.output and not (path.suffix == ".toml" and os.access(path.parent, os.W_OK)):
             raise PoseError(

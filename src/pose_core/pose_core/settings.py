@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from pose_core.errors import PoseError
+from pose_core.values import checked
 
 T = TypeVar("T", bound=bool | int | float | str | tuple[str, ...])
 
 
 @dataclass(frozen=True)
 class Description:
-    """What a host needs to offer one setting."""
+    """One setting's help text and limits, for the command line, ROS and the manual."""
 
     help: str
     choices: tuple[str, ...] = ()
@@ -28,7 +29,10 @@ def setting(
 
 @dataclass(frozen=True)
 class Settings:
-    """Base of every stage's settings: refuses values outside the declared choices and ranges."""
+    """Base of every stage's settings. It checks each value's type, choices and range.
+
+    A subclass with checks of its own calls `super().__post_init__()` before them.
+    """
 
     @classmethod
     def describe(cls) -> Iterator[tuple[str, Any, Description]]:
@@ -37,17 +41,13 @@ class Settings:
             yield item.name, item.default, item.metadata["description"]
 
     def __post_init__(self) -> None:
-        for name, _, description in self.describe():
-            value = getattr(self, name)
-            if description.choices and value not in description.choices:
-                raise PoseError(f"{name} is {value!r}; choose one of: {', '.join(description.choices)}.")
-            if description.within and not description.within[0] <= value <= description.within[1]:
-                low, high = description.within
-                raise PoseError(f"{name} is {value}; give a value from {low:g} to {high:g}.")
+        for name, default, description in self.describe():
+            value = checked(name, getattr(self, name), type(default), description.choices, description.within)
+            object.__setattr__(self, name, value)
 
 
 def width_height(size: str, least: int, most: int) -> tuple[int, int]:
-    """From a `size` setting such as "1280x720"."""
+    """Parses a `size` setting, such as "1280x720", into pixels."""
     sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX\xd7]\s*(\d{1,9})\s*", size)
     if not sides or not all(least <= int(side) <= most for side in sides.groups()):
         raise PoseError(f"size is {size!r}; give WIDTHxHEIGHT, each from {least} to {most}, as in 640x480.")

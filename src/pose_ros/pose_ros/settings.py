@@ -1,12 +1,12 @@
 """Settings that several nodes share, and how a parameter's or launch argument's value becomes a setting."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
+from pose_core.values import checked, parsed, refusal
 
 BAD_INPUT = 2
 """The exit status of a node that was given bad input, and that a restart would not help."""
@@ -23,6 +23,7 @@ class CameraListSettings(Settings):
     cameras: tuple[str, ...] = setting(("camera",), "The cameras' names, which are their topics' namespaces.")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not self.cameras:
             raise PoseError("cameras is empty; name at least one, as in cameras:=left,right.")
 
@@ -59,25 +60,28 @@ class RecordSettings(Settings):
     record_images: bool = setting(False, "Record the cameras' pictures too, as JPEG.")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.record_images and not self.record:
             raise PoseError("record_images needs a bag to put them in. Name one with record.")
 
 
 def coerce(name: str, value: object, default: Any) -> Any:
-    """`value` in the type of `default`. People type `height:=2`, `source:=0` and `mirror:=left,right`."""
+    """Converts a parameter or a launch argument to the type of `default`, or raises `PoseError`.
+
+    People type `height:=2`, `source:=0` and `mirror:=left,right`, which ROS gives other types.
+    """
     if isinstance(default, tuple):
-        items = value if isinstance(value, list | tuple) else str(value).strip("[]").split(",")
-        return tuple(_from_home(text) for item in items if (text := str(item).strip(" '\"")))
-    if isinstance(default, bool):
-        if str(value).lower() in ("true", "false", "1", "0"):
-            return str(value).lower() in ("true", "1")
-    elif not isinstance(value, list):
-        with suppress(ValueError):
-            return type(default)(_from_home(str(value)))
-    wanted = {bool: "true or false", int: "a whole number", float: "a number", str: "one text"}[type(default)]
-    raise PoseError(f"{name} is {'a list' if isinstance(value, list) else repr(value)}; give {wanted}.")
+        items = value.strip("[]").split(",") if isinstance(value, str) else value
+        return tuple(
+            _expand_home(text) for item in checked(name, items, tuple) if (text := item.strip(" '\""))
+        )
+    if isinstance(default, str):
+        if isinstance(value, bool | float):
+            raise refusal(name, value, "give a text or path, in quotes if it looks like a number or a flag")
+        return _expand_home(checked(name, str(value) if isinstance(value, int) else value, str))
+    return checked(name, parsed(value, type(default)), type(default))
 
 
-def _from_home(text: str) -> str:
+def _expand_home(text: str) -> str:
     """Neither a shell nor ROS expands the ~ in `rig:=~/rig.toml`, or in a parameter file."""
     return str(Path(text).expanduser()) if text.startswith("~/") else text

@@ -95,7 +95,7 @@ def test_a_users_bindings_replace_only_what_they_name(write):
 @pytest.mark.parametrize(
     "text, message",
     [
-        ("", "must hold lines"),
+        ("", "must be a table of keys and values"),
         ("foward: jog", "Did you mean forward"),
         ("forward: jogg", "Did you mean jog"),
         ("forward: squat_left", "no movement 'squat_left'"),

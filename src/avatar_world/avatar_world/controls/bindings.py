@@ -15,7 +15,7 @@ DEFAULT = Path(__file__).parents[1] / "assets" / "bindings.yaml"
 MOST_BUTTONS = 32
 
 Labels = frozenset[str]
-"""Of gestures, such as `squat` and `punch_left`."""
+"""Names of gestures, such as `squat` and `punch_left`."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,9 @@ class Bindings:
 
 
 def read_bindings(name: str = "") -> Bindings:
-    """From a file's path. A key that the file leaves out is as in POSE's own bindings."""
+    """Reads the file at that path. A key that it leaves out keeps its value from the default bindings."""
     own, path = read_yaml(DEFAULT, "bindings file"), as_path(name or DEFAULT)
-    given = read_yaml(path, "bindings file")
-    if not isinstance(given, dict):
-        raise PoseError(f"The bindings file {path} must hold lines such as `forward: jog`.")
-    table = Table(str(path), own | given)
+    table = Table(str(path), own | dict(Table.of(str(path), read_yaml(path, "bindings file")).values))
     table.check_keys(own)
     buttons = table.table("buttons")
     if len(buttons.values) > MOST_BUTTONS:
@@ -55,11 +52,8 @@ def read_bindings(name: str = "") -> Bindings:
 
 
 def _labels(table: Table, key: str) -> Labels:
-    value = table.values[key] or []
-    names = value if isinstance(value, list) else [value]
-    if not all(isinstance(name, str) for name in names):
-        raise table.error(key, "a movement, or a list such as [jog, pump]")
-    names = [name.lower() for name in names]
+    """Expands a movement with no side, such as `punch`, to the gestures of both sides."""
+    names = [name.lower() for name in table.names(key, "a movement, or a list such as [jog, pump]")]
     meanings: dict[str, list[str]] = {}
     for movement in MOVEMENTS:
         labels = [movement.counter(side).label for side in movement.sides]

@@ -14,6 +14,7 @@ class RoomSettings(Settings):
     name: str = setting("Guest", "Your name in the room.")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.room and not re.fullmatch(r"(?=.{1,32}$)[A-Za-z0-9]+([ _-][A-Za-z0-9]+)*", self.room):
             raise PoseError(
                 f"room is {self.room[:40]!r}; use up to 32 of A to Z and digits, with - between words."

@@ -3,87 +3,98 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.io.suggestions import find
+from pose_core.values import checked, parsed
+
+if TYPE_CHECKING:  # launch files read robot maps, and must not wait for NumPy
+    from pose_core.arrays import Floats
 
 
 @dataclass(frozen=True)
 class Table:
-    """Keys and values from a file, whose errors say where they are."""
+    """A TOML table or a YAML mapping, whose errors name the file and the key."""
 
     where: str
     """Such as "rig.toml, camera left"."""
     values: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, where: str, values: object) -> "Table":
+        """Refuses anything but a mapping, or a YAML heading with nothing under it."""
+        if not (values == "" or isinstance(values, dict)):
+            raise PoseError(f"{where} must be a table of keys and values.")
+        return cls(where, values if isinstance(values, dict) else {})
+
+    def table(self, key: str) -> "Table":
+        """A nested table, empty if absent."""
+        return Table.of(f"{self.where}, {key}", self.values.get(key, {}))
 
     def error(self, key: str, expected: str) -> PoseError:
         found = f"is {self.values[key]!r:.80}" if key in self.values else "is missing"
         return PoseError(f"{self.where}: {key} {found}; it must be {expected}.")
 
     def check_keys(self, known: Collection[str]) -> None:
-        """For a format that is POSE's alone."""
+        """Refuses unknown keys, for a format that only POSE reads."""
         for key in self.values:
             find(key, known, "key", f"{self.where}: the format")
 
     def check_spelling(self, *optional: str) -> None:
-        """Other tools' keys are passed over, but a misspelt optional key must not be lost unnoticed."""
+        """Refuses misspellings of the optional keys, for a format in which other tools have keys too."""
         absent = [key for key in optional if key not in self.values]
         for key in self.values:
             if meant := get_close_matches(key.lower(), absent, 1, 0.8):
                 raise PoseError(f"{self.where}: {key} is not known. Write {meant[0]}, or remove it.")
 
-    def table(self, key: str) -> "Table":
-        """A nested table, empty if absent."""
-        values = self.values.get(key, {})
-        if not isinstance(values, dict):
-            raise self.error(key, "a table of keys and values")
-        return Table(f"{self.where}, {key}", values)
-
-    def numbers(self, key: str, *counts: int) -> Floats:
-        """Finite numbers, flattened, as many as one of `counts`."""
-        expected = "a number" if counts == (1,) else f"{' or '.join(map(str, counts))} numbers"
-        try:
-            numbers = np.array(self.values[key], float).ravel()
-        except (KeyError, TypeError, ValueError, OverflowError):
-            raise self.error(key, expected) from None
-        is_flag = isinstance(self.values[key], bool)
-        if is_flag or len(numbers) not in counts or not np.all(np.abs(numbers) < 1e12):
-            raise self.error(key, expected)
-        return numbers
-
     def number(self, key: str, default: float | None = None) -> float:
-        if default is not None and key not in self.values:
-            return default
-        return float(self.numbers(key, 1)[0])
+        return self._get(key, float, default)
 
     def within(
         self, key: str, low: float, high: float, unit: str = "", default: float | None = None
     ) -> float:
-        if not low <= (number := self.number(key, default)) <= high:
-            raise self.error(key, f"a number from {low:g} to {high:g} {unit}".strip())
-        return number
+        return self._get(key, float, default, within=(low, high), unit=unit)
 
     def whole(self, key: str, low: int, high: int) -> int:
-        number = self.number(key)
-        if number % 1 or not low <= number <= high:
-            raise self.error(key, f"a whole number from {low} to {high}")
-        return int(number)
+        return self._get(key, int, None, within=(low, high))
 
     def flag(self, key: str, default: bool = False) -> bool:
-        value = self.values.get(key, default)
-        if not isinstance(value, bool):
-            raise self.error(key, "true or false")
-        return value
+        return self._get(key, bool, default)
 
-    def choice(self, key: str, choices: tuple[str, ...], default: str) -> str:
-        """One of `choices`, in whatever case it is written."""
-        if key not in self.values:
-            return default
-        for choice in choices:
-            if str(self.values[key]).strip().lower() == choice.lower():
-                return choice
-        raise self.error(key, f"one of {', '.join(choices)}")
+    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+        """One of `choices`, in upper or lower case."""
+        written = str(self.values.get(key)).strip().lower()
+        return next((c for c in choices if c.lower() == written), "") or self._get(
+            key, str, default, choices=choices
+        )
+
+    def names(self, key: str, expected: str, *counts: int) -> list[str]:
+        """One name or a list of them. If `counts` are given, their number must be one of those."""
+        value = self.values[key] or []
+        names = value if isinstance(value, list) else [value]
+        if not all(name and isinstance(name, str) for name in names) or (counts and len(names) not in counts):
+            raise self.error(key, expected)
+        return [name.strip() for name in names]
+
+    def numbers(self, key: str, *counts: int) -> "Floats":
+        """Finite numbers from nested lists, as a flat array whose length is one of `counts`."""
+        import numpy as np
+
+        try:
+            items = np.array(self.values.get(key), object).ravel()
+            numbers = np.array(
+                [checked(key, parsed(item, float), float, within=(-1e12, 1e12)) for item in items]
+            )
+            if len(numbers) in counts:
+                return numbers
+        except (PoseError, ValueError):
+            pass
+        raise self.error(key, f"{' or '.join(map(str, counts))} numbers")
+
+    def _get(self, key: str, kind: type, default: object, **limits: Any) -> Any:
+        if key in self.values:
+            return checked(f"{self.where}: {key}", parsed(self.values[key], kind), kind, **limits)
+        if default is None:
+            raise PoseError(f"{self.where}: {key} is missing. Add it.")
+        return default

@@ -1,7 +1,5 @@
 """The YAML map from a person's parts to a robot's links, and the limits that a URDF cannot state."""
 
-import math
-from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -9,12 +7,23 @@ from typing import Any
 from pose_core.errors import PoseError
 from pose_core.humanoid import FINGERS, LIMBS, SIDES
 from pose_core.io.files import as_path
-from pose_core.io.suggestions import find
+from pose_core.io.tables import Table
 from pose_core.io.yaml_file import read_yaml
+from pose_core.values import checked, parsed
 
 READY = Path(__file__).parents[1] / "assets" / "robots"
 BODY_PARTS = ("hips", "chest", "head", *(f"{side}_{limb}" for limb in LIMBS for side in SIDES))
 HAND_PARTS = ("palm", *(finger.lower() for finger in FINGERS))
+_RANGES = {
+    "acceleration": (0.01, 500),
+    "tip_speed": (0.001, 10),
+    "turn_weight": (0, 100),
+    "clearance": (0, 0.5),
+    "radius": (0.001, 1),
+}
+_POSITIONS = (-20, 20)
+"""The range of every other number. A larger one is surely in millimetres or degrees."""
+_UNITS = "in metres and radians"
 
 
 @dataclass(frozen=True)
@@ -40,102 +49,68 @@ class RobotMap:
 
 
 def read_map(name: str) -> RobotMap:
-    """From a ready map's name, or a file's path."""
+    """Reads the ready map of that name, or else the file at that path."""
     ready = {path.stem: path for path in sorted(READY.glob("*.yaml"))}
     path = ready.get(name.lower(), as_path(name))
     if not path.is_file():
         raise PoseError(f"There is no robot map {name}. Give a YAML file, or one of: {', '.join(ready)}.")
-    document = read_yaml(path, "robot map")
-    try:
-        return _checked(document, path.parent)
-    except PoseError as error:
-        raise PoseError(f"In the robot map {path}: {error}") from None
-
-
-def _checked(document: Any, folder: Path) -> RobotMap:
-    given = _table(document, "The file", [item.name for item in fields(RobotMap)])
-    if sum(bool(given.get(kind)) for kind in ("tip", "body", "hand")) != 1:
-        raise PoseError("Give exactly one of tip (for an arm), body and hand.")
-    values: dict[str, Any] = {"table": 0.0} if "tip" in given else {}
-    for key, value in given.items():
-        if key in ("tip", "side", "urdf"):
-            values[key] = _names(value, key, 1)[0]
-        elif key in ("body", "hand"):
-            parts = _table(value, key, BODY_PARTS if key == "body" else HAND_PARTS)
-            values[key] = {part: _names(links, part, *_link_counts(part)) for part, links in parts.items()}
-        elif key in ("gripper", "workspace"):
-            pairs = _table(value, key, ("x", "y", "z") if key == "workspace" else None)
-            values[key] = {name: _pair(pair, f"{key}: {name}") for name, pair in pairs.items()}
-        elif key in ("home", "t_pose", "radius"):
-            numbers = _table({"*": value} if key == "radius" and isinstance(value, str) else value, key)
-            values[key] = {name: _number(number, key) for name, number in numbers.items()}
-        else:
-            values[key] = None if key == "table" and value == "none" else _number(value, key)
+    document = Table.of(f"The robot map {path}", read_yaml(path, "robot map"))
+    document.check_keys([item.name for item in fields(RobotMap)])
+    if sum(bool(document.values.get(kind)) for kind in ("tip", "body", "hand")) != 1:
+        raise PoseError(f"{document.where} must have exactly one of tip (for an arm), body and hand.")
+    values = {key: _read_key(document, key) for key in document.values}
+    if "tip" in values:
+        values.setdefault("table", 0.0)
     if "urdf" in values:
-        values["urdf"] = str(folder / as_path(values["urdf"]))
-    return _consistent(RobotMap(**values))
-
-
-def _consistent(robot_map: RobotMap) -> RobotMap:
-    find(robot_map.side, SIDES, "side", "A person")
+        values["urdf"] = str(path.parent / as_path(values["urdf"]))
+    robot_map = RobotMap(**values)
     if robot_map.gripper and not robot_map.tip:
-        raise PoseError("A gripper belongs to an arm. Give its tip, or remove the gripper.")
+        raise document.error("gripper", "on an arm. Give the arm's tip, or remove the gripper")
     if robot_map.body and not ("hips" in robot_map.body and len(robot_map.body) > 1):
-        raise PoseError("body needs hips, the link that stays put, and at least one part that moves.")
+        raise document.error("body", "hips, the link that stays put, and at least one part that moves")
     if robot_map.hand and not {"palm", "index", "middle"} <= set(robot_map.hand):
-        raise PoseError("hand needs at least palm, index and middle. Add them.")
-    for axis, (low, high) in robot_map.workspace.items():
-        if low > high:
-            raise PoseError(f"workspace: {axis} runs from {low:g} down to {high:g}. Put the lower first.")
+        raise document.error("hand", "at least palm, index and middle")
     return robot_map
 
 
-def _link_counts(part: str) -> tuple[int, ...]:
+def _read_key(document: Table, key: str) -> Any:
+    value, limits = document.values[key], _RANGES.get(key, _POSITIONS)
+    match key:
+        case "tip" | "urdf":
+            return document.names(key, "one name", 1)[0]
+        case "side":
+            return document.choice(key, SIDES, "")
+        case "body" | "hand":
+            (parts := document.table(key)).check_keys(BODY_PARTS if key == "body" else HAND_PARTS)
+            return {part: _read_links(parts, part) for part in parts.values}
+        case "gripper":
+            return {joint: _read_pair(document.table(key), joint) for joint in document.table(key).values}
+        case "workspace":
+            (axes := document.table(key)).check_keys(("x", "y", "z"))
+            return {axis: _read_pair(axes, axis, rising=True) for axis in axes.values}
+        case "radius" if isinstance(value, str):
+            return {"*": document.within(key, *limits, _UNITS)}
+        case "home" | "t_pose" | "radius":
+            numbers = document.table(key)
+            return {name: numbers.within(name, *limits, _UNITS) for name in numbers.values}
+        case "table" if str(value).lower() == "none":
+            return None
+    return document.within(key, *limits, _UNITS)
+
+
+def _read_links(parts: Table, part: str) -> list[str]:
     if part in ("hips", "chest", "head", "palm"):
-        return (1,)
-    return (3,) if part in BODY_PARTS else (3, 4)
+        return parts.names(part, "one link", 1)
+    counts = (3,) if part in BODY_PARTS else (3, 4)
+    return parts.names(part, f"a list of {' or '.join(map(str, counts))} links", *counts)
 
 
-def _table(value: Any, what: str, keys: Collection[str] | None = None) -> dict[str, Any]:
-    value = value or {}  # a heading whose lines are all commented out
-    if not isinstance(value, dict):
-        raise PoseError(f"{what} must hold lines of the form `name: value`.")
-    if keys:
-        for key in value:
-            find(key, keys, "key", what)
-    return value
-
-
-def _names(value: Any, what: str, *counts: int) -> list[str]:
-    names = value if isinstance(value, list) else [value]
-    if len(names) not in counts or not all(name and isinstance(name, str) for name in names):
-        wanted = "one name" if counts == (1,) else f"a list of {' or '.join(map(str, counts))} links"
-        raise PoseError(f"{what} takes {wanted}.")
-    return [name.strip() for name in names]
-
-
-def _pair(value: Any, what: str) -> list[float]:
-    if not isinstance(value, list) or len(value) != 2 or len({_number(item, what) for item in value}) != 2:
-        raise PoseError(f"{what} takes two different numbers, as in [0.1, 0.6].")
-    return [_number(item, what) for item in value]
-
-
-_RANGES = {
-    "acceleration": (0.01, 500),
-    "tip_speed": (0.001, 10),
-    "turn_weight": (0, 100),
-    "clearance": (0, 0.5),
-    "radius": (0.001, 1),
-}
-
-
-def _number(value: Any, what: str) -> float:
-    low, high = _RANGES.get(what, (-20, 20))  # more is surely millimetres or degrees
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not low <= number <= high:
-        shown = repr(value[:40]) if isinstance(value, str) else "a list"
-        raise PoseError(f"{what} has {shown}. Give a number from {low} to {high}, in metres and radians.")
-    return number
+def _read_pair(table: Table, key: str, rising: bool = False) -> list[float]:
+    expected = f"two different numbers, as in [0.1, 0.6]{'. Put the lower first' * rising}"
+    first, second = (
+        checked(f"{table.where}: {key}", parsed(text, float), float, within=_POSITIONS, unit=_UNITS)
+        for text in table.names(key, expected, 2)
+    )
+    if first == second or (rising and first > second):
+        raise table.error(key, expected)
+    return [first, second]
