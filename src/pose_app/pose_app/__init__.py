@@ -20,4 +20,8 @@ def __getattr__(name: str) -> Any:
     """Each run is loaded when it is first used, so that importing this package costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.runs.{name}"), name)
+    from pose_app.arguments import check_arguments
+
+    run = globals()[name] = check_arguments(getattr(import_module(f"{__name__}.runs.{name}"), name))
+    run.__module__ = __name__  # where pickle looks for it, when a process pool runs it
+    return run
