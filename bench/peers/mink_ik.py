@@ -16,12 +16,12 @@ from bench.robot import FRAMES, G1
 from bench.teleoperation import errors
 from pose_core.arrays import Floats
 from pose_core.solver import SMALL
+from robot_teleop.description.clearance import CUSHION, Clearance
 from robot_teleop.description.maps import read_map
 from robot_teleop.description.model import RobotModel
 from robot_teleop.description.urdf import read_urdf
 from robot_teleop.retargeting.goal_solver import GoalSolver
 from robot_teleop.retargeting.ik import STEPS, STIFFNESS, Ik, Targets
-from robot_teleop.safety.clearance import CUSHION, Clearance
 from robot_teleop.settings import RobotSettings
 
 Solve = Callable[[Targets, Floats], Floats]
@@ -83,7 +83,7 @@ def rows(frames: int) -> Rows:
     model, bare = RobotModel(urdf, robot_map), RobotModel(urdf, robot_map)
     follower = GoalSolver(model, robot_map, RobotSettings())
     poses = [moment.people[0] for moment in read_bvh(dance(frames)).poses()]
-    targets = [follower.driver.targets(pose, follower.driver.seen(pose)) for pose in poses]
+    targets = [follower.task.targets(pose, follower.task.seen(pose)) for pose in poses]
     # Without clearance, neither side should pay for placing shapes.
     for geom in bare.spec.geoms:
         bare.spec.delete(geom)

@@ -133,7 +133,7 @@ class Joystick:
     def __init__(self):
         self.session = Session(robot := make_robot())
         robot.stop("the test begins")
-        self.robot, self.deadman = robot, DeadMan(robot, button=1, patience=0.15)
+        self.robot, self.deadman = robot, DeadMan(robot, button=1, timeout=0.15)
 
     def hold(self, buttons, pose=None, seconds=0.3):
         """Whether the robot is enabled afterwards."""
@@ -141,7 +141,7 @@ class Joystick:
             self.deadman.check(self.session.now)
             self.session.show(pose or t_pose())
             if buttons is not None:
-                self.deadman.hear(buttons, self.session.now)
+                self.deadman.on_joy(buttons, self.session.now)
         return self.robot.operator is not None
 
 

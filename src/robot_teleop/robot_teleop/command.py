@@ -6,7 +6,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from robot_teleop.description.model import RobotModel
-from robot_teleop.safety.trajectory_limiter import Motion
+from robot_teleop.safety.trajectory_limiter import MotionState
 
 SETTLE = 0.02
 """Seconds that a hold allows on top of its braking, since a controller needs some time for any point."""
@@ -27,7 +27,7 @@ class Command:
     """A hold's path is only the way to rest."""
 
 
-def command(robot: RobotModel, motion: Motion, seconds: float | None) -> Command:
+def command(robot: RobotModel, motion: MotionState, seconds: float | None) -> Command:
     """To be in this state `seconds` from now, and then stop. With None, a hold."""
     # A point wherever a joint comes to rest, or a controller's spline would swing that joint on past it.
     stops = np.unique(np.ceil(motion.stop_times * 1000) / 1000)

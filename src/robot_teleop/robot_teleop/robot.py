@@ -13,7 +13,7 @@ from robot_teleop.description.model import RobotModel
 from robot_teleop.description.urdf import Urdf
 from robot_teleop.retargeting.goal_solver import GoalSolver
 from robot_teleop.safety.feedback import Feedback
-from robot_teleop.safety.trajectory_limiter import Motion, TrajectoryLimiter
+from robot_teleop.safety.trajectory_limiter import MotionState, TrajectoryLimiter
 from robot_teleop.safety.watchdog import Watchdog
 from robot_teleop.settings import RobotSettings, WatchdogSettings
 
@@ -38,17 +38,17 @@ class Robot:
         self.model = model = RobotModel(urdf, robot_map)
         self._watchdog = Watchdog(watchdog, settings.person, self._on_stop)
         self._longest_step, self._imagined = watchdog.stale_after, imagined
-        self._follower = GoalSolver(model, robot_map, settings)
-        self._governor = TrajectoryLimiter(
+        self._goal_solver = GoalSolver(model, robot_map, settings)
+        self._limiter = TrajectoryLimiter(
             model,
-            self._follower.clearance,
-            self._follower.driver.tips,
+            self._goal_solver.clearance,
+            self._goal_solver.task.tips,
             settings.speed,
             settings.acceleration or robot_map.acceleration,
             settings.tip_speed or robot_map.tip_speed,
         )
         self._feedback = Feedback(model)
-        self._motion, self._clock = Motion.at_rest(model.home), -math.inf
+        self._motion, self._clock = MotionState.at_rest(model.home), -math.inf
         self._is_stopping = False
 
     @property
@@ -68,8 +68,11 @@ class Robot:
             fault = fault or self._feedback.silence(now) or self._feedback.overstep()
         pose = self._watchdog.start(now, fault)
         position = self._feedback.position if self._is_real else self._motion.position
-        self._motion, self._clock = Motion.at_rest(position.clip(self.model.lower, self.model.upper)), now
-        self._follower.start(pose, self._motion.position)
+        self._motion, self._clock = (
+            MotionState.at_rest(position.clip(self.model.lower, self.model.upper)),
+            now,
+        )
+        self._goal_solver.start(pose, self._motion.position)
         log.info("The robot follows person %d.", pose.person)
 
     def stop(self, reason: str) -> None:
@@ -82,10 +85,10 @@ class Robot:
         pose, interval = self._watchdog.see(poses, now, delay), self._watchdog.interval
         if pose is None:
             return self._hold(now)
-        goal = self._follower(pose, self._motion.rest, self._governor.top_speed, interval)
+        goal = self._goal_solver(pose, self._motion.rest, self._limiter.top_speed, interval)
         seconds = max(min(interval, self._longest_step, now + LEAD - self._clock), 1e-6)
         self._clock = max(self._clock + seconds, now)
-        self._motion = self._governor.step(self._motion, goal.position, goal.velocity, goal.free, seconds)
+        self._motion = self._limiter.step(self._motion, goal.position, goal.velocity, goal.free, seconds)
         return command(self.model, self._motion, seconds if goal.free.any() else None)
 
     def tick(self, now: float) -> Command | None:
@@ -104,7 +107,7 @@ class Robot:
     def _watch(self, now: float) -> None:
         self._watchdog.check(now)
         if self.operator is not None and self._is_real:
-            top_speed = np.where(self._follower.grasps, np.inf, self._governor.top_speed)
+            top_speed = np.where(self._goal_solver.grasps, np.inf, self._limiter.top_speed)
             fault = self._feedback.silence(now) or self._feedback.straying(self._motion.position, top_speed)
             if fault:
                 self.stop(fault)

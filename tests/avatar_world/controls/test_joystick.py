@@ -105,6 +105,6 @@ def test_somebody_who_joins_does_not_steer(jog):
 
 def test_the_dead_man_stops_the_velocity_but_not_the_joystick(moving, jog):
     poses = jog[UNDER_WAY]
-    DeadMan(moving, button=0, patience=0.15).hear([0], poses.stamp)
+    DeadMan(moving, button=0, timeout=0.15).on_joy([0], poses.stamp)
     signal = moving.see(poses, poses.stamp)
     assert signal.velocity == (0, 0) and signal.axes[1] > 0

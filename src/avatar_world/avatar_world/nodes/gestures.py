@@ -19,7 +19,7 @@ from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import NEWEST, STEADY_CLOCK, STREAM, StageNode, has_subscribers
 from pose_ros.nodes.types import TYPES
-from robot_teleop.nodes.enabling import Enabling
+from robot_teleop.nodes.enable_switch import EnableSwitch
 from robot_teleop.safety.deadman import DeadMan
 from robot_teleop.safety.watchdog import TICK
 from robot_teleop.settings import WatchdogSettings
@@ -41,7 +41,7 @@ class GesturesNode(StageNode):
         self._cmd_vel = self.create_publisher(
             TwistStamped if self._drive.stamped else Twist, "cmd_vel", STREAM
         )
-        self._enabling = Enabling(self, self._deadman, "cmd_vel", "deadman", self._tick)
+        self._switch = EnableSwitch(self, self._deadman, "cmd_vel", "deadman", self._tick)
         self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._joystick.is_enabled}))
         self.create_subscription(MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True)
         self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
@@ -76,4 +76,4 @@ class GesturesNode(StageNode):
             self._joy.publish(joy)
             for label in signal.gestures:
                 self._gesture.publish(String(data=label))
-        self._enabling.tell(self._joystick.is_enabled)
+        self._switch.publish(self._joystick.is_enabled)

@@ -19,7 +19,7 @@ from pose_ros.nodes.types import TYPES
 from robot_teleop.command import Command
 from robot_teleop.description.maps import read_map
 from robot_teleop.description.urdf import Urdf, parse_urdf, read_urdf
-from robot_teleop.nodes.enabling import EVERY, Enabling
+from robot_teleop.nodes.enable_switch import QUEUED, EnableSwitch
 from robot_teleop.robot import Robot
 from robot_teleop.safety.deadman import DeadMan
 from robot_teleop.safety.watchdog import TICK
@@ -60,10 +60,10 @@ class RobotNode(StageNode):
         self._columns = [find(name, model.joints, "moving joint", "The URDF") for name in self._names]
         self._targets = self.create_publisher(JointState, "robot/target_states", STREAM)
         self._trajectories = self.create_publisher(JointTrajectory, "robot/joint_trajectory", STREAM)
-        self._enabling = Enabling(self, self._deadman, "robot", "joy", self._tick)
-        self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._enabling.said}))
+        self._switch = EnableSwitch(self, self._deadman, "robot", "joy", self._tick)
+        self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._switch.is_enabled}))
         self.create_subscription(MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True)
-        self.create_subscription(JointState, "joint_states", self._on_state, EVERY)
+        self.create_subscription(JointState, "joint_states", self._on_state, QUEUED)
         self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
         self.resources.callback(self._on_exit)
 
@@ -90,4 +90,4 @@ class RobotNode(StageNode):
             self._trajectories.publish(encode_trajectory(TYPES, self._names, command.times, *path))
             stamp, joints = capture or header(TYPES, self.now(), ""), self._robot.model.joints
             self._targets.publish(encode_joints(TYPES, joints, command.position, command.velocity, stamp))
-        self._enabling.tell(self._robot.operator is not None)
+        self._switch.publish(self._robot.operator is not None)

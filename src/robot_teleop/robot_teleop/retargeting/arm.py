@@ -8,15 +8,15 @@ from pose_core.geometry import quaternions
 from pose_core.pose import Pose
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
-from robot_teleop.retargeting.driver import MIRROR, Driver, chest_of, is_seen
 from robot_teleop.retargeting.ik import Targets
+from robot_teleop.retargeting.task import MIRROR, Task, chest_of, is_seen
 from robot_teleop.settings import RobotSettings
 
 TURN_WEIGHT = 0.02
 """An error of 4 degrees counts as much as one of 10 mm."""
 
 
-class Arm(Driver):
+class ArmTask(Task):
     is_relative = True
     damping = 5e-4  # or near a singular posture, joints would race each other for a hair's gain
 

@@ -8,8 +8,8 @@ from pose_core.humanoid import LIMBS
 from pose_core.pose import Pose
 from robot_teleop.description.maps import BODY_PARTS, RobotMap
 from robot_teleop.description.model import RobotModel
-from robot_teleop.retargeting.driver import MIRROR, Driver, chest_of
 from robot_teleop.retargeting.ik import Targets
+from robot_teleop.retargeting.task import MIRROR, Task, chest_of
 from robot_teleop.settings import RobotSettings
 
 # The weights of position and orientation, for the trunk's parts and for a limb's three links.
@@ -17,7 +17,7 @@ _WEIGHTS = {"chest": (0, 0.2), "head": (0, 0.02), "root": (0, 0.004), "middle": 
 _OTHER_SIDE = {"left": "right", "right": "left"}
 
 
-class Body(Driver):
+class BodyTask(Task):
     """Each mapped link hangs from the one above it as in the robot's T-pose, turned as that bone is."""
 
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:

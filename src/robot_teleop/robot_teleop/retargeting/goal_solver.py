@@ -8,15 +8,15 @@ import numpy as np
 from pose_core.arrays import Flags, Floats
 from pose_core.geometry.easing import gently
 from pose_core.pose import Pose
+from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
-from robot_teleop.retargeting.arm import Arm
-from robot_teleop.retargeting.body import Body
-from robot_teleop.retargeting.driver import Driver
-from robot_teleop.retargeting.fingers import Fingers, finger_points, pinch
+from robot_teleop.retargeting.arm import ArmTask
+from robot_teleop.retargeting.body import BodyTask
+from robot_teleop.retargeting.hand import HandTask, finger_points, pinch
 from robot_teleop.retargeting.ik import Ik
 from robot_teleop.retargeting.ik_restart import IkRestart
-from robot_teleop.safety.clearance import Clearance
+from robot_teleop.retargeting.task import Task
 from robot_teleop.settings import RobotSettings
 
 BLEND = 1.0
@@ -37,8 +37,8 @@ class Goal:
 
 class GoalSolver:
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
-        kind = Arm if robot_map.tip else Body if robot_map.body else Fingers
-        self.driver: Driver = kind(robot, robot_map, settings)
+        kind = ArmTask if robot_map.tip else BodyTask if robot_map.body else HandTask
+        self.task: Task = kind(robot, robot_map, settings)
         self._robot = robot
         self._side = robot_map.side if settings.side == "auto" else settings.side
         self._needs_fingers = bool(robot_map.gripper or robot_map.hand)
@@ -47,16 +47,16 @@ class GoalSolver:
             robot.coordinates({joint: ends[end] for joint, ends in robot_map.gripper.items()}, "gripper")
             for end in (0, 1)
         )
-        self.grasps = self._jaws | (self.driver.limbs.any(0) & bool(robot_map.hand))
+        self.grasps = self._jaws | (self.task.limbs.any(0) & bool(robot_map.hand))
         """The coordinates that an object may keep from their goal."""
         if robot_map.tip:
             robot.kinematics.move(robot.home)
-            home = robot.kinematics.positions[self.driver.tips[0]]
+            home = robot.kinematics.positions[self.task.tips[0]]
             around = {axis: [at - ROOM, at + ROOM] for axis, at in zip("xyz", home, strict=True)}
             robot_map = replace(robot_map, workspace=around | robot_map.workspace)
-        self.clearance = Clearance(robot, robot_map, self.driver.tips, self._jaws)
-        self._ik = Ik(robot, self.clearance, self.driver.damping)
-        self._untangler = IkRestart(robot, self.clearance, self.driver.limbs)
+        self.clearance = Clearance(robot, robot_map, self.task.tips, self._jaws)
+        self._ik = Ik(robot, self.clearance, self.task.damping)
+        self._restart = IkRestart(robot, self.clearance, self.task.limbs)
 
     def start(self, pose: Pose, position: Floats) -> None:
         """From here on, the person's motion counts."""
@@ -64,7 +64,7 @@ class GoalSolver:
             log.warning("These poses have no fingers, so the robot's stay still. Track with hands on.")
         self._robot.kinematics.move(position)
         self.clearance.start()
-        self._posture = position if self.driver.is_relative else self._robot.home
+        self._posture = position if self.task.is_relative else self._robot.home
         self._solution = self._origin = self._goal = position
         self._age, self._free = np.zeros(len(position)), np.zeros(len(position), bool)
         self._engage(pose, position)
@@ -73,11 +73,11 @@ class GoalSolver:
         """`rest` is where the robot would stop, and `seconds` have passed since the last pose."""
         seen, closing = self._engage(pose, rest)
         if seen.any():
-            targets = self.driver.targets(pose, seen)
+            targets = self.task.targets(pose, seen)
             self._ik.confine(self._solution, top_speed * seconds * (self._free & ~self._jaws))
             solution = self._ik(targets, self._solution, self._posture)
-            if not self.driver.is_relative:  # an arm must never swing round by itself
-                anew, other = self._untangler(targets, solution, self._free, seconds)
+            if not self.task.is_relative:  # an arm must never swing round by itself
+                anew, other = self._restart(targets, solution, self._free, seconds)
                 solution = np.where(anew, other, solution)
                 self._origin = np.where(anew, self._goal, self._origin)
                 self._age = np.where(anew, 0, self._age)
@@ -87,14 +87,14 @@ class GoalSolver:
             self._solution = np.where(self._jaws, jaws, self._solution)
         self._age = self._age + seconds
         share = np.minimum(self._age / BLEND, 1)
-        share = np.where(self._jaws | (not self.driver.is_relative), gently(share), 1)
+        share = np.where(self._jaws | (not self.task.is_relative), gently(share), 1)
         before, self._goal = self._goal, self._origin + share * (self._solution - self._origin)
         return Goal(self._goal, (self._goal - before) / seconds, self._free)
 
     def _engage(self, pose: Pose, rest: Floats) -> tuple[Flags, float | None]:
         """Limbs that were holding start afresh. Returns which are seen, and the pinch if that is."""
-        seen, closing = self.driver.seen(pose), self._pinch(pose)
-        free = (seen @ self.driver.limbs) | (self._jaws & (closing is not None))
+        seen, closing = self.task.seen(pose), self._pinch(pose)
+        free = (seen @ self.task.limbs) | (self._jaws & (closing is not None))
         if (afresh := ~(free & self._free)).any():
             self._solution, self._origin, self._goal = (
                 np.where(afresh, rest, x) for x in (self._solution, self._origin, self._goal)
@@ -102,7 +102,7 @@ class GoalSolver:
             self._age = np.where(afresh, 0, self._age)
             if (afresh & free & ~self._jaws).any():
                 self._robot.kinematics.move(self._solution)
-                self.driver.anchor(pose)
+                self.task.anchor(pose)
         self._free = free
         return seen, closing
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from pose_core.arrays import Floats, Ints
 from pose_core.solver import SMALL, BoundedSolver, NormalEquations
+from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.model import RobotModel
-from robot_teleop.safety.clearance import Clearance
 
 STEPS = 4
 STIFFNESS = 2e-5

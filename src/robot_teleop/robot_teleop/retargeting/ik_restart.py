@@ -6,9 +6,9 @@ An arm that circles winds its shoulder up to the limits, and a hand can be caugh
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
+from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.model import RobotModel
 from robot_teleop.retargeting.ik import Ik, Targets
-from robot_teleop.safety.clearance import Clearance
 
 PERIOD = 0.5
 """Seconds between looks."""

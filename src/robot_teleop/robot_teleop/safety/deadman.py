@@ -18,13 +18,13 @@ class Stoppable(Protocol):
 class DeadMan:
     """Each press enables the robot afresh, which makes the button a clutch too."""
 
-    def __init__(self, robot: Stoppable, button: int, patience: float) -> None:
-        """A `button` below zero is none. `patience` is the seconds for which the joystick may be silent."""
-        self._robot, self.button, self._patience = robot, button, patience
+    def __init__(self, robot: Stoppable, button: int, timeout: float) -> None:
+        """A `button` below zero is none. `timeout` is the seconds for which the joystick may be silent."""
+        self._robot, self.button, self._timeout = robot, button, timeout
         self._was_up = False  # a button that is down from the start, or taped down, enables nothing
-        self._heard: float | None = None
+        self._received: float | None = None
 
-    def hear(self, buttons: Sequence[int], now: float) -> None:
+    def on_joy(self, buttons: Sequence[int], now: float) -> None:
         if self.button < 0:
             return
         self.check(now)
@@ -37,17 +37,17 @@ class DeadMan:
                 self._robot.enable(now)
             except PoseError as error:
                 log.warning("%s", error)
-        self._was_up, self._heard = exists and not down, now
+        self._was_up, self._received = exists and not down, now
 
     def check(self, now: float) -> None:
-        if self._heard is not None and now - self._heard > self._patience:
+        if self._received is not None and now - self._received > self._timeout:
             self._robot.stop("the joystick fell silent")
 
     def request(self, enable: bool, now: float) -> None:
         """A request can always stop the robot, but never gets round a joystick that has been heard."""
         if not enable:
             self._robot.stop("it was disabled")
-        elif self._heard is None:
+        elif self._received is None:
             self._robot.enable(now)
         else:
             raise PoseError(f"Not enabled: there is a joystick. Hold its button {self.button}.")

@@ -7,9 +7,9 @@ import numpy as np
 
 from pose_core.arrays import Flags, Floats, Ints
 from pose_core.solver import BoundedSolver, NormalEquations
+from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.model import RobotModel
 from robot_teleop.retargeting.ik import PINNED
-from robot_teleop.safety.clearance import Clearance
 
 LONGEST_STOP = 0.25
 """Seconds. No joint goes so fast that it would need longer."""
@@ -18,7 +18,7 @@ _HEADROOM = 0.97
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class MotionState:
     """A robot's state, and how it comes to rest from there if it hears no more."""
 
     position: Floats
@@ -27,17 +27,17 @@ class Motion:
     """The seconds in which each coordinate slows evenly to rest."""
 
     @classmethod
-    def at_rest(cls, position: Floats) -> "Motion":
+    def at_rest(cls, position: Floats) -> "MotionState":
         return cls(position, np.zeros(len(position)), np.zeros(len(position)))
 
     @cached_property
     def rest(self) -> Floats:
         return self.position + self.velocity * self.stop_times / 2
 
-    def braked(self, seconds: float) -> "Motion":
+    def braked(self, seconds: float) -> "MotionState":
         left = np.maximum(self.stop_times - seconds, 0)
         velocity = self.velocity * left / np.maximum(self.stop_times, 1e-12)
-        return Motion(self.rest - velocity * left / 2, velocity, left)
+        return MotionState(self.rest - velocity * left / 2, velocity, left)
 
 
 class TrajectoryLimiter:
@@ -57,7 +57,9 @@ class TrajectoryLimiter:
         self.top_speed = np.minimum(speed * robot.speed, self._acceleration * LONGEST_STOP)
         self._solver = BoundedSolver(robot.kinematics, robot.lower, robot.upper)
 
-    def step(self, now: Motion, goal: Floats, goal_velocity: Floats, free: Flags, seconds: float) -> Motion:
+    def step(
+        self, now: MotionState, goal: Floats, goal_velocity: Floats, free: Flags, seconds: float
+    ) -> MotionState:
         """The state `seconds` later. Coordinates that are not `free` brake."""
         self._robot.kinematics.move(now.position)
         self._clearance.tighten()
@@ -93,7 +95,9 @@ class TrajectoryLimiter:
         excess = np.maximum(tips / (_HEADROOM * self._tip_speed), joints)
         return velocity / (limbs * excess[:, None]).max(0, initial=1)
 
-    def _steered(self, now: Motion, braking: Motion, wanted: Floats, free: Flags, seconds: float) -> Floats:
+    def _steered(
+        self, now: MotionState, braking: MotionState, wanted: Floats, free: Flags, seconds: float
+    ) -> Floats:
         """The velocity nearest to `wanted` that the joints allow, and that slides along what is near."""
         robot, change = self._robot, self._acceleration * seconds
         coasted = now.position + now.velocity * seconds / 2
@@ -112,15 +116,15 @@ class TrajectoryLimiter:
         travel = self._solver.step(equations, np.minimum(lower, upper) * time - PINNED, upper * time + PINNED)
         return (travel / time).clip(lower, upper)
 
-    def _with_stop(self, position: Floats, velocity: Floats, held_times: Floats, free: Flags) -> Motion:
+    def _with_stop(self, position: Floats, velocity: Floats, held_times: Floats, free: Flags) -> MotionState:
         """Joints stop together, in a straight line, except for those that a limit stops sooner."""
         position = position.clip(self._robot.lower, self._robot.upper)
         speeds = np.abs(velocity)
         room = np.where(velocity > 0, self._robot.upper - position, position - self._robot.lower)
         times = np.minimum((free * speeds / self._acceleration).max(), 2 * room / np.maximum(speeds, 1e-12))
-        return Motion(position, velocity, np.where(free, times * (speeds > 0), held_times))
+        return MotionState(position, velocity, np.where(free, times * (speeds > 0), held_times))
 
-    def _is_safe(self, now: Motion, ahead: Motion, seconds: float) -> bool:
+    def _is_safe(self, now: MotionState, ahead: MotionState, seconds: float) -> bool:
         """Whether no tip is too fast, and the whole way to rest is clear."""
         kinematics = self._robot.kinematics
         kinematics.move(now.position)

@@ -19,7 +19,7 @@ class Watchdog:
     def __init__(self, settings: WatchdogSettings, wanted: int, on_stop: Callable[[str], None]) -> None:
         """`wanted` is a person's id, or -1 for anybody. `on_stop` is told why a turn has ended."""
         self._settings, self._wanted, self._on_stop = settings, wanted, on_stop
-        self._poses, self._heard, self._delay = Poses(-math.inf, ()), -math.inf, 0.0
+        self._poses, self._received, self._delay = Poses(-math.inf, ()), -math.inf, 0.0
         self.operator: int | None = None
         """The person in command, if anybody is."""
         self.interval = math.inf
@@ -56,11 +56,11 @@ class Watchdog:
         # A pose that is late, or says nothing new, does not put the watchdog off.
         if not abs(delay) <= self._settings.max_delay or interval == 0 or (pose and interval < 0):
             return None
-        self._poses, self._heard, self.interval = poses, now, interval
+        self._poses, self._received, self.interval = poses, now, interval
         return pose
 
     def _staleness(self, now: float) -> str:
-        if now - self._heard <= self._settings.stale_after:
+        if now - self._received <= self._settings.stale_after:
             return ""
         if abs(self._delay) > self._settings.max_delay:
             return f"poses arrive {self._delay:.3g} s after their stamps, which max_delay does not allow"

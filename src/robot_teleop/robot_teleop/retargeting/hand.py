@@ -12,8 +12,8 @@ from pose_core.model.finger_bones import tip_offset
 from pose_core.pose import Pose
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
-from robot_teleop.retargeting.driver import Driver, is_seen
 from robot_teleop.retargeting.ik import Targets
+from robot_teleop.retargeting.task import Task, is_seen
 from robot_teleop.settings import RobotSettings
 
 PINCH = (0.025, 0.045)
@@ -42,7 +42,7 @@ def pinch(thumb: Floats, finger: Floats) -> float:
     return float(np.interp(np.linalg.norm(thumb[3] - finger[3]), PINCH, (1, 0)))
 
 
-class Fingers(Driver):
+class HandTask(Task):
     """Each finger is scaled about its own knuckle to the robot's length."""
 
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:

@@ -12,7 +12,7 @@ from robot_teleop.retargeting.ik import Targets
 MIRROR = np.diag([1.0, -1.0, 1.0])
 
 
-class Driver(ABC):
+class Task(ABC):
     tips: Ints
     """The links whose speed and workspace are limited."""
     limbs: Flags

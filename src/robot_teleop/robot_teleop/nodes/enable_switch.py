@@ -15,22 +15,22 @@ from pose_ros.codecs.messages import Message
 from pose_ros.nodes.stage_node import LATCHED, StageNode
 from robot_teleop.safety.deadman import DeadMan
 
-EVERY = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+QUEUED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For topics on which one message does not stand in for another: a release, or a second driver's joints."""
 
 log = logging.getLogger(__name__)
 
 
-class Enabling:
+class EnableSwitch:
     def __init__(
         self, node: StageNode, deadman: DeadMan, name: str, joy: str, then: Callable[[], None]
     ) -> None:
         """Offers `<name>/enable` and `<name>/enabled`, and hears `joy`. Calls `then` after each word."""
         self._deadman, self._then = deadman, then
         self._publisher = node.create_publisher(Bool, f"{name}/enabled", LATCHED)
-        self.said = False
+        self.is_enabled = False
         self._publisher.publish(Bool(data=False))
-        node.create_subscription(Joy, joy, self._on_joy, EVERY)
+        node.create_subscription(Joy, joy, self._on_joy, QUEUED)
         node.create_service(SetBool, f"{name}/enable", self._on_request)
         button = f"hold button {deadman.button} on {node.resolve_topic_name(joy)}, or " * (
             deadman.button >= 0
@@ -38,14 +38,14 @@ class Enabling:
         service = node.resolve_service_name(f"{name}/enable")
         log.info("To start the robot, %scall %s (std_srvs/SetBool).", button, service)
 
-    def tell(self, is_enabled: bool) -> None:
-        if self.said != is_enabled:
-            self.said = is_enabled
+    def publish(self, is_enabled: bool) -> None:
+        if self.is_enabled != is_enabled:
+            self.is_enabled = is_enabled
             self._publisher.publish(Bool(data=is_enabled))
 
     def _on_joy(self, message: Message) -> None:
         if message.header.frame_id != GESTURES:
-            self._deadman.hear(message.buttons, time.monotonic())
+            self._deadman.on_joy(message.buttons, time.monotonic())
             self._then()
 
     def _on_request(self, request: Message, response: Message) -> Message:
