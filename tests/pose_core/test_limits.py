@@ -12,10 +12,10 @@ from avatar_retarget.avatar import load_avatar
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from hand_studio.animation_file import read_animation
 from pose_app.inputs import opened
-from pose_capture.calibration.adjustment.lens_prior import read_lenses
 from pose_capture.calibration.photos import calibrate_lenses
 from pose_capture.calibration.targets.board import PRINTED, read_board
 from pose_capture.settings import SourceSettings
+from pose_core.cameras.lens_file import read_lenses
 from pose_core.errors import PoseError
 from pose_core.rig import read_rig
 from pose_estimation.detection.heatmap.model import HeatmapModel

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from pose_capture.calibration.adjustment.lens_prior import read_lenses
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.calibration.targets.board import PRINTED, Board, read_board
+from pose_core.cameras.lens_file import read_lenses
 from pose_core.errors import PoseError
 from pose_core.rig import read_rig, write_rig
 from tests.support.tag_scenes import board_sheet, draw, frame, placed, webcam

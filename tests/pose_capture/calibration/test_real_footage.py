@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from pose_capture.calibration.adjustment.lens_prior import read_lenses
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.settings import CalibrationSettings
+from pose_core.cameras.lens_file import read_lenses
 from pose_core.rig import read_rig
 from tests.support import calibration_checks as checks
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from pose_capture.calibration.adjustment.bundle import Bundle
-from pose_capture.calibration.adjustment.lens_prior import LensPrior, read_lenses
+from pose_capture.calibration.adjustment.lens_prior import LensPrior
 from pose_capture.calibration.adjustment.quality import (
     assess,
     check_agreement,
@@ -27,6 +27,7 @@ from pose_capture.calibration.targets.tag_watch import TagWatch
 from pose_capture.calibration.targets.tags import SQUARE, TagFinder
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
+from pose_core.cameras.lens_file import read_lenses
 from pose_core.cameras.names import pair_names
 from pose_core.cameras.resolution import fitted_to
 from pose_core.cameras.up_direction import USUAL_HEIGHT

@@ -30,7 +30,7 @@ class CalibrationSettings(Settings):
     )
     intrinsics: tuple[str, ...] = setting(
         (),
-        "Known lenses: a rig file, a ROS camera_info YAML, or a folder of one camera's photos of the board.",
+        "Known lenses: a rig file, ROS's or OpenCV's YAML, or a folder of one camera's photos of the board.",
     )
     tolerance: float = setting(
         0.0,

@@ -15,6 +15,8 @@ from pose_core.io.tables import Table
 
 OPTIONAL_KEYS = ("fisheye", "delay", "mirrored", "ignore")
 MAX_PIXELS_A_SIDE = 16384
+DISTORTION_COUNTS = (4, 5, 8, 12, 14)
+"""How many terms OpenCV's distortion models have."""
 FISHEYE_REACH = np.radians(70)
 """How far off its axis a fisheye is followed; a pinhole's plane cannot hold much more."""
 
@@ -52,7 +54,7 @@ def read_lens(name: str, table: Table) -> Camera:
     camera = Camera(name, (int(size[0]), int(size[1])), matrix)
     if table.flag("fisheye"):
         return replace(camera, distortions=_fisheye_as_rational(camera, table))
-    distortions = table.numbers("distortions", 4, 5, 8, 12, 14)
+    distortions = table.numbers("distortions", *DISTORTION_COUNTS)
     return replace(camera, distortions=np.pad(distortions, (0, max(0, 5 - len(distortions)))))
 
 

@@ -13,11 +13,17 @@ MAX_BYTES = 100_000
 MAX_VALUES = 100_000
 
 
-def read_yaml(path: Path, kind: str, largest: int = MAX_BYTES, series: bool = False) -> Any:
-    """Tables, lists and texts; of a `series` of documents, the first. `read_text` explains the others."""
+def read_yaml(path: Path, kind: str, largest: int = MAX_BYTES, foreign: bool = False) -> Any:
+    """Returns dicts, lists and texts. `kind` and `largest` are as in `read_text`.
+
+    A `foreign` file is another program's. It may be in OpenCV's dialect, and only its first document counts.
+    """
     text = read_text(path, kind, largest)
     try:
-        return next(yaml.load_all(text, _TextLoader), None) if series else yaml.load(text, _TextLoader)
+        if foreign:  # OpenCV's first line and its escaped apostrophes are not YAML
+            text = text.replace("%YAML:", "#", 1).replace("\\'", "'")
+            return next(yaml.load_all(text, _TextLoader), None)
+        return yaml.load(text, _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
         reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())[:300]
         raise PoseError(
