@@ -2,6 +2,7 @@
 
 import array
 import re
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pose_core.errors import PoseError
-from pose_core.settings import Settings
+from pose_core.settings import Settings, setting
 from pose_core.values import checked, parsed
 from pose_ros.settings import coerce
 
@@ -21,6 +22,7 @@ for module in ("pose_app.options", "pose_bringup.graphs", "pose_bringup.replay",
     import_module(module)
 
 WRONG = {
+    type(None): ["no", 0],
     bool: ["no", "true", 0, 1.0, None, [True]],
     int: [True, np.True_, "2", 1.5, np.nan, 10**30, None, [1]],
     float: [True, "1.8", np.nan, np.float32("inf"), 10**400, 1j, None, np.ones(2)],
@@ -100,3 +102,12 @@ def test_a_ros_value_of_a_wrong_type_is_refused(value, default):
 
 def test_an_integer_array_from_a_ros_message_is_a_list_of_names():
     assert coerce("mirror", array.array("q", [0, 2]), ()) == ("0", "2")
+
+
+def test_a_switch_may_be_left_unset():
+    @dataclass(frozen=True)
+    class Lamp(Settings):
+        lit: bool | None = setting(None, "Light it.")
+
+    assert [Lamp().lit, Lamp(None).lit, Lamp(np.False_).lit] == [None, None, False]
+    assert [coerce("lit", value, None) for value in ("auto", "true", False)] == [None, True, False]

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pose_core.errors import PoseError
 from pose_core.values import checked
 
-T = TypeVar("T", bound=bool | int | float | str | tuple[str, ...])
+T = TypeVar("T", bound=bool | int | float | str | tuple[str, ...] | None)
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,10 @@ class Description:
 def setting(
     default: T, help: str, *, choices: tuple[str, ...] = (), within: tuple[float, float] | None = None
 ) -> T:
-    """Declare a field of a `Settings` class. Its type is one that a ROS parameter can hold."""
+    """Declare a field of a `Settings` class. Its type is one that a ROS parameter can hold.
+
+    A default of None declares a switch that may be left unset.
+    """
     return field(default=default, metadata={"description": Description(help, choices, within)})
 
 
@@ -42,8 +45,16 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, default, description in self.describe():
-            value = checked(name, getattr(self, name), type(default), description.choices, description.within)
-            object.__setattr__(self, name, value)
+            if not (default is None and getattr(self, name) is None):
+                value = checked(
+                    name, getattr(self, name), kind_of(default), description.choices, description.within
+                )
+                object.__setattr__(self, name, value)
+
+
+def kind_of(default: object) -> type:
+    """The type of a setting with this default."""
+    return bool if default is None else type(default)
 
 
 def width_height(size: str, least: int, most: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pose_core.errors import PoseError
-from pose_core.settings import Settings, setting
+from pose_core.settings import Settings, kind_of, setting
 from pose_core.values import checked, parsed, refusal
 
 BAD_INPUT = 2
@@ -79,7 +79,9 @@ def coerce(name: str, value: object, default: Any) -> Any:
         if isinstance(value, bool | float):
             raise refusal(name, value, "give a text or path, in quotes if it looks like a number or a flag")
         return _expand_home(checked(name, str(value) if isinstance(value, int) else value, str))
-    return checked(name, parsed(value, type(default)), type(default))
+    if default is None and str(value).lower() in ("auto", "none", "null"):
+        return None
+    return checked(name, parsed(value, kind_of(default)), kind_of(default))
 
 
 def _expand_home(text: str) -> str:

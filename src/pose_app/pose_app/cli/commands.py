@@ -79,7 +79,10 @@ def demo(
 def live(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE", help="Webcams (0, 1, a path or an id), URLs, videos or bags."),
+        typer.Argument(
+            metavar="SOURCE",
+            help="Webcams (a number from `pose doctor`, a path or an id), URLs, videos or bags.",
+        ),
     ] = None,
     output: Outputs = None,
     rig: RigFile = None,
@@ -92,7 +95,8 @@ def live(
     """Track live, with the first webcam unless sources are named. Videos play at their own pace.
 
     Several cameras with no --rig calibrate themselves from the pages of `pose tags`, laid on the floor.
-    Ctrl-C ends the session and keeps what was recorded.
+    Ctrl-C ends the session and keeps what was recorded. A file that exists is never replaced: the take gets
+    the next free name.
     """
     print(pose_app.live(sources or (), output or (), rig=rig, save_rig=save_rig, window=window, **settings))
 
@@ -101,7 +105,11 @@ def live(
 @with_settings(options.TRACK)
 def track(
     sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE", help="A video from each camera, or a bag.")
+        list[str],
+        typer.Argument(
+            metavar="SOURCE",
+            help="For each camera a video, or a folder or pattern (frames/%04d.jpg) of pictures; or a bag.",
+        ),
     ],
     output: Outputs = None,
     rig: RigFile = None,

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from pose_app.options import Stages
-from pose_core.settings import Description
+from pose_core.settings import Description, kind_of
 
 Command = Callable[..., None]
 
@@ -20,10 +20,9 @@ def with_settings(stages: Stages) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
-        settings = {
-            setting[0]: setting for stage in stages for setting in stage.describe()
-        }  # some are shared
-        parameters = own + [_option(*setting) for setting in settings.values()]
+        # By name, since stages share some settings.
+        options = {setting[0]: _option(*setting) for stage in stages for setting in stage.describe()}
+        parameters = [*own, *options.values()]
 
         @wraps(command)
         def run(**values: Any) -> None:
@@ -37,11 +36,11 @@ def with_settings(stages: Stages) -> Callable[[Command], Command]:
 
 
 def _option(name: str, default: Any, description: Description) -> inspect.Parameter:
-    kind: Any = type(default)
+    kind: Any = kind_of(default)
     words, metavar = description.help, "|".join(description.choices) or _METAVARS.get(kind)
     if kind is tuple:
-        kind, default, words = list[str] | None, list(default) or None, f"{words} May be repeated."
+        kind, default, words = list[str], list(default) or None, f"{words} May be repeated."
     option = typer.Option(help=words, metavar=metavar, show_default=bool(default))
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind | None, option]
     )

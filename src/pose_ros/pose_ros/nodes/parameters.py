@@ -107,6 +107,7 @@ def _for_ros(value: Any, public: Callable[[str], str] = str) -> Any:
 
 def _descriptor(description: Description, value: Any, read_only: bool) -> ParameterDescriptor:
     descriptor = ParameterDescriptor(description=description.help, read_only=read_only)
+    descriptor.dynamic_typing = value is None  # rclpy cannot report an unset parameter of a fixed type
     if description.choices:
         descriptor.additional_constraints = f"One of: {', '.join(description.choices)}."
     if description.within:
