@@ -21,9 +21,7 @@ from bench.harness import (
     print_table,
     scratch,
 )
-from bench.inputs.footage import JOINTS, RATE
-from bench.inputs.shoots import Shoot
-from pose_core.humanoid import SIDES
+from bench.inputs.shoots import RATE, Shoot, write_truth
 from pose_core.rig import Rig, write_rig
 
 SHOOTS = {"kick": 8, "another kick": 22, "ballet": 16, "dance": 13}
@@ -34,12 +32,6 @@ TRACKERS: dict[str, Command] = {
     "every frame": [POSE, "track", "--every-frame"],
     "stock": STOCK,
 }
-COLUMNS = [
-    f"{side}_{part}_{axis}"
-    for part in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-    for side in SIDES
-    for axis in "xyz"
-]
 
 
 def filmed(seed: int) -> Path:
@@ -50,10 +42,7 @@ def filmed(seed: int) -> Path:
 def _film(seed: int, folder: Path) -> None:
     shoot, times = Shoot.seeded(seed, SECONDS), (np.arange(SECONDS * RATE) / RATE).tolist()
     write_rig(Rig(tuple(shoot.cameras)), folder / "rig.toml")
-    rows = [[time, 0, *np.ravel(list(map(shoot.truth(time).position, JOINTS)))] for time in times]
-    np.savetxt(
-        folder / "truth.csv", rows, "%.5f", ",", header=",".join(["time", "person", *COLUMNS]), comments=""
-    )
+    write_truth(folder / "truth.csv", times, list(map(shoot.truth, times)))
     for index, camera in enumerate(shoot.cameras):
         with recording(folder / f"{camera.name}.mp4", camera.size, RATE) as video:
             for frame in shoot.film(index, times):

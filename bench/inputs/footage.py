@@ -8,17 +8,14 @@ import numpy as np
 
 from avatar_viz.display.video import recording
 from bench.harness import cached_folder
-from bench.inputs.shoots import Shoot
+from bench.inputs.shoots import JOINTS, RATE, Shoot
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import look_at
-from pose_core.humanoid import LIMBS, SIDES
 from pose_core.rig import Rig, write_rig
 
-RATE, SEED = 30, 100_012
+SEED = 100_012
 FRAMES = {1: 300, 2: 300, 4: 150, 16: 60}
 """How many frames there are of so many views."""
-JOINTS = [side + bone for limb in LIMBS.values() for bone in limb for side in SIDES]
-"""The bones that start at the scorer's twelve joints."""
 
 
 @cache
@@ -53,7 +50,8 @@ def _film(draft: Path) -> None:
     write_rig(Rig(tuple(shoot.cameras)), draft / "rig.toml")
     times = (np.arange(FRAMES[1]) / RATE).tolist()
     np.save(
-        draft / "truth.npy", [[pose.position(bone) for bone in JOINTS] for pose in map(shoot.truth, times)]
+        draft / "truth.npy",
+        [[pose.position(bone) for bone in JOINTS.values()] for pose in map(shoot.truth, times)],
     )
     for index, camera in enumerate(shoot.cameras):
         count = max(frames for views, frames in FRAMES.items() if index < views)

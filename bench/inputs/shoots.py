@@ -1,9 +1,10 @@
 """Recorded motions, acted by varied people and filmed by virtual cameras, with the true joints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from bench.harness import DATA
 from bench.inputs.wardrobe import clutter, dressed, reshaped
 from pose_core.cameras.camera import Camera, look_at
 from pose_core.frame import Frame
+from pose_core.humanoid import LIMBS, SIDES
 from pose_core.pose import Pose, Poses
 
 AVATARS = (None, "valid_AIAN_F_1_Casual.glb", "mesh2motion_human_male.glb")
@@ -26,7 +28,15 @@ MOTIONS = (
     "fair_wave_hello",
     "rokoko_jesse_dance",
 )
-SIZE = (960, 720)
+JOINTS = {
+    f"{side}_{joint}": side + bone
+    for joint, bone in zip(
+        ("shoulder", "elbow", "wrist", "hip", "knee", "ankle"), (*LIMBS["arm"], *LIMBS["leg"]), strict=True
+    )
+    for side in SIDES
+}
+"""The scorer's twelve joints, and the bone that starts at each."""
+SIZE, RATE = (960, 720), 30
 EXPOSURE = 1 / 90
 """Seconds for which the shutter is open."""
 
@@ -34,6 +44,19 @@ EXPOSURE = 1 / 90
 @cache
 def _avatar(name: str | None) -> Avatar:
     return load_avatar(name and DATA / "avatars" / name)
+
+
+def performer(seed: int, random: np.random.Generator) -> Avatar:
+    """One of the avatars, in another shape and other clothes."""
+    return dressed(reshaped(_avatar(AVATARS[seed % len(AVATARS)]), random), random)
+
+
+def write_truth(path: Path, times: Sequence[float], poses: Sequence[Pose]) -> None:
+    """The twelve limb joints as a joint CSV, for the scorer."""
+    header = ["time", "person", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")]
+    joints = np.array([[pose.position(bone) for bone in JOINTS.values()] for pose in poses])
+    rows = np.column_stack([times, np.zeros(len(times)), joints.reshape(len(times), -1)])
+    np.savetxt(path, rows, "%.5f", ",", header=",".join(header), comments="")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +76,7 @@ class Shoot:
         Any 21 seeds in a row pair every motion with every avatar.
         """
         random, name = np.random.default_rng(seed), MOTIONS[seed % len(MOTIONS)]
-        avatar = dressed(reshaped(_avatar(AVATARS[seed % len(AVATARS)]), random), random)
+        avatar = performer(seed, random)
         motion = Reenactment(avatar, DATA / "bvh" / f"{name}.bvh")
         start = random.uniform(0.3, max(min(motion.duration - seconds - 0.1, 14), 0.3))
         path = np.array([motion.pose_at(start + t).position("hips") for t in np.linspace(0, seconds, 9)])

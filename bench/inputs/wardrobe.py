@@ -60,8 +60,8 @@ def _clothed(mesh: Mesh, bones: Ints, tints: Floats, stripes: float, slack: floa
     )
 
 
-def clutter(camera: Camera, random: np.random.Generator) -> Placard:
-    """A wall of boxes, discs and rods, 2.5 m beyond the origin as the camera sees it."""
+def clutter(camera: Camera, random: np.random.Generator, beyond: float = 2.5) -> Placard:
+    """A wall of boxes, discs and rods, so many metres `beyond` the origin as the camera sees it."""
     image = cv2.resize(
         random.integers(60, 230, (2, 4, 3), np.uint8), (1200, 400), interpolation=cv2.INTER_CUBIC
     )
@@ -76,5 +76,5 @@ def clutter(camera: Camera, random: np.random.Generator) -> Placard:
         else:
             cv2.line(image, start.tolist(), end.tolist(), colour, int(random.integers(1, 9)), cv2.LINE_AA)
     x, y = camera.position[:2] / np.hypot(*camera.position[:2])
-    world_from_wall = np.array([(-y, 0, x, -2.5 * x), (x, 0, y, -2.5 * y), (0, 1, 0, 2), (0, 0, 0, 1)])
+    world_from_wall = np.array([(-y, 0, x, -beyond * x), (x, 0, y, -beyond * y), (0, 1, 0, 2), (0, 0, 0, 1)])
     return Placard(image, world_from_wall, (12, 4))
