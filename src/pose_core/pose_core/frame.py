@@ -178,6 +178,15 @@ def grey_crop(picture: Picture, picture_from_crop: Floats, size: tuple[int, int]
     return cv2.cvtColor(picture.crop(picture_from_crop, size, extend=True), cv2.COLOR_RGB2GRAY)
 
 
+def brightness(picture: Picture) -> Bytes:
+    """The upright (height, width) luma, or else the green channel. It is a view, so it costs nothing."""
+    if isinstance(picture, JpegPicture):
+        picture = picture._decoded
+    if isinstance(picture, YuvPicture):
+        return np.rot90(picture.y, picture.turns)
+    return picture.rgb()[..., 1]
+
+
 def check_size(what: str, width: int, height: int) -> None:
     """Refuse a picture past the limit, before memory is spent on it."""
     if not 0 < width * height <= MAX_PIXELS:
