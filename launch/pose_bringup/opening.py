@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
-from pose_ros.dds.loopback import can_tie
-from pose_ros.network import Network
+from pose_ros.network.environment import Network
+from pose_ros.network.loopback import can_tie
 
 
 def on_network(

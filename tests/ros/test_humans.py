@@ -14,11 +14,11 @@ from pose_core.model.skeleton import Skeleton
 from pose_core.person import BONES, keypoints, person_links
 from pose_core.pose import Pose
 from pose_core.solver import Solver
+from pose_ros.codecs.human_model import Human
 from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
 from pose_ros.codecs.markers import DELETE_ALL, encode_markers
 from pose_ros.codecs.messages import header
 from pose_ros.codecs.transforms import FrameTree
-from pose_ros.human_model import Human
 from tests.support.ros_probe import TYPES, through_the_wire
 
 HEADER = header(TYPES, 5.0, "world")

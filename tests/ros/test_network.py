@@ -9,7 +9,7 @@ from pose_bringup.graphs import SINGLE_CAMERA
 from pose_core.frame import RgbPicture
 from pose_ros.codecs.images import encode_image
 from pose_ros.codecs.messages import header
-from pose_ros.network import Network
+from pose_ros.network.environment import Network
 from tests.support.ros_graph import IMAGE, TEXT
 from tests.support.ros_hosts import until
 from tests.support.ros_probe import TYPES, Probe

@@ -83,7 +83,7 @@ def test_cameras_compress_where_cyclones_buffers_would_drop_raw_pictures(
     monkeypatch, tmp_path, limit, transport
 ):
     (tmp_path / "limit").write_text(f"{limit}\n")
-    monkeypatch.setattr("pose_ros.network.SOCKET_LIMIT", tmp_path / "limit")
+    monkeypatch.setattr("pose_ros.network.environment.SOCKET_LIMIT", tmp_path / "limit")
     camera = DUAL_CAMERA.graph({}, CYCLONE | {"ROS_HOME": str(tmp_path)}).nodes[0]
     assert camera.parameters.get("transport") == transport
     typed = DUAL_CAMERA.graph({"transport": "auto"}, CYCLONE | {"ROS_HOME": str(tmp_path)}, ["transport"])

@@ -9,7 +9,7 @@ import pytest
 from pose_core.frame import RgbPicture
 from pose_ros.codecs.images import encode_compressed, encode_image
 from pose_ros.codecs.messages import header
-from pose_ros.network import Network
+from pose_ros.network.environment import Network
 from pose_ros.settings import BAD_INPUT
 from tests.support.ros_graph import COMPRESSED, IMAGE
 from tests.support.ros_hosts import until

@@ -7,8 +7,8 @@ import pytest
 from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
-from pose_ros.dds.loopback import CLOSED
-from pose_ros.network import Network
+from pose_ros.network.environment import Network
+from pose_ros.network.loopback import CLOSED
 
 CYCLONE = {"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}
 

@@ -15,7 +15,7 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import SetBool, Trigger
 
-from pose_ros.dds.loopback import tie_if_closed
+from pose_ros.network.loopback import tie_if_closed
 
 QOS = {
     "reliable": QoSProfile(depth=100),

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from pose_ros.dds import DOOR_PORTS
-from pose_ros.network import Network
+from pose_ros.network import DOOR_PORTS
+from pose_ros.network.environment import Network
 
 Finding: TypeAlias = tuple[bool | None, str]
 """True for what is fine, False for what needs mending and None for a note, with the words for it."""

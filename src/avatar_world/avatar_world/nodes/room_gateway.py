@@ -19,7 +19,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from avatar_world.room.topics import MAX_BYTES, TOPICS
 from pose_core.errors import PoseError
-from pose_ros.network import Network
+from pose_ros.network.environment import Network
 from pose_ros.nodes.process import run
 from pose_ros.nodes.stage_node import StageNode
 from pose_ros.nodes.types import message_class

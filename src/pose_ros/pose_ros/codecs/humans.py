@@ -6,10 +6,10 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.pose import Pose
+from pose_ros.codecs.human_model import MODEL, MOVING, ROOT, Human
 from pose_ros.codecs.joints import encode_joints
 from pose_ros.codecs.messages import Message, Types
 from pose_ros.codecs.transforms import encode_transforms
-from pose_ros.human_model import MODEL, MOVING, ROOT, Human
 from pose_ros.names import body_id
 
 _LIMB_RADIUS, _HEAD_RADIUS = 0.035, 0.095

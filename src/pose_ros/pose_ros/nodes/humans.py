@@ -11,11 +11,11 @@ from visualization_msgs.msg import MarkerArray
 
 from pose_core.person import BONES
 from pose_core.pose import Pose
+from pose_ros.codecs.human_model import Human
 from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
 from pose_ros.codecs.markers import encode_markers
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.poses import decode_poses
-from pose_ros.human_model import Human
 from pose_ros.names import body_id
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.stage_node import LATCHED, NEWEST, STREAM, StageNode, has_subscribers

@@ -66,7 +66,7 @@ def _spin(node_class: str, signals: _Signals) -> None:
 
     make_node = pkgutil.resolve_name(node_class)
     if peers := os.environ.get("ROS_STATIC_PEERS"):
-        from pose_ros.network import addresses
+        from pose_ros.network.environment import addresses
 
         os.environ["ROS_STATIC_PEERS"] = ";".join(addresses(peers.split(";")))
     try:

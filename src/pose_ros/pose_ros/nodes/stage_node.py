@@ -20,7 +20,7 @@ from rclpy.timer import Timer
 
 from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message
-from pose_ros.dds.loopback import tie_if_closed
+from pose_ros.network.loopback import tie_if_closed
 from pose_ros.nodes.parameters import last_word, typed
 from pose_ros.nodes.process import cause_of
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring
 
 from pose_core.errors import PoseError
-from pose_ros.dds import DOOR_PORTS
+from pose_ros.network import DOOR_PORTS
 
 
 def read(path: str) -> Element:

@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from pose_ros.dds import DOOR_PORTS, LOOPBACK, MAX_PROCESSES, Reach
-from pose_ros.dds.elements import at, move_ports, parse, read, remove
+from pose_ros.network import DOOR_PORTS, LOOPBACK, MAX_PROCESSES, Reach
+from pose_ros.network.elements import at, move_ports, parse, read, remove
 
 _ADDRESSES = """
     General/Interfaces General/NetworkInterfaceAddress General/ExternalNetworkAddress

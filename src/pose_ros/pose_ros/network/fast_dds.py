@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from pose_ros.dds import LOOPBACK, MAX_PROCESSES, Reach
-from pose_ros.dds.elements import at, move_ports, read, remove
+from pose_ros.network import LOOPBACK, MAX_PROCESSES, Reach
+from pose_ros.network.elements import at, move_ports, read, remove
 
 # The default segment of half a megabyte is smaller than one picture, and drops about every other one.
 _TRANSPORTS = f"""

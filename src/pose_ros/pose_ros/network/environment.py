@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pose_core.errors import PoseError
 from pose_core.io.files import replacing
-from pose_ros.dds import Reach, cyclone, fast_dds, loopback
+from pose_ros.network import Reach, cyclone, fast_dds, loopback
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
