@@ -107,3 +107,5 @@ class Poses:
     """Empty when nobody is tracked."""
     hands: tuple[TrackedHand, ...] = ()
     """Only from the fit, and only where hands are asked for."""
+    world: int = 0
+    """Changes whenever the world's origin does, as when cameras are calibrated. See `WorldAnchor`."""

@@ -38,7 +38,7 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
     if smooth:
         from pose_estimation.smoothing import smoothed  # SciPy is slow to load
 
-        yield from smoothed(fusion, moments)
+        yield from map(fusion.anchor, smoothed(fusion, moments))
     else:
         yield from starmap(fusion.fit, moments)
     fusion.check_scale()

@@ -1,6 +1,6 @@
 """The fusion stage: every view's landmarks in, a fitted skeleton for each person out."""
 
-import logging
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,196 +8,197 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
-from pose_core.landmarks import Landmarks, Sighting
+from pose_core.landmarks import Landmarks
+from pose_core.live.world_anchor import WorldAnchor
 from pose_core.person import HEIGHT
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_core.solver import Solver
 from pose_estimation.association.multi_view import MultiViewAssociation
-from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
+from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.camera_monitor.scale import ScaleCheck
+from pose_estimation.cameras import CameraSet
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
 from pose_estimation.fit.person import PersonFit
-from pose_estimation.fit.view import View
 from pose_estimation.hands.everybody import Claim, EverybodysHands
-from pose_estimation.hands.view import HandView
-from pose_estimation.settings import NO_DEPTH, FusionSettings
+from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.delay_buffer import CameraObservation, DelayBuffer
+from pose_estimation.sync.discontinuity import DiscontinuityDetector
 
-INSPECTION = 2.0
-"""Seconds between checks of the cameras' health."""
-REWOUND = 0.5
-"""A camera whose stamps go back by more than this has begun again, as a bag does when it loops."""
 _AT_A_DESK = SKELETON.coordinates({"camera_height": 1.2})
 """Where a lone camera is taken to be until a body tells."""
 
-log = logging.getLogger(__name__)
-
 
 class Fusion:
-    """With no rig it uses the first camera that it hears, and learns that camera's tilt and height."""
+    """Fits a skeleton to each person in the views.
+
+    With no rig it uses the first camera that it hears, and estimates that camera's tilt and height.
+    """
 
     def __init__(self, settings: FusionSettings, rig: Rig | None = None, hands: bool = False) -> None:
         """Poses have fingers from the first hand that is seen or, with `hands`, from the start."""
-        self._settings = settings
+        self._settings, self._solver = settings, Solver(SKELETON)
         self._hands = EverybodysHands(settings) if hands else None
-        self._solver = Solver(SKELETON)
-        self._told_of_depth = False
-        self._lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
-        self._crowd = MultiViewAssociation(self._furnish(rig), settings.people, settings.first_person)
+        self._poses: Poses | None = None
+        self._world = self._hands_world = 0
+        self._epochs: dict[PersonFit | None, int] = {}
+        """The epoch of each present fit. That of None is for hands with no body."""
+        self._new_epochs = itertools.count(1)
+        self.cameras, self.anchor = CameraSet(), WorldAnchor()
+        self._context = self._new_context(rig)
+        self.association = MultiViewAssociation(self._context, settings.people, settings.first_person)
         self.set_rig(rig)
 
+    def __call__(self, views: Sequence[Landmarks]) -> Poses:
+        """Take the new views of any cameras, each with its own stamp."""
+        observations = self.observe(views)
+        if due := observations and self._delay_buffer(observations):
+            return self.fit(due, max(each.stamp for each in due))
+        return self._poses or Poses(max(view.stamp for view in views), ())
+
+    def observe(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
+        """The first half of a call: turn landmarks into rays. A break in the views restarts the fit."""
+        if not self.cameras.rig:
+            camera = next(iter(self._breaks.stamps), views[0].camera)
+            views = [view for view in views if view.camera == camera]
+        if any(map(self._breaks.runs_back, views)):
+            self.reset()
+        for view in views:
+            if self._breaks.add(view) and not self.cameras.rig:  # a cut
+                self._restart(new_world=True)
+        return self._observations(views)
+
+    def fit(self, observations: Sequence[CameraObservation], stamp: float) -> Poses:
+        """The second half of a call: fit the skeletons at `stamp` to observations from about then."""
+        self._poses = self.anchor(self.add_hands(*self.fit_bodies(observations, stamp)))
+        return self._poses
+
+    def fit_bodies(
+        self, observations: Sequence[CameraObservation], stamp: float
+    ) -> tuple[Poses, list[Claim]]:
+        """The bodies alone, in the fit's own world, and the hands that `add_hands` puts on them."""
+        stamp = max(stamp, self._poses.stamp) if self._poses else stamp
+        if self.cameras.monitor.is_due(stamp):
+            if self.cameras.monitor.inspect(self.misses):
+                self._epochs.clear()
+            self.check_scale()
+        used = [each for each in observations if not self.health.get(each.camera, ViewHealth()).bumped]
+        views = [view for each in used for view in each.views]
+        self.association(views, [each.camera for each in observations], stamp)
+        fits = self.fits
+        self._epochs = {
+            fit: self._epochs.get(fit) or next(self._new_epochs) for fit in (*fits.values(), None)
+        }
+        people = tuple(replace(fit.pose(person), epoch=self._epochs[fit]) for person, fit in fits.items())
+        self._poses = Poses(stamp, people, world=self._world)
+        return self._poses, [Claim.of(track, used) for track in self.association.followers if self._hands]
+
+    def add_hands(self, bodies: Poses, claims: Sequence[Claim]) -> Poses:
+        if not (self._hands and claims):
+            return bodies
+        if bodies.world != self._hands_world:  # A smoothed take comes here only after its last cut.
+            self._hands_world = bodies.world
+            self._hands.reset()
+        poses = self._hands(bodies, claims, self._world_from_views)
+        epochs = {pose.person: pose.epoch for pose in bodies.people}
+        people = tuple(replace(p, epoch=epochs.get(p.person, self._epochs[None])) for p in poses.people)
+        return replace(bodies, people=people, hands=poses.hands)
+
+    def survey(self, views: Sequence[Landmarks]) -> None:
+        """Find late, mirrored and moved cameras, and measure hands, in views that are fused later."""
+        self.cameras.survey(views)
+        observations = self._observations(views) if self._hands or any(v.hands for v in views) else []
+        self.reset()
+        if self._hands:
+            self._hands.measure(observations)
+
+    def check_scale(self) -> None:
+        if not self._context.height:
+            self._scale.check([track.fit for track in self.association.followers if track.fit])
+
     def configure(self, settings: FusionSettings) -> None:
-        """Go on with another height or other mirrored cameras. Everybody is measured anew."""
-        self._settings = settings
-        self.set_rig(self._rig)
+        """Take another height or other mirrored cameras. The fit restarts only if it depends on them."""
+        rig, before = self.cameras.rig, self._context.height
+        self._settings, self._scale = settings, ScaleCheck(settings.height)
+        if self.cameras.configure(rig, settings.mirror) or self._known_height(rig) != before:
+            self._context = self._new_context(rig)
+            self.reset(new_world=rig is None)
+        self._epochs.clear()
 
     def set_lens(self, lens: Camera) -> None:
-        """With no rig: a camera's true lens, in place of a typical webcam's."""
-        self._lenses[lens.name, lens.size] = lens
-        self.reset()
+        """With no rig, use this camera's true intrinsics in place of a typical webcam's."""
+        self.cameras.set_lens(lens)
+        self.reset(new_world=True)
 
-    def set_rig(self, rig: Rig | None) -> None:
+    def set_rig(self, rig: Rig | None, keep_world: bool = False) -> None:
+        """Poses are in this rig's world from now on or, with `keep_world`, stay in the one that they had."""
         if rig:
             self._settings.check_mirror(rig.names)
-        mirrored = {*self._settings.mirror, *(rig.mirrored if rig else ())}
-        cameras = rig.cameras if rig else ()
-        self._rig, self._room = rig, self._furnish(rig)
-        health = {c.name: ViewHealth(c.delay, c.name in mirrored) for c in cameras}
-        self._inspector = CameraMonitor(health, self._room.has_floor)
-        self._scale = ScaleCheck(self._settings.height)
-        self.reset()
+        guess, new_world = self.camera, not self.cameras.shares_world_with(rig)
+        self.cameras.configure(rig, self._settings.mirror)
+        self._context, self._scale = self._new_context(rig), ScaleCheck(self._settings.height)
+        if new_world and not keep_world:
+            self.anchor = WorldAnchor()
+        self.anchor.has_floor = self._context.has_floor
+        if keep_world and guess and rig:
+            self.anchor.align_camera(guess, rig.paired([guess.name]).cameras[0])
+        self.reset(new_world)
 
-    def reset(self) -> None:
-        """Forget the motion and the bodies' measurements."""
-        self._crowd.restart(self._room)
-        self._inspector.forget()
-        self._queue = DelayBuffer()
-        self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
-        self._surveyed: dict[tuple[Sighting, str, float, bool], View] = {}
-        """Views that need not be made again, by what they were made from."""
-        self._stamps: dict[str, float] = {}
-        self._inspection: float | None = None
-        self._poses: Poses | None = None
+    def reset(self, new_world: bool = False) -> None:
+        """Forget the motion and the bodies' measurements. The cameras' health stays."""
+        self._restart(new_world)
+        self._breaks = DiscontinuityDetector()
+        self.cameras.monitor.forget()
+        self.anchor.blend()
         if self._hands:
             self._hands.reset()
+        self._hands_world = self._world
 
     @property
     def health(self) -> dict[str, ViewHealth]:
-        return self._inspector.health
+        return self.cameras.monitor.health
 
     @property
     def misses(self) -> dict[str, float]:
         """For each camera, how far its last sighting lay from the nearest fit, in metres."""
-        each = [follower.misses for follower in self._crowd.tracked or self._crowd.followers]
+        each = [track.misses for track in self.association.tracked or self.association.followers]
         return {name: min(own.get(name, np.inf) for own in each) for misses in each for name in misses}
 
     @property
     def fits(self) -> dict[int, PersonFit]:
         """By id, those of the people in the last poses. A fit that starts again is another object."""
-        return {follower.person: follower.fit for follower in self._crowd.tracked if follower.fit}
-
-    @property
-    def chosen(self) -> dict[int, list[View]]:
-        """By id, the views that the last call fitted. There are none where only other cameras had news."""
-        return {follower.person: follower.chosen for follower in self._crowd.tracked}
+        return {track.person: track.fit for track in self.association.tracked if track.fit}
 
     @property
     def camera(self) -> Camera | None:
-        """With no rig: the lone camera, where the first person shows it to be."""
-        fit = next(iter(self.fits.values()), self._crowd.followers[0].fit)
-        if not (self._room.lone_camera and fit and self._cameras):
+        """With no rig: the lone camera in the poses' world, where the first person shows it to be."""
+        fit = next(iter(self.fits.values()), self.association.followers[0].fit)
+        if self.cameras.rig or not (fit and self.cameras.latest):
             return None
-        lens = next(reversed(self._cameras.values()))
-        return replace(lens, world_from_camera=self._world_from_views(fit.coordinates))
+        world_from_camera = self.anchor.recording_from_fit @ self._world_from_views(fit.coordinates)
+        return replace(self.cameras.latest, world_from_camera=world_from_camera)
 
-    def __call__(self, views: Sequence[Landmarks]) -> Poses:
-        """Take the new views of any cameras, each with its own stamp."""
-        if any(view.stamp < self._stamps.get(view.camera, view.stamp) - REWOUND for view in views):
-            self.reset()
-        shots = self.observe(views)
-        if due := shots and self._queue(shots):
-            return self.fit(due, max(shot.stamp for shot in due))
-        return self._poses or Poses(max(view.stamp for view in views), ())
+    def _restart(self, new_world: bool) -> None:
+        self._world += new_world
+        self.association.restart(self._context)
+        self._delay_buffer = DelayBuffer()
+        self._poses, self._epochs = None, {}
 
-    def observe(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
-        """The first half of a call: turn landmarks into rays, at their corrected times."""
-        shots = []
-        for landmarks in views:
-            if self._rig or next(iter(self._stamps), landmarks.camera) == landmarks.camera:
-                self._stamps[landmarks.camera] = landmarks.stamp
-                shots.append(self._shot(landmarks))
-        return shots
-
-    def fit(self, shots: Sequence[CameraObservation], stamp: float) -> Poses:
-        """The second half of a call: fit the skeletons at `stamp` to shots from about then."""
-        return self.add_hands(*self.fit_bodies(shots, stamp))
-
-    def fit_bodies(self, shots: Sequence[CameraObservation], stamp: float) -> tuple[Poses, list[Claim]]:
-        """The bodies alone, and the hands that `add_hands` puts on them, now or later."""
-        stamp = max(stamp, self._poses.stamp) if self._poses else stamp
-        if self._inspection is None or stamp > self._inspection:
-            if self._inspection is not None:
-                self._inspector.inspect(self.misses)
-                self.check_scale()
-            self._inspection = stamp + INSPECTION
-        left_out = {name for name, health in self.health.items() if health.bumped}
-        views = [view for shot in shots if shot.camera not in left_out for view in shot.views]
-        self._crowd(views, [shot.camera for shot in shots], stamp)
-        self._poses = Poses(stamp, tuple(fit.pose(person) for person, fit in self.fits.items()))
-        shots = [shot for shot in shots if shot.camera not in left_out]
-        return self._poses, [Claim.of(follower, shots) for follower in self._crowd.followers if self._hands]
-
-    def add_hands(self, bodies: Poses, claims: Sequence[Claim]) -> Poses:
-        if self._hands and claims:
-            self._poses = bodies = self._hands(bodies, claims, self._world_from_views)
-        return bodies
-
-    def survey(self, views: Sequence[Landmarks]) -> None:
-        """Find late, mirrored and misplaced cameras, and measure hands, in views that are fused later."""
-        surveyed = [view for shot in self.observe(views) for view in shot.views]
-        self._inspector.inspect({}, opening=True)
-        shots = self.observe(views) if self._hands else []
-        self.reset()
-        self._surveyed = {(v.sighting, v.camera, v.stamp, v.mirrored): v for v in surveyed}
-        if self._hands:
-            self._hands.measure(shots)
-
-    def check_scale(self) -> None:
-        if not self._room.height:
-            self._scale.check([follower.fit for follower in self._crowd.followers if follower.fit])
+    def _observations(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
+        if not self._hands and any(view.hands for view in views):
+            self._hands = EverybodysHands(self._settings)
+        return [self.cameras.observe(view) for view in views]
 
     def _world_from_views(self, coordinates: Floats | None) -> Floats:
-        if lone_camera := self._room.lone_camera:
+        if lone_camera := self._context.lone_camera:
             return lone_camera.world_from_camera(_AT_A_DESK if coordinates is None else coordinates)
         return np.eye(4)
 
-    def _furnish(self, rig: Rig | None) -> FitContext:
-        measures = rig is not None and len(rig.cameras) > 1
-        height = 0 if measures else self._settings.height or HEIGHT
-        return FitContext(self._solver, None if rig else LoneCamera(), rig is None or rig.has_floor, height)
+    def _known_height(self, rig: Rig | None) -> float:
+        return 0 if rig and len(rig.cameras) > 1 else self._settings.height or HEIGHT
 
-    def _shot(self, landmarks: Landmarks) -> CameraObservation:
-        name, size = key = landmarks.camera, landmarks.size
-        if key not in self._cameras:
-            lens = self._lenses.get(key) or Camera.ideal(name, size)
-            self._cameras[key] = self._rig.camera(name, size) if self._rig else lens
-        health = self.health.get(name) or ViewHealth(mirrored=name in self._settings.mirror)
-        views = []
-        for sighting in landmarks.people:
-            made = self._surveyed.pop((sighting, name, landmarks.stamp, health.mirrored), None)
-            views.append(made or View.of(sighting, self._cameras[key], landmarks.stamp, health.mirrored))
-        views = [view for view in views if view.usable]
-        if len(self.health) < 2 and not self._told_of_depth and any(not view.has_depth for view in views):
-            self._told_of_depth = True
-            log.warning(NO_DEPTH)
-        if views and len(self.health) > 1:
-            self._inspector.add(views)
-        stamp = landmarks.stamp - health.delay
-        views = [replace(view, stamp=stamp) for view in views] if health.delay else views
-        hands = [HandView.of(hand, self._cameras[key], stamp, health.mirrored) for hand in landmarks.hands]
-        if hands and not self._hands:
-            self._hands = EverybodysHands(self._settings)
-        return CameraObservation(name, stamp, tuple(views), tuple(hand for hand in hands if hand.usable))
+    def _new_context(self, rig: Rig | None) -> FitContext:
+        lone_camera, has_floor = None if rig else LoneCamera(), rig is None or rig.has_floor
+        return FitContext(self._solver, lone_camera, has_floor, self._known_height(rig))

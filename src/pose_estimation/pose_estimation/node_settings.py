@@ -1,4 +1,4 @@
-"""Settings that the stages have only as ROS nodes."""
+"""Settings that users can change only on the ROS nodes."""
 
 from dataclasses import dataclass
 

@@ -73,7 +73,7 @@ def test_views_are_matched_whatever_their_track_numbers_and_no_camera_is_blamed(
     take, fusion = fuse(rig, [together(c, order, 2.2) for c, order in zip(rig.cameras, orders, strict=True)])
     assert whom(take, [left, right]) == [[0], [1]]
     assert all([pose.person for pose in poses.people] == [0, 1] for poses in take)
-    assert sorted(map(len, fusion.chosen.values())) == [2, 3]
+    assert sorted(len(track.chosen) for track in fusion.association.tracked) == [2, 3]
     assert list(fusion.fits) == [0, 1]
     assert set(fusion.health.values()) == {ViewHealth()}
 
@@ -117,7 +117,7 @@ def test_with_one_person_asked_for_all_views_end_on_the_same():
     clips = [together(camera, order, 1) for camera, order in zip(ring(2).cameras, orders, strict=True)]
     take, fusion = fuse(ring(2), clips, people=1)
     assert len(whom(take, [left, right])) == 1
-    assert len(fusion.chosen[0]) == 2
+    assert len(fusion.association.tracked[0].chosen) == 2
 
 
 def test_a_moved_camera_makes_no_second_person():

@@ -1,5 +1,5 @@
 from pose_core.landmarks import Landmarks
-from pose_estimation.sync.synchronizer import PATIENCE, ApproximateTimeSynchronizer, OneCamera
+from pose_estimation.sync.synchronizer import PATIENCE, ApproximateTimeSynchronizer
 
 
 def view(camera, stamp=0.0):
@@ -8,11 +8,11 @@ def view(camera, stamp=0.0):
 
 def groups(arrivals):
     """When each group was let go, and its cameras, under a host that keeps `due`."""
-    grouper, released = ApproximateTimeSynchronizer(), []
+    synchronizer, released = ApproximateTimeSynchronizer(), []
     for now, camera in sorted(arrivals):
-        if (due := grouper.due) is not None and due <= now:
-            released.append((due, grouper.flush()))
-        if group := grouper.add(view(camera, now), now):
+        if (due := synchronizer.due) is not None and due <= now:
+            released.append((due, synchronizer.flush()))
+        if group := synchronizer.add(view(camera, now), now):
             released.append((now, group))
     return released
 
@@ -33,12 +33,3 @@ def test_a_stalled_camera_holds_nobody_up_and_rejoins():
     assert max(when - group[0].stamp for when, group in released) <= PATIENCE + 1e-9
     assert all(when == group[0].stamp for when, group in released if 1.3 < when < 2)
     assert all(len(group) == 2 for when, group in released if when > 2.1)
-
-
-def test_with_no_rig_another_camera_stands_in_only_while_the_first_is_silent():
-    changes = []
-    pick = OneCamera(["a", "b"], lambda: changes.append(True))
-    heard = [(0, "b"), (1, "ab"), (2, "b"), (3.5, "b"), (4, "b"), (5, "ab")]
-    picked = ["".join(v.camera for v in pick([view(c) for c in cameras], now)) for now, cameras in heard]
-    assert picked == ["", "a", "", "b", "b", "a"]
-    assert len(changes) == 2

@@ -15,6 +15,8 @@ from pose_estimation.fit.view import View
 
 WINDOW = 10.0
 """Seconds of motion that are kept."""
+PERIOD = 2.0
+"""Seconds between inspections. Each judges the last `RECENT` seconds, so they hardly overlap."""
 EAGER = 3
 """How many inspections at the start all search for delays."""
 PARTNERS = 4
@@ -48,6 +50,7 @@ class CameraMonitor:
 
     def forget(self) -> None:
         self._timed, self._inspections = -float("inf"), 0
+        self._next_inspection: float | None = None
         for views in self._views.values():
             views.clear()
 
@@ -59,15 +62,24 @@ class CameraMonitor:
         while views[0].stamp < stamp - WINDOW:
             views.popleft()
 
-    def inspect(self, misses: Mapping[str, float], opening: bool = False) -> None:
+    def is_due(self, stamp: float) -> bool:
+        """True once in each `PERIOD`."""
+        due = self._next_inspection is not None and stamp > self._next_inspection
+        if due or self._next_inspection is None:
+            self._next_inspection = stamp + PERIOD
+        return due
+
+    def inspect(self, misses: Mapping[str, float], opening: bool = False) -> bool:
         """Update `health` by the latest moments, or by the `opening` ones.
 
         Of two cameras that disagree, the one that `misses` the fit by more is blamed.
+        Returns whether a camera was turned back, left out or taken back, which can make a pose jump.
         """
+        before = [(health.mirrored, health.bumped) for health in self.health.values()]
         latest = max((views[-1].stamp for views in self._views.values() if views), default=0)
         clips = self._clips(latest, opening)
         if len(clips) < 2:
-            return
+            return False
         # Delays are constant and costly to find: after the start, each window is searched only once.
         timing = opening or latest - self._timed > WINDOW or self._inspections < EAGER
         self._timed, self._inspections = latest if timing else self._timed, self._inspections + 1
@@ -77,6 +89,7 @@ class CameraMonitor:
             if self._find_mirror(self._moments(clips, opening)):
                 clips = self._clips(latest, opening)
             self._find_bumped(self._moments(clips, opening), clips, misses)
+        return before != [(health.mirrored, health.bumped) for health in self.health.values()]
 
     def _clips(self, latest: float, opening: bool) -> dict[str, list[View]]:
         """The views of each camera that can be judged, all of one person."""

@@ -1,4 +1,4 @@
-"""One camera's way into the fusion node."""
+"""The fusion node's subscription to one camera's landmarks."""
 
 import time
 from collections.abc import Callable
@@ -17,19 +17,17 @@ from pose_ros.nodes.diagnostics import BUMPED, Status
 from pose_ros.nodes.stage_node import NEWEST, StageNode
 
 
-class Inlet:
+class LandmarksSubscriber:
     """Calls back with each of the camera's views, on the shared time line, and with its header as it came."""
 
     def __init__(
         self,
         node: StageNode,
         camera: str,
-        timeline: ClockOffsetEstimator,
+        clocks: ClockOffsetEstimator,
         callback: Callable[[Landmarks, Message], None],
     ) -> None:
-        self._node, self.camera, self._timeline, self._callback = node, camera, timeline, callback
-        self.size = (0, 0)
-        """Of its pictures; zero until it has shown somebody."""
+        self._node, self.camera, self._clocks, self._callback = node, camera, clocks, callback
         self._meter = Meter(time.monotonic())
         node.create_subscription(
             PointCloud2, f"{namespace(camera)}/landmarks", self._receive, NEWEST, count_drops=True
@@ -38,7 +36,7 @@ class Inlet:
     def status(self, health: ViewHealth, miss: float | None) -> Status:
         figures: dict[str, object] = {
             **self._meter.figures(time.monotonic()),
-            "clock_correction_s": self._timeline.offset(self.camera),
+            "clock_correction_s": self._clocks.offset(self.camera),
             "late_ms": 1000 * health.delay,
             "mirrored": health.mirrored,
             "bumped": health.bumped,
@@ -50,9 +48,8 @@ class Inlet:
 
     def _receive(self, message: Message) -> None:
         node, steady = self._node, time.monotonic()
-        view, now = decode_landmarks(message, self.camera, self.size), node.now()
-        self.size = view.size
+        view, now = decode_landmarks(message, self.camera), node.now()
         transit = 0.0 if node.get_clock().ros_time_is_active else node.transit  # all hosts share /clock
-        if (stamp := self._timeline(self.camera, view.stamp, transit, now, steady)) is not None:
+        if (stamp := self._clocks(self.camera, view.stamp, transit, now, steady)) is not None:
             self._meter.count(now - stamp, steady)
             self._callback(replace(view, stamp=stamp), message.header)

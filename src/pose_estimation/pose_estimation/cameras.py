@@ -1,0 +1,102 @@
+"""The cameras of one fusion stage: each camera's landmarks in, its rays at the corrected time out."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from pose_core.cameras.camera import Camera
+from pose_core.landmarks import Landmarks, Sighting
+from pose_core.rig import Rig
+from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
+from pose_estimation.fit.view import View
+from pose_estimation.hands.view import HandView
+from pose_estimation.settings import NO_DEPTH
+from pose_estimation.sync.delay_buffer import CameraObservation
+
+log = logging.getLogger(__name__)
+
+
+class CameraSet:
+    """Holds each camera's intrinsics, extrinsics and health, and back-projects its landmarks with them."""
+
+    def __init__(self) -> None:
+        self.rig: Rig | None = None
+        self.monitor = CameraMonitor({}, has_floor=True)
+        self.latest: Camera | None = None
+        """The camera that last showed somebody."""
+        self._mirror: Sequence[str] = ()
+        self._declared: Mapping[str, ViewHealth] = {}
+        """What the rig and the settings say of each camera, before the monitor has found anything."""
+        self._lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
+        self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
+        self._surveyed: dict[tuple[Sighting, str, float, bool], View] = {}
+        """Views that need not be made again, by what they were made from."""
+        self._warned_of_depth = False
+
+    def configure(self, rig: Rig | None, mirror: Sequence[str]) -> bool:
+        """Take a rig and the names of the mirrored cameras. Returns whether any camera's rays change.
+
+        What the monitor has found stays, unless the rig or `mirror` says something new about it.
+        """
+        flipped = {*mirror, *(rig.mirrored if rig else ())}
+        declared = {c.name: ViewHealth(c.delay, c.name in flipped) for c in (rig.cameras if rig else ())}
+        health = dict(declared)
+        for name in declared.keys() & self._declared.keys():
+            new, old, found = declared[name], self._declared[name], self.monitor.health[name]
+            mirrored = found.mirrored if new.mirrored == old.mirrored else new.mirrored
+            bumped = found.bumped and rig is self.rig and mirrored == found.mirrored
+            health[name] = ViewHealth(found.delay if new.delay == old.delay else new.delay, mirrored, bumped)
+        changed = rig is not self.rig or (health != self.monitor.health if rig else mirror != self._mirror)
+        self.rig, self._mirror, self._declared = rig, mirror, declared
+        if changed:
+            self.monitor, self._cameras = CameraMonitor(health, rig is None or rig.has_floor), {}
+        return changed
+
+    def shares_world_with(self, rig: Rig | None) -> bool:
+        """Whether that rig is the present one with some cameras moved. A single camera has simply moved."""
+        if not (self.rig and rig):
+            return False
+        pairs = product(self.rig.cameras, rig.cameras)
+        stays = any(np.allclose(old.world_from_camera, new.world_from_camera) for old, new in pairs)
+        return stays or len(rig.cameras) == 1
+
+    def set_lens(self, lens: Camera) -> None:
+        """With no rig, use this camera's true intrinsics in place of a typical webcam's."""
+        self._lenses[lens.name, lens.size], self._cameras = lens, {}
+
+    def survey(self, views: Sequence[Landmarks]) -> None:
+        """Find late, mirrored and moved cameras in views that are observed again later."""
+        surveyed = [view for landmarks in views for view in self.observe(landmarks).views]
+        self.monitor.inspect({}, opening=True)
+        self._surveyed = {(v.sighting, v.camera, v.stamp, v.mirrored): v for v in surveyed}
+
+    def observe(self, landmarks: Landmarks) -> CameraObservation:
+        """Back-project one image's landmarks, and take the camera's delay off its stamp."""
+        name, calibrated = landmarks.camera, self.monitor.health
+        health = calibrated.get(name) or ViewHealth(mirrored=name in self._mirror)
+        stamp = landmarks.stamp - health.delay
+        if not (landmarks.people or landmarks.hands):  # A message that shows nobody has no image size.
+            return CameraObservation(name, stamp, ())
+        camera = self.latest = self._camera(name, landmarks.size)
+        views = []
+        for sighting in landmarks.people:
+            made = self._surveyed.pop((sighting, name, landmarks.stamp, health.mirrored), None)
+            views.append(made or View.of(sighting, camera, landmarks.stamp, health.mirrored))
+        views = [view for view in views if view.usable]
+        if views and len(calibrated) > 1:
+            self.monitor.add(views)
+        elif not (self._warned_of_depth or all(view.has_depth for view in views)):
+            self._warned_of_depth = True
+            log.warning(NO_DEPTH)
+        views = [replace(view, stamp=stamp) for view in views] if health.delay else views
+        hands = [HandView.of(hand, camera, stamp, health.mirrored) for hand in landmarks.hands]
+        return CameraObservation(name, stamp, tuple(views), tuple(hand for hand in hands if hand.usable))
+
+    def _camera(self, name: str, size: tuple[int, int]) -> Camera:
+        if (name, size) not in self._cameras:
+            lens = self._lenses.get((name, size)) or Camera.ideal(name, size)
+            self._cameras[name, size] = self.rig.camera(name, size) if self.rig else lens
+        return self._cameras[name, size]
