@@ -37,6 +37,7 @@ FAULTS = {
     "nobody": lambda start, now: (Poses(now, ()), 0),
     "another person": lambda start, now: (Poses(now, (replace(FAR, person=1),)), 0),
     "a leap": lambda start, now: (Poses(now, (replace(FAR, translations=FAR.translations + 1),)), 0),
+    "a restart": lambda start, now: (Poses(now, (replace(FAR, epoch=1),)), 0),
     "silence": None,
     "one pose repeated": lambda start, now: (Poses(start, (FAR,)), 0),
     "late poses": lambda start, now: (Poses(now, (FAR,)), 0.5),
@@ -58,7 +59,7 @@ def test_it_holds_within_200_ms_and_until_enabled_again(moving, fault):
         assert command.is_hold and not command.path_velocities[-1].any()
         assert command.path_positions[-1] == pytest.approx(last.path_positions[-1])
     held = sent[max(sent)]
-    assert not held.velocity.any() and len(held.times) == 1
+    assert not held.path_velocities.any() and not np.ptp(held.path_positions, axis=0).any()
 
     moving.now = now
     assert not any(moving.show(FAR) for _ in range(RATE))
@@ -71,10 +72,16 @@ def test_a_gap_stops_it_even_if_no_tick_came_in_between(moving):
     assert moving.show(FAR).is_hold and moving.robot.operator is None
 
 
+def test_a_clock_that_runs_back_stops_it_at_once_but_one_late_pose_does_not(moving):
+    assert moving.robot.see(Poses(moving.now - 1, (FAR,)), moving.now, 1) is None
+    assert not moving.show(FAR).is_hold
+    assert moving.robot.see(Poses(moving.now - 0.05, (FAR,)), moving.now).is_hold
+
+
 def test_a_killed_node_leaves_only_a_short_way_to_rest(moving):
     last = moving.commands[-1]
-    assert last.times[0] == pytest.approx(1 / RATE) and last.times[-1] < 0.2
-    assert last.path_positions[0] == pytest.approx(last.position) and not last.path_velocities[-1].any()
+    assert last.times[:2] == pytest.approx([0, 1 / RATE]) and last.times[-1] < 0.2
+    assert last.path_positions[1] == pytest.approx(last.position) and not last.path_velocities[-1].any()
 
 
 def test_it_starts_from_the_measured_state():

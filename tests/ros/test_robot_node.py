@@ -114,7 +114,7 @@ def test_from_robot_description_to_a_hold(ros):
     assert paths[-1].joint_names == list(model.names) and not paths[-1].points[-1].velocities.any()
 
     until(lambda: step(1) or not is_enabled(), "the hold")
-    until(lambda: not targets[-1].velocity.any() and len(paths[-1].points) == 1, "rest")
+    until(lambda: not (targets[-1].velocity.any() or paths[-1].points[0].velocities.any()), "rest")
     count = len(paths)
     for _ in range(5):
         step(1, with_hand())

@@ -1,5 +1,6 @@
-"""What the robot stage tells a robot."""
+"""Commands for a trajectory controller, each of which continues the one before."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,36 +9,89 @@ from pose_core.arrays import Floats
 from robot_teleop.description.model import RobotModel
 from robot_teleop.safety.trajectory_limiter import MotionState
 
-SETTLE = 0.02
-"""Seconds that a hold allows on top of its braking, since a controller needs some time for any point."""
+MIN_DURATION = 0.02
+"""Seconds that a trajectory lasts even at rest: two cycles at ros2_control's default of 100 Hz."""
+MIN_STEP = 1e-6
+"""Seconds. Points stay this far apart, because a controller refuses two with the same time."""
 
 
 @dataclass(frozen=True, eq=False)
 class Command:
-    """A target, and a short path through it that ends at rest. Columns are the URDF's moving joints."""
+    """A target, and a short trajectory through it to rest. Columns are the URDF's moving joints."""
 
     position: Floats
     velocity: Floats
     times: Floats
-    """(points,) seconds from now."""
+    """(points,) seconds from now. The first is zero."""
     path_positions: Floats
     path_velocities: Floats
-    """(points, joints); the last row is zero."""
+    """(points, joints). The last row is zero."""
     is_hold: bool
-    """A hold's path is only the way to rest."""
+    """Whether the trajectory only brings the robot to rest."""
 
 
-def command(robot: RobotModel, motion: MotionState, seconds: float | None) -> Command:
-    """To be in this state `seconds` from now, and then stop. With None, a hold."""
-    # A point wherever a joint comes to rest, or a controller's spline would swing that joint on past it.
-    stops = np.unique(np.ceil(motion.stop_times * 1000) / 1000)
-    times = np.union1d(stops, [0]) if seconds else stops[stops >= min(stops[-1], 0.001)]
-    path = [motion.braked(time + 1e-9 * (time > 0)) for time in times]
-    return Command(
-        robot.positions(motion.position),
-        robot.coupling @ motion.velocity,
-        times + (seconds or SETTLE),
-        robot.positions(np.array([point.position for point in path])),
-        np.array([point.velocity for point in path]) @ robot.coupling.T,
-        not seconds,
-    )
+class CommandStream:
+    """Splices steps into the trajectory that the controller is playing.
+
+    By default, joint_trajectory_controller goes from the measured state to a trajectory's first point, so
+    a robot that lags is told to catch up at any speed. Each trajectory therefore begins at time zero, with
+    the state that the previous one has reached by then. The controller's own start state is never used.
+    """
+
+    def __init__(self, robot: RobotModel, top_speed: Floats, position: Floats, now: float) -> None:
+        """Begins at rest. `top_speed` and `position` have one value for each coordinate."""
+        self._robot, self._top_speed, self._target = robot, top_speed, position
+        self._points = [(now, MotionState.at_rest(position))]
+
+    @property
+    def end(self) -> MotionState:
+        """The state after the last step. From there the robot brakes."""
+        return self._points[-1][1]
+
+    @property
+    def backlog(self) -> float:
+        """The seconds of steps that are still to be played."""
+        return self._points[-1][0] - self._points[0][0]
+
+    def advance(self, now: float) -> None:
+        """Drops what the controller has played by now. If the steps have run out, it has begun to brake."""
+        while self._points[1:] and self._points[1][0] < now + MIN_STEP:
+            del self._points[0]
+        start, state = self._points[0]
+        if now > start and self._points[1:]:
+            time, following = self._points[1]
+            self._points[0] = now, _interpolate(state, following, time - start, now - start)
+        elif now > start:
+            self._points[0] = now, state.braked(now - start)
+
+    def append(self, state: MotionState, seconds: float) -> None:
+        self._points.append((self._points[-1][0] + seconds, state))
+
+    def command(self, is_hold: bool, interval: float = math.inf) -> Command:
+        """The steps and then the braking. `interval` is the seconds between this target and the last one."""
+        # The target makes up for a late step gradually, so that it keeps the speed limit by its stamps too.
+        change = self.end.position - self._target
+        excess = (np.abs(change) / self._top_speed).max() / interval
+        self._target = self._target + change / excess if excess > 1 else self.end.position
+        # A point stands wherever a joint comes to rest, or the controller's spline would overshoot there.
+        stops = np.unique(np.ceil(self.end.stop_times * 1000) / 1000)
+        stops = stops[stops > 0] if stops.any() or self.backlog else np.array([MIN_DURATION])
+        times = [time - self._points[0][0] for time, _ in self._points]
+        path = [state for _, state in self._points] + [self.end.braked(time + 1e-9) for time in stops]
+        return Command(
+            self._robot.positions(self._target),
+            self._robot.coupling @ self.end.velocity,
+            np.concatenate([times, self.backlog + stops]),
+            self._robot.positions(np.array([state.position for state in path])),
+            np.array([state.velocity for state in path]) @ self._robot.coupling.T,
+            is_hold,
+        )
+
+
+def _interpolate(first: MotionState, second: MotionState, duration: float, time: float) -> MotionState:
+    """Cubic Hermite interpolation, as the controller does it between two points `duration` seconds apart."""
+    share, slope = time / duration, (second.position - first.position) / duration
+    square = 3 * slope - 2 * first.velocity - second.velocity
+    cube = first.velocity + second.velocity - 2 * slope
+    position = first.position + time * (first.velocity + share * (square + share * cube))
+    return MotionState(position, first.velocity + share * (2 * square + 3 * share * cube), first.stop_times)

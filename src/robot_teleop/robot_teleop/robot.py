@@ -1,30 +1,29 @@
-"""The robot stage: poses in, commands out, but only while it is enabled and all is well."""
+"""The robot stage: poses in, commands out, but only while it is enabled and no fault is found."""
 
 import logging
 import math
 from collections.abc import Mapping
 
-import numpy as np
-
+from pose_core.arrays import Floats
 from pose_core.pose import Poses
-from robot_teleop.command import Command, command
+from robot_teleop.command import MIN_STEP, Command, CommandStream
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
 from robot_teleop.description.urdf import Urdf
 from robot_teleop.retargeting.goal_solver import GoalSolver
 from robot_teleop.safety.feedback import Feedback
-from robot_teleop.safety.trajectory_limiter import MotionState, TrajectoryLimiter
-from robot_teleop.safety.watchdog import Watchdog
+from robot_teleop.safety.trajectory_limiter import TrajectoryLimiter
+from robot_teleop.safety.watchdog import REPEATS, TICK, Watchdog
 from robot_teleop.settings import RobotSettings, WatchdogSettings
-
-LEAD = 0.05
-"""Seconds by which poses that come in a burst may put the robot ahead of real time."""
 
 log = logging.getLogger(__name__)
 
 
 class Robot:
-    """Every `now` is in seconds of one clock that never stops or jumps. It need not be the stamps' clock."""
+    """A pose passes the watchdog, the goal solver, the limiter and the command stream, in this order.
+
+    Every `now` is in seconds of one clock that never stops or jumps. It need not be the stamps' clock.
+    """
 
     def __init__(
         self,
@@ -34,45 +33,45 @@ class Robot:
         watchdog: WatchdogSettings,
         imagined: bool = False,
     ) -> None:
-        """An `imagined` robot is where it was last sent, until it hears of a real one."""
+        """An `imagined` robot is where it was last sent, until a real one reports its joints."""
         self.model = model = RobotModel(urdf, robot_map)
+        self._imagined = imagined
         self._watchdog = Watchdog(watchdog, settings.person, self._on_stop)
-        self._longest_step, self._imagined = watchdog.stale_after, imagined
-        self._goal_solver = GoalSolver(model, robot_map, settings)
+        self._goal_solver = solver = GoalSolver(model, robot_map, settings)
         self._limiter = TrajectoryLimiter(
             model,
-            self._goal_solver.clearance,
-            self._goal_solver.task.tips,
+            solver.clearance,
+            solver.task.tips,
             settings.speed,
             settings.acceleration or robot_map.acceleration,
             settings.tip_speed or robot_map.tip_speed,
         )
-        self._feedback = Feedback(model)
-        self._motion, self._clock = MotionState.at_rest(model.home), -math.inf
+        self._feedback = Feedback(model, self._limiter.top_speed, solver.grasps)
+        self._start_stream(model.home, -math.inf)
         self._is_stopping = False
 
     @property
     def operator(self) -> int | None:
-        """The person whom it follows, or None while it is not enabled."""
+        """The id of the person whom the robot follows, or None while it is not enabled."""
         return self._watchdog.operator
 
     def measure(self, positions: Mapping[str, float], now: float) -> None:
         self._feedback.add(positions, now)
 
     def enable(self, now: float) -> None:
-        """Start to follow, from the measured state. Raises PoseError with what stands in the way."""
+        """Starts to follow, from where the robot is. Raises PoseError with what prevents that."""
         if self.operator is not None:
             return
+        feedback, position = self._feedback, self._stream.end.position
         fault = "the robot is still stopping" if self._is_stopping else ""
         if self._is_real:
-            fault = fault or self._feedback.silence(now) or self._feedback.overstep()
+            fault = fault or feedback.silence(now) or feedback.overstep()
+            if not feedback.is_settling(now) or feedback.straying():  # else the last command still stands
+                position = feedback.position.clip(self.model.lower, self.model.upper)
         pose = self._watchdog.start(now, fault)
-        position = self._feedback.position if self._is_real else self._motion.position
-        self._motion, self._clock = (
-            MotionState.at_rest(position.clip(self.model.lower, self.model.upper)),
-            now,
-        )
-        self._goal_solver.start(pose, self._motion.position)
+        self._start_stream(position, now)
+        feedback.expect(self._stream.end, now)
+        self._goal_solver.start(pose, position)
         log.info("The robot follows person %d.", pose.person)
 
     def stop(self, reason: str) -> None:
@@ -80,41 +79,57 @@ class Robot:
         self._watchdog.stop(reason)
 
     def see(self, poses: Poses, now: float, delay: float = 0.0) -> Command | None:
-        """Take poses that were captured `delay` seconds ago."""
-        self._watch(now)
-        pose, interval = self._watchdog.see(poses, now, delay), self._watchdog.interval
+        """Takes poses that were captured `delay` seconds ago."""
+        self._check(now)
+        pose = self._watchdog.see(poses, now, delay)
         if pose is None:
             return self._hold(now)
-        goal = self._goal_solver(pose, self._motion.rest, self._limiter.top_speed, interval)
-        seconds = max(min(interval, self._longest_step, now + LEAD - self._clock), 1e-6)
-        self._clock = max(self._clock + seconds, now)
-        self._motion = self._limiter.step(self._motion, goal.position, goal.velocity, goal.free, seconds)
-        return command(self.model, self._motion, seconds if goal.free.any() else None)
+        stream, interval = self._stream, self._watchdog.interval
+        goal = self._goal_solver(pose, stream.end.rest, self._limiter.top_speed, interval)
+        # A real robot begins this step now. An imagined one has made it since the last pose.
+        start = now if self._is_real else now - interval
+        stream.advance(start)
+        # Early poses get shorter steps. So a burst neither speeds the robot up nor leaves it behind.
+        seconds = max(interval - stream.backlog / 2, MIN_STEP)
+        reach = self._feedback.reach(stream.end.position) if self._is_real else (-math.inf, math.inf)
+        stream.append(self._limiter.step(stream.end, goal, reach, seconds), seconds)
+        self._feedback.expect(stream.end, start + stream.backlog)
+        return stream.command(not goal.free.any(), interval)
 
     def tick(self, now: float) -> Command | None:
-        """A hold, from when the robot is stopped until it is at rest. Otherwise nothing."""
-        self._watch(now)
+        """Gives a hold from when the robot is stopped until it is at rest, and otherwise nothing."""
+        self._check(now)
         return self._hold(now)
 
     @property
     def _is_real(self) -> bool:
-        return self._feedback.is_heard or not self._imagined
+        return self._feedback.has_messages or not self._imagined
+
+    def _start_stream(self, position: Floats, now: float) -> None:
+        self._stream = CommandStream(self.model, self._limiter.top_speed, position, now)
 
     def _on_stop(self, reason: str) -> None:
         self._is_stopping = True
         log.warning("The robot holds, since %s.", reason)
 
-    def _watch(self, now: float) -> None:
+    def _check(self, now: float) -> None:
+        """A robot is watched until it has settled, since a blocked one would leap when it comes free."""
         self._watchdog.check(now)
-        if self.operator is not None and self._is_real:
-            top_speed = np.where(self._goal_solver.grasps, np.inf, self._limiter.top_speed)
-            fault = self._feedback.silence(now) or self._feedback.straying(self._motion.position, top_speed)
-            if fault:
-                self.stop(fault)
+        if not self._is_real or (self.operator is None and not self._feedback.is_settling(now)):
+            return
+        if fault := self._feedback.silence(now):
+            self.stop(fault)
+        elif fault := self._feedback.straying():
+            self.stop(fault)
+            self._start_stream(self._feedback.hold_position(self._stream.end.rest), now)
+            self._stream.append(self._stream.end, REPEATS * TICK)
+            self._feedback.forget()  # or a robot that sags would be sent lower again and again
+            if not self._is_stopping:
+                self._on_stop(fault)
 
     def _hold(self, now: float) -> Command | None:
         if not self._is_stopping:
             return None
-        self._motion = self._motion.braked(max(now - self._clock, 0))
-        self._clock, self._is_stopping = max(now, self._clock), bool(self._motion.stop_times.any())
-        return command(self.model, self._motion, None)
+        self._stream.advance(now)
+        self._is_stopping = bool(self._stream.backlog or self._stream.end.stop_times.any())
+        return self._stream.command(is_hold=True)

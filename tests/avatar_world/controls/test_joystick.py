@@ -68,6 +68,7 @@ LOSSES = {
     "from the future": lambda poses: (poses, -5),
     "frozen": lambda poses: (replace(poses, stamp=(UNDER_WAY - 1) / RATE), 0),
     "another id": each_person(lambda pose: replace(pose, person=1)),
+    "a restart": each_person(lambda pose: replace(pose, epoch=1)),
     "another place": each_person(lambda pose: placed(pose, at=(0, 1, 0))),
     "only guessed": each_person(lambda pose: replace(pose, seen=~pose.seen)),
     "not a number": each_person(lambda pose: placed(pose, at=(np.nan, 0, 0))),

@@ -9,7 +9,7 @@ from avatar_world.controls.movements import MOVEMENTS
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.controls.trail import Trail
 from pose_core.pose import Pose, Poses
-from robot_teleop.safety.watchdog import has_leapt
+from robot_teleop.safety.watchdog import discontinuity
 
 FORGOTTEN = 0.5
 """After so many seconds without a person, or when time runs backwards, their movements begin anew."""
@@ -35,7 +35,7 @@ class Controller:
         for pose in bodies.people:
             if pose.seen[0]:
                 player = self._players.get(pose.person)
-                if not player or has_leapt(player.pose, pose, now - player.stamp):
+                if not player or discontinuity(player.pose, pose, now - player.stamp):
                     player = self._players[pose.person] = _Player(pose, self._stance, self.bindings)
                 people.append(player(now, pose))
         return Controls(now, tuple(people))

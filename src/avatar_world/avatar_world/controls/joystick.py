@@ -8,11 +8,8 @@ from avatar_world.controls.controller import Controller
 from avatar_world.controls.controls import PersonControls
 from pose_core.errors import PoseError
 from pose_core.pose import Poses
-from robot_teleop.safety.watchdog import Watchdog
+from robot_teleop.safety.watchdog import REPEATS, Watchdog
 from robot_teleop.settings import WatchdogSettings
-
-REPEATS = 10
-"""How many signals tell of a stop, in case some are lost."""
 
 _NEUTRAL = PersonControls(-1)
 

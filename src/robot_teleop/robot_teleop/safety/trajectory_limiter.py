@@ -1,4 +1,4 @@
-"""Moves a robot towards a goal, and never into a state from which it could not stop within every limit."""
+"""Online trajectory generation: a step is taken only if the robot can brake from it within every limit."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,17 +9,21 @@ from pose_core.arrays import Flags, Floats, Ints
 from pose_core.solver import BoundedSolver, NormalEquations
 from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.model import RobotModel
+from robot_teleop.retargeting.goal_solver import Goal
 from robot_teleop.retargeting.ik import PINNED
 
 LONGEST_STOP = 0.25
-"""Seconds. No joint goes so fast that it would need longer."""
+"""Seconds. No joint goes so fast that it would need longer to stop."""
 _HEADROOM = 0.97
 """The share of the tip speed to aim for, since a tip's lever changes during a step."""
+
+Bounds = tuple[Floats | float, Floats | float]
+"""The lowest and the highest value of each coordinate."""
 
 
 @dataclass(frozen=True, eq=False)
 class MotionState:
-    """A robot's state, and how it comes to rest from there if it hears no more."""
+    """Each coordinate's position and velocity, and how it brakes if no further step comes."""
 
     position: Floats
     velocity: Floats
@@ -41,7 +45,7 @@ class MotionState:
 
 
 class TrajectoryLimiter:
-    """Within a step, each coordinate's velocity changes evenly."""
+    """Limits position, speed, acceleration, tip speed and clearance. Acceleration is constant in a step."""
 
     def __init__(
         self,
@@ -57,90 +61,94 @@ class TrajectoryLimiter:
         self.top_speed = np.minimum(speed * robot.speed, self._acceleration * LONGEST_STOP)
         self._solver = BoundedSolver(robot.kinematics, robot.lower, robot.upper)
 
-    def step(
-        self, now: MotionState, goal: Floats, goal_velocity: Floats, free: Flags, seconds: float
-    ) -> MotionState:
-        """The state `seconds` later. Coordinates that are not `free` brake."""
-        self._robot.kinematics.move(now.position)
+    def step(self, state: MotionState, goal: Goal, reach: Bounds, seconds: float) -> MotionState:
+        """The state `seconds` later. It comes to rest within `reach`, or no further outside than before."""
+        self._robot.kinematics.move(state.position)
         self._clearance.tighten()
-        braking = now.braked(seconds)
-        coasted = now.position + now.velocity * seconds / 2
-        error = goal - coasted - goal_velocity * seconds / 2
+        braking, free = state.braked(seconds), goal.free
+        low = np.minimum(reach[0], np.minimum(state.position, state.rest))
+        high = np.maximum(reach[1], np.maximum(state.position, state.rest))
+        bounds = np.maximum(low, self._robot.lower), np.minimum(high, self._robot.upper)
+
+        coasted = state.position + state.velocity * seconds / 2
+        error = goal.position - coasted - goal.velocity * seconds / 2
         closing = np.minimum(np.abs(error) / seconds, self._stoppable(np.abs(error), seconds))
-        wanted = self._slowed(np.where(free, goal_velocity + np.sign(error) * closing, 0))
-        velocity = self._steered(now, braking, wanted, free, seconds)
+        wanted = np.where(free, goal.velocity + np.sign(error) * closing, 0)
+        within_reach = self._stoppable(np.where(wanted > 0, high - coasted, coasted - low), seconds)
+        wanted = self._scaled(wanted, within_reach.clip(1e-12, self.top_speed))
+        velocity = self._constrained(state, wanted, bounds, free, seconds)
         for share in (1.0, 0.5, 0.2):
             ahead = self._with_stop(
                 braking.position + share * free * (coasted + velocity * seconds / 2 - braking.position),
                 braking.velocity + share * free * (velocity - braking.velocity),
+                bounds,
                 braking.stop_times,
                 free,
             )
-            if self._is_safe(now, ahead, seconds):
+            if self._is_safe(state, ahead, seconds):
                 return ahead
         return braking  # which was found safe a step ago
 
     def _stoppable(self, room: Floats, seconds: float) -> Floats:
-        """The fastest that a step may end, if its second half and a stop must fit in `room`."""
+        """The highest speed at the end of a step, if its second half and a stop must fit in `room`."""
         half = self._acceleration * seconds / 2
         braking = np.sqrt(half**2 + 2 * self._acceleration * np.maximum(room, 0)) - half
         return np.minimum(braking, 2 * room / seconds)
 
-    def _slowed(self, velocity: Floats) -> Floats:
-        """Each limb slows as a whole for its joints' and its tip's speed, and so keeps to its path."""
+    def _scaled(self, velocity: Floats, top_speed: Floats) -> Floats:
+        """Slows each limb as a whole for its joints' and its tip's speed, so that it keeps to its path."""
         kinematics = self._robot.kinematics
         limbs = kinematics.moves[self._tips]
         tips = np.linalg.norm(kinematics.jacobian(self._tips) @ velocity, axis=1)
-        joints = (limbs * np.abs(velocity) / self.top_speed).max(1)
+        joints = (limbs * np.abs(velocity) / top_speed).max(1)
         excess = np.maximum(tips / (_HEADROOM * self._tip_speed), joints)
         return velocity / (limbs * excess[:, None]).max(0, initial=1)
 
-    def _steered(
-        self, now: MotionState, braking: MotionState, wanted: Floats, free: Flags, seconds: float
+    def _constrained(
+        self, state: MotionState, wanted: Floats, bounds: Bounds, free: Flags, seconds: float
     ) -> Floats:
-        """The velocity nearest to `wanted` that the joints allow, and that slides along what is near."""
-        robot, change = self._robot, self._acceleration * seconds
-        coasted = now.position + now.velocity * seconds / 2
-        lower = np.maximum(now.velocity - change, -self._stoppable(coasted - robot.lower, seconds))
-        upper = np.minimum(now.velocity + change, self._stoppable(robot.upper - coasted, seconds))
-        lower, upper = (
-            np.where(free, bound.clip(-self.top_speed, self.top_speed), braking.velocity)
-            for bound in (lower, upper)
+        """A quadratic program: the velocity nearest to `wanted` within the limits and the clearance."""
+        change, coasted = self._acceleration * seconds, state.position + state.velocity * seconds / 2
+        lower = np.maximum(state.velocity - change, -self._stoppable(coasted - bounds[0], seconds))
+        upper = np.minimum(state.velocity + change, self._stoppable(bounds[1] - coasted, seconds))
+        lower, upper = np.where(
+            free, np.clip([lower, upper], -self.top_speed, self.top_speed), state.braked(seconds).velocity
         )
         # The unknown is the travel from the middle of this step until rest, which the inequalities bound.
-        time = seconds + now.stop_times.max() / 2
+        time = seconds + state.stop_times.max() / 2
         equations = NormalEquations(np.eye(len(wanted)), wanted * time)
         if inequalities := self._clearance.inequalities():
             rows, least = inequalities
-            equations.inequalities = rows, least - rows @ (coasted - now.position)
+            equations.inequalities = rows, least - rows @ (coasted - state.position)
         travel = self._solver.step(equations, np.minimum(lower, upper) * time - PINNED, upper * time + PINNED)
         return (travel / time).clip(lower, upper)
 
-    def _with_stop(self, position: Floats, velocity: Floats, held_times: Floats, free: Flags) -> MotionState:
-        """Joints stop together, in a straight line, except for those that a limit stops sooner."""
-        position = position.clip(self._robot.lower, self._robot.upper)
-        speeds = np.abs(velocity)
-        room = np.where(velocity > 0, self._robot.upper - position, position - self._robot.lower)
+    def _with_stop(
+        self, position: Floats, velocity: Floats, bounds: Bounds, held_times: Floats, free: Flags
+    ) -> MotionState:
+        """Joints stop together, in a straight line, except for those that a bound stops sooner."""
+        position, speeds = position.clip(*bounds), np.abs(velocity)
+        room = np.where(velocity > 0, bounds[1] - position, position - bounds[0])
         times = np.minimum((free * speeds / self._acceleration).max(), 2 * room / np.maximum(speeds, 1e-12))
         return MotionState(position, velocity, np.where(free, times * (speeds > 0), held_times))
 
-    def _is_safe(self, now: MotionState, ahead: MotionState, seconds: float) -> bool:
+    def _is_safe(self, state: MotionState, ahead: MotionState, seconds: float) -> bool:
         """Whether no tip is too fast, and the whole way to rest is clear."""
         kinematics = self._robot.kinematics
-        kinematics.move(now.position)
+        kinematics.move(state.position)
         before = kinematics.positions
         kinematics.move(ahead.position)
         mean = (kinematics.positions - before)[self._tips] / seconds
         final = kinematics.jacobian(self._tips) @ ahead.velocity
         if np.linalg.norm([mean, final], axis=2).max() > self._tip_speed or not self._clearance.is_clear():
             return False
-        # Postures in between are looked at so closely that no link can pass through another unseen.
+        # Postures in between are checked so closely that no link can pass through another unseen.
         travel = np.linalg.norm(kinematics.positions - before, axis=1).max() / self._clearance.sight
         stop_time = ahead.stop_times.max()
         steps = np.linspace(0, 1, int(travel) + 2)[1:-1]
         times = np.linspace(0, stop_time, int(2 * travel * stop_time / seconds) + 2)[1:]
         for x in (
-            *(now.position + share * (ahead.position - now.position) for share in steps),
+            *(state.position + share * (ahead.position - state.position) for share in steps),
             *(ahead.braked(time).position for time in times),
         ):
             kinematics.move(x)

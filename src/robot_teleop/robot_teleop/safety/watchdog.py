@@ -1,4 +1,4 @@
-"""Who is in command of a robot, for as long as fresh poses of them keep coming."""
+"""A watchdog on the poses: one operator is in command for as long as their poses are fresh and continuous."""
 
 import math
 from collections.abc import Callable
@@ -11,22 +11,24 @@ from robot_teleop.settings import WatchdogSettings
 
 TICK = 0.02
 """The most seconds that a host may leave between checks."""
+REPEATS = 10
+"""How many messages tell of a stop that must arrive, in case some are lost."""
 
 
 class Watchdog:
     """Every `now` is in seconds of one clock that never stops or jumps. It need not be the stamps' clock."""
 
     def __init__(self, settings: WatchdogSettings, wanted: int, on_stop: Callable[[str], None]) -> None:
-        """`wanted` is a person's id, or -1 for anybody. `on_stop` is told why a turn has ended."""
+        """`wanted` is a person's id, or -1 for anybody. `on_stop` is told why the operator lost command."""
         self._settings, self._wanted, self._on_stop = settings, wanted, on_stop
         self._poses, self._received, self._delay = Poses(-math.inf, ()), -math.inf, 0.0
         self.operator: int | None = None
-        """The person in command, if anybody is."""
+        """The id of the person in command, if anybody is."""
         self.interval = math.inf
-        """Seconds between the last two stamps."""
+        """Seconds between the last two stamps, and at most `stale_after`."""
 
     def start(self, now: float, fault: str = "") -> Pose:
-        """Put the wanted person in command. Raises PoseError with what stands in the way, such as `fault`."""
+        """Puts the wanted person in command. Raises PoseError with what prevents that, such as `fault`."""
         pose, fault = _find(self._poses, self._wanted), self._staleness(now) or fault
         if fault or pose is None:
             absent = "nobody is tracked" if self._wanted < 0 else f"person {self._wanted} is not tracked"
@@ -44,20 +46,21 @@ class Watchdog:
             self.stop(fault)
 
     def see(self, poses: Poses, now: float, delay: float) -> Pose | None:
-        """Take poses that were captured `delay` seconds ago, and give the operator's if it is fresh."""
+        """Takes poses that were captured `delay` seconds ago. Gives the operator's, if it may be followed."""
         self.check(now)  # before these count as fresh: after a gap, only `start` goes on
         self._delay, interval = delay, poses.stamp - self._poses.stamp
         pose = None if self.operator is None else _find(poses, self.operator)
         if pose is None:
             self.stop("the person changed" if poses.people else "tracking is lost")
-        elif (last := _find(self._poses, pose.person)) and has_leapt(last, pose, interval):
-            self.stop("the person leapt, so it is somebody else or the cameras' world has changed")
-            pose = None
-        # A pose that is late, or says nothing new, does not put the watchdog off.
-        if not abs(delay) <= self._settings.max_delay or interval == 0 or (pose and interval < 0):
+        elif (last := _find(self._poses, pose.person)) and (fault := discontinuity(last, pose, interval)):
+            self.stop(fault)
+        if not abs(delay) <= self._settings.max_delay or interval == 0:  # late and repeated poses are no news
             return None
-        self._poses, self._received, self.interval = poses, now, interval
-        return pose
+        if interval < 0:
+            self.stop("the poses' clock ran back")
+        self._poses, self._received = poses, now
+        self.interval = min(interval, self._settings.stale_after)
+        return None if self.operator is None else pose
 
     def _staleness(self, now: float) -> str:
         if now - self._received <= self._settings.stale_after:
@@ -67,9 +70,14 @@ class Watchdog:
         return f"no new pose came for {self._settings.stale_after:g} s"
 
 
-def has_leapt(before: Pose, after: Pose, seconds: float) -> bool:
-    """Whether the hips have gone further than a sprint and the worst jitter could take them."""
-    return bool(np.linalg.norm(after.translations[0] - before.translations[0]) > 0.25 + 6 * abs(seconds))
+def discontinuity(before: Pose, after: Pose, seconds: float) -> str:
+    """Says why the change between two poses of one person is no motion. Gives nothing if it may be one."""
+    if after.epoch != before.epoch:
+        return "the fit started again"
+    # The limit is the worst jitter of the hips in metres, plus a sprint in metres a second.
+    if np.linalg.norm(after.translations[0] - before.translations[0]) > 0.25 + 6 * abs(seconds):
+        return "the person leapt, so it is somebody else or the cameras' world has changed"
+    return ""
 
 
 def _find(poses: Poses, person: int) -> Pose | None:
