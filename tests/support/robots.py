@@ -36,10 +36,10 @@ PINCHING = FLAT | {
 }
 
 
-def make_robot(name="demo_arm", shared=None, changes=None, imagined=True, **settings):
+def make_robot(name="demo_arm", shared=None, changes=None, imagined=True, watchdog=None, **settings):
     robot_map = replace(read_map(str(name)), **changes or {})
     urdf = read_urdf(Path(robot_map.urdf or shared / "data/urdf" / URDFS[name]))
-    return Robot(urdf, robot_map, RobotSettings(**settings), WatchdogSettings(), imagined)
+    return Robot(urdf, robot_map, RobotSettings(**settings), watchdog or WatchdogSettings(), imagined)
 
 
 @cache
