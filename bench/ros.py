@@ -33,7 +33,7 @@ def cases(urls: list[str], pair: list[str]) -> Iterator[Case]:
     yield Case("2 views, 2 people", launch("dual_camera", *multi, unseen, "people:=2"))
     yield Case("1 view, recorded to a bag", launch("single_camera", *one, "record:=take"))
     yield Case("1 view, a robot", launch("robot", *one, "hands:=false"), (JOINTS, "robot/target_states"))
-    yield Case("1 view, the world", launch("world", *one), ("sensor_msgs/msg/Joy", "joy"))
+    yield Case("1 view, the world", launch("world", *one), ("sensor_msgs/msg/Joy", "gestures/joy"))
     studio = [sys.executable, "-c", "from hand_studio.nodes import run_studio; run_studio()"]
     yield Case("the hand studio", ["QT_QPA_PLATFORM=offscreen", *studio], (JOINTS, "hand/right/joint_states"))
 

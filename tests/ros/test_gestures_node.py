@@ -21,7 +21,8 @@ def test_a_twist_with_no_header_is_a_plain_one():
 def test_a_lean_turns_the_robot_until_the_person_leaves_or_the_node_ends(ros):
     node = ros.run_node("avatar_world", "gestures", ["-p", "stale_after:=5", "-p", "max_delay:=5"])
     probe = Probe(ros.host, ros.python)
-    twists, joys = probe.listen(TWIST_STAMPED, "/cmd_vel"), probe.listen(JOY, "/joy")
+    twists, joys = probe.listen(TWIST_STAMPED, "/cmd_vel"), probe.listen(JOY, "/gestures/joy")
+    real_joys = probe.listen(JOY, "/joy")
     gestures = probe.listen("std_msgs/msg/String", "/gesture")
     enabled = probe.listen("std_msgs/msg/Bool", "/cmd_vel/enabled", "latched")
     body = probe.offer(POSES, "/pose/body", "best_effort")
@@ -44,7 +45,7 @@ def test_a_lean_turns_the_robot_until_the_person_leaves_or_the_node_ends(ros):
 
     assert not probe.set_bool("/cmd_vel/enable", True)[0]
     until(lambda: lean() and gestures, lambda: node.output)
-    assert gestures[0].data == "lean_left" and not twists and not enabled[-1].data
+    assert gestures[0].data == "lean_left" and not twists and not real_joys and not enabled[-1].data
 
     probe.offer(JOY, "/deadman")(joys[-1])  # were it taken for a real joystick, the service would be refused
     for end in (show, lambda: stop_cleanly({"gestures": node})):

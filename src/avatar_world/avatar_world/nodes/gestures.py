@@ -6,14 +6,14 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Joy, MultiDOFJointState
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 
 from avatar_world.controls.controller import Controller
 from avatar_world.controls.joystick import Joystick, Signal
 from avatar_world.controls.measures import BONES
 from avatar_world.controls.settings import ControllerSettings, DriveSettings
 from pose_ros.codecs.controls import GESTURES, encode_joy, encode_twist
-from pose_ros.codecs.messages import BadMessage, Message, header
+from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import declare
@@ -36,11 +36,11 @@ class GesturesNode(StageNode):
         self._drive, self._watchdog = declare(self, DriveSettings), declare(self, WatchdogSettings)
         self._joystick = Joystick(controller, self._watchdog, self._drive.person)
         self._deadman = DeadMan(self._joystick, self._drive.button, self._watchdog.stale_after)
-        self._joy = self.create_publisher(Joy, "joy", EVENTS)
+        # Not `joy`: teleop_twist_joy would take a punch or a jump there for its dead-man button.
+        self._joy = self.create_publisher(Joy, "gestures/joy", EVENTS)
         self._gesture = self.create_publisher(String, "gesture", EVENTS)
-        self._cmd_vel = self.create_publisher(
-            TwistStamped if self._drive.stamped else Twist, "cmd_vel", STREAM
-        )
+        twist = TwistStamped if self._drive.stamped else Twist
+        self._cmd_vel = self.create_publisher(twist, "cmd_vel", STREAM)
         self._switch = EnableSwitch(self, self._deadman, "cmd_vel", "deadman", self._tick)
         self._diagnostics = Diagnostics(self, own=lambda: Status({"enabled": self._joystick.is_enabled}))
         self.create_subscription(MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True)
@@ -68,11 +68,11 @@ class GesturesNode(StageNode):
 
     def _send(self, signal: Signal | None, capture: Message = None) -> None:
         if signal:
-            stamp, stamped = (capture or header(TYPES, self.now(), "")).stamp, TYPES["std_msgs/msg/Header"]
+            stamp = capture.stamp if capture else self.get_clock().now().to_msg()
             if signal.velocity:
-                base = stamped(stamp=stamp, frame_id=self._drive.base_frame) if self._drive.stamped else None
+                base = Header(stamp=stamp, frame_id=self._drive.base_frame) if self._drive.stamped else None
                 self._cmd_vel.publish(encode_twist(TYPES, *signal.velocity, base))
-            joy = encode_joy(TYPES, signal.axes, signal.buttons, stamped(stamp=stamp, frame_id=GESTURES))
+            joy = encode_joy(TYPES, signal.axes, signal.buttons, Header(stamp=stamp, frame_id=GESTURES))
             self._joy.publish(joy)
             for label in signal.gestures:
                 self._gesture.publish(String(data=label))
