@@ -22,10 +22,12 @@ S = TypeVar("S", bound=Settings)
 class GraphSettings(Settings):
     namespace: str = setting("", "Holds every node and topic, so that two rigs can share a graph.")
     params: str = setting("", "A ROS parameter file for the nodes.")
-    open: tuple[str, ...] = setting((), "Nodes to put on the network, or all, but for cameras and robot.")
+    open: tuple[str, ...] = setting((), "Nodes that other hosts may read, or all, but for cameras and robot.")
     peers: tuple[str, ...] = setting((), "Hosts for the room or open nodes to call, where multicast fails.")
+    use_sim_time: bool = setting(False, "Run every node on the time in /clock, as a simulator gives it.")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", self.namespace, re.ASCII):
             raise PoseError(f"namespace is {self.namespace!r}; use letters, digits and _, such as rig2.")
         if self.params and not Path(self.params).is_file():
@@ -120,12 +122,16 @@ class Launch:
         if rig := settings.namespace.strip("/"):  # TF knows no namespaces, and two rigs' cameras would clash
             arguments = arguments.with_defaults(frame_prefix=f"{rig}/")
         nodes = list(self.nodes(arguments))
+        if settings.use_sim_time:  # a player makes that time, and runs on none
+            nodes = [node if node.executable == "player" else node.simulated() for node in nodes]
         nodes += recorder(arguments.settings(RecordSettings), nodes)
         nodes, notice = on_network(nodes, settings.open, settings.peers, environment)
         return Graph(tuple(nodes), settings, notice)
 
 
 def as_text(value: object) -> str:
+    if value is None:
+        return "auto"
     if isinstance(value, tuple):
         return ",".join(value)
     return str(value).lower() if isinstance(value, bool) else str(value)

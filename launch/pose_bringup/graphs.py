@@ -2,14 +2,22 @@
 
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from avatar_retarget.settings import VmcSettings
 from avatar_viz.node_settings import DEMO_CAMERAS, FilmSettings, ScreenSettings, WithViewer
 from avatar_viz.settings import PerformerSettings, ViewerSettings
 from pose_bringup.graph import Arguments, Launch
 from pose_bringup.node import Node
-from pose_bringup.sources import WARM_UP, OneSource, SeveralSources, camera_nodes, named, remote_cameras
+from pose_bringup.sources import (
+    REMOTE,
+    WARM_UP,
+    OneSource,
+    SeveralSources,
+    camera_nodes,
+    named,
+    remote_cameras,
+)
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import PlaybackSettings, RigOutputSettings
 from pose_capture.settings import SourceSettings
@@ -23,6 +31,10 @@ HUMANS = Node("pose_ros", "humans")
 VIEWER = (ViewerSettings, ScreenSettings, AvatarSettings, TransportSettings)
 
 
+def _topics(cameras: Collection[str], name: str) -> tuple[str, ...]:
+    return tuple(f"{namespace(camera)}/{name}" for camera in cameras)
+
+
 def _landmarks(arguments: Arguments, camera: str, among_several: bool) -> Node:
     given = arguments.parameters(LandmarkSettings, TransportSettings) | {"rivals": among_several}
     return Node("pose_estimation", "landmarks", namespace(camera), given)
@@ -34,7 +46,9 @@ def tracking(arguments: Arguments, cameras: tuple[str, ...], remote: Collection[
     arguments.settings(LandmarkSettings).check_cameras(len(cameras))
     yield from (_landmarks(arguments, camera, len(cameras) > 1) for camera in cameras if camera not in remote)
     fusion = given(FusionSettings, SilenceSettings, RigSettings, FrameSettings)
-    yield Node("pose_estimation", "fusion", parameters=listed | fusion)
+    yield Node(
+        "pose_estimation", "fusion", parameters=listed | fusion, remote_inputs=_topics(remote, "landmarks")
+    )
     yield from showing(arguments, cameras)
 
 
@@ -93,7 +107,8 @@ def _several(arguments: Arguments) -> dict[str, str]:
 def _calibrate(arguments: Arguments) -> Iterator[Node]:
     sources = _several(arguments)
     yield from camera_nodes(arguments, sources, calibrated=True)
-    yield _calibrator(arguments, tuple(sources))
+    remote = [name for name, spec in sources.items() if spec == REMOTE]
+    yield replace(_calibrator(arguments, tuple(sources)), remote_inputs=_topics(remote, "image_raw"))
 
 
 def _dual_camera(arguments: Arguments) -> Iterator[Node]:

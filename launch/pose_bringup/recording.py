@@ -8,8 +8,6 @@ from pose_ros.bags.paths import check_new
 from pose_ros.names import namespace
 from pose_ros.settings import RecordSettings
 
-SIMULATED = {"use_sim_time": True}
-
 
 def recorder(settings: RecordSettings, nodes: Sequence[Node]) -> list[Node]:
     """For those nodes' cameras, and on their clock."""
@@ -19,6 +17,5 @@ def recorder(settings: RecordSettings, nodes: Sequence[Node]) -> list[Node]:
     listed = [name for n in nodes if n.executable != "player" for name in n.parameters.get("cameras", ())]
     cameras = dict.fromkeys([*map(namespace, listed), *(node.camera for node in nodes if node.camera)])
     parameters = vars(settings) | {"cameras": tuple(cameras), "resume": True}
-    if any(SIMULATED.items() <= node.parameters.items() for node in nodes):
-        parameters |= SIMULATED
-    return [Node("pose_ros", "recorder", parameters=parameters)]
+    node = Node("pose_ros", "recorder", parameters=parameters)
+    return [node.simulated() if any(n.parameters.get("use_sim_time") for n in nodes) else node]

@@ -5,14 +5,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from avatar_viz.node_settings import WithViewer
 from pose_bringup.graph import Arguments, Launch
 from pose_bringup.graphs import TRACKING, showing, tracking
 from pose_bringup.node import Node
-from pose_bringup.recording import SIMULATED
 from pose_bringup.robots import ROBOT_SETTINGS, robot_node, with_hands
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
@@ -37,8 +36,7 @@ def _replay(arguments: Arguments) -> Iterator[Node]:
     arguments = with_hands(arguments) if replay.robot else arguments
     nodes = [*(tracking(arguments, cameras) if cameras else showing(arguments, ()))]
     nodes += [robot_node(arguments)] if replay.robot else []
-    for node in nodes:
-        yield replace(node, parameters={**node.parameters, **SIMULATED})
+    yield from (node.simulated() for node in nodes)
 
     awaited = [*(f"{namespace(camera)}/landmarks" for camera in cameras), "pose/body"]
     if arguments.settings(WithViewer).viewer or arguments.settings(RecordSettings).record:

@@ -43,7 +43,13 @@ def with_hands(arguments: Arguments) -> Arguments:
 
 
 def robot_node(arguments: Arguments) -> Node:
-    return Node("robot_teleop", "robot", parameters=arguments.parameters(*ROBOT_SETTINGS), moves_robot=True)
+    return Node(
+        "robot_teleop",
+        "robot",
+        parameters=arguments.parameters(*ROBOT_SETTINGS),
+        moves_robot=True,
+        remote_inputs=("joint_states", "robot_description"),
+    )
 
 
 ROBOT_SETTINGS = (RobotFiles, RobotSettings, WatchdogSettings, ControlSettings)

@@ -10,6 +10,7 @@ setup(
     ],
     entry_points={
         "console_scripts": [
+            "gateway = pose_ros.nodes:run_gateway",
             "humans = pose_ros.nodes:run_humans",
             "player = pose_ros.nodes:run_player",
             "recorder = pose_ros.nodes:run_recorder",

@@ -66,7 +66,7 @@ def test_a_replay_has_the_nodes_that_its_bag_needs_and_a_robot_only_on_request(n
     both = write_bag(tmp_path / "both", [*dance(1), (0, "/lab/left/image_raw", grey(0, stamped(0)))])
     tracked = nodes(REPLAY, bag=both, open="all")
     assert {"left/landmarks", "fusion"} <= set(tracked)
-    assert tracked["player"].environment != tracked["fusion"].environment, "the pictures are on the network"
+    assert "player" not in tracked["gateway"].parameters["nodes"], "the pictures are on the network"
     assert "fusion" not in nodes(REPLAY, bag=both, play="poses")
     with pytest.raises(PoseError, match="/pose/body  sensor_msgs/msg/MultiDOFJointState  600"):
         nodes(REPLAY, bag=take, play="images")

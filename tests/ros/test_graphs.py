@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pose_bringup.exits import Exits
 from pose_bringup.graphs import CALIBRATE, CAMERA_HOST, DEMO, DUAL_CAMERA, SINGLE_CAMERA
 from pose_bringup.node import Node
+from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
 from pose_ros.names import first_person, namespace
@@ -43,7 +44,7 @@ def test_a_remote_camera_has_its_nodes_on_its_own_host(build):
     here = by_name(build(DUAL_CAMERA, source2="remote", cameras="a,b", open="fusion"))
     assert {name for name in here if "/" in name} == {"a/camera", "a/landmarks"}
     there = build(CAMERA_HOST, camera="b", open="all")
-    assert set(by_name(there)) == {"b/camera", "b/landmarks"}
+    assert set(by_name(there)) == {"b/camera", "b/landmarks", "gateway"}
     assert "other hosts: b/landmarks. No picture leaves" in there.notice
 
 
@@ -59,6 +60,13 @@ def test_arguments_reach_their_nodes_typed(build):
     }
     assert 'source:="0"' in graph.ros_arguments(nodes["a/camera"])
     assert [graph.namespace(nodes[name]) for name in ("a/camera", "fusion")] == ["rig2/a", "rig2"]
+
+
+@pytest.mark.parametrize("launch", [DEMO, DUAL_CAMERA, CAMERA_HOST, WORLD, ROBOT])
+def test_simulated_time_reaches_every_node(build, tmp_path, launch):
+    nodes = build(launch, use_sim_time="True", record=str(tmp_path / "take")).nodes
+    assert all(node.parameters["use_sim_time"] is True for node in nodes)
+    assert not any("use_sim_time" in node.parameters for node in build(launch).nodes)
 
 
 def test_videos_share_one_start_and_know_of_each_other(build, tmp_path):

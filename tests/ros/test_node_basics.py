@@ -79,7 +79,7 @@ def test_it_follows_a_driver_whatever_its_transport_and_reliability(probe, liste
 
 
 def test_a_peer_that_cannot_be_found_stops_no_node(ros, start, probe):
-    node = start(["-r", "__node:=caller"], environment=Network(ros.host.environment).opened(["off.invalid"]))
+    node = start(["-r", "__node:=caller"], environment=Network(ros.host.environment).exposed(["off.invalid"]))
     until(lambda: node.check_running() or "/caller" in probe.nodes(), lambda: node.output)
     assert "Cannot find the peer 'off.invalid'" in node.output and node.interrupt() == 0
 

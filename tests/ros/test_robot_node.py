@@ -51,7 +51,7 @@ def test_the_launch_picks_its_cameras_and_tracks_fingers_for_a_robot_with_any(gr
 @pytest.mark.parametrize("names, is_open", [("", False), ("all", False), ("fusion", False), ("robot", True)])
 def test_the_robot_is_opened_only_by_name(graph, names, is_open):
     made = graph(open=names)
-    assert (robot_of(made.nodes).environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET") == is_open
+    assert ("robot" in made.nodes[-1].parameters.get("nodes", ())) == is_open
     assert ("MOVE THE ROBOT" in made.notice) == is_open
 
 

@@ -80,7 +80,7 @@ def test_a_static_peer_finds_the_rooms_three_topics_and_nothing_else(ros, switch
     ada, bo, _ = seats
     ada.probe.offer(IMAGE, "/webcam0/image_raw", listeners=0)
     commands = ada.probe.listen(TEXT, "/cmd_vel", "best_effort")
-    # An ordinary node calls the ordinary ports, where the closed nodes are. Doors answer multicast.
+    # An ordinary node calls the ordinary ports, where the closed nodes are. Gateways answer multicast.
     switch.pass_multicast()
     stranger = Probe(switch.hosts[3], ros.python, {"ROS_STATIC_PEERS": ";".join(EVERYBODY)})
     poses = stranger.listen(CLOUD, f"{OUTSIDE}/room/poses", "best_effort")
@@ -94,13 +94,14 @@ def test_a_static_peer_finds_the_rooms_three_topics_and_nothing_else(ros, switch
     assert not commands and not pictures and not ada.probe.listeners("/webcam0/image_raw")
     assert not any(line.endswith(": go") for line in ada.chat + bo.chat)
 
-    doors = [name for name in stranger.nodes() if name.startswith(f"{OUTSIDE}/door_")]
-    assert len(doors) == 3 and "/room" not in stranger.nodes()
-    for door in doors:
+    gateways = [name for name in stranger.nodes() if name.startswith(f"{OUTSIDE}/gateway_")]
+    assert len(gateways) == 3 and "/room" not in stranger.nodes()
+    for gateway in gateways:
         assert (
-            stranger.topics_of(door) == [{f"{OUTSIDE}/{topic}": kind for topic, kind in TOPICS.items()}] * 2
+            stranger.topics_of(gateway)
+            == [{f"{OUTSIDE}/{topic}": kind for topic, kind in TOPICS.items()}] * 2
         )
-    assert not [service for service in stranger.services() if "door" in service]
+    assert not [service for service in stranger.services() if "gateway" in service]
     (listener,) = switch.hosts[0].listeners()
     assert b"avatar_world.nodes.room_gateway" in Path(f"/proc/{listener}/cmdline").read_bytes()
 

@@ -170,7 +170,7 @@ def test_a_remote_camera_is_calibrated_and_a_service_does_it_again(host):
         for machine, name, arguments in [(host, "left", {}), (other, "right", {"open": "virtual_camera"})]:
             ros = Ros(machine, sys.executable)
             graph = ros.graph(DEMO, film_rate=4, transport="compressed", **arguments)
-            ros.start(graph, {f"{name}/virtual_camera"})
+            ros.start(graph, {f"{name}/virtual_camera", "gateway"})
         sources = {"source1": "external", "source2": "remote", "cameras": "left,right"}
         launched = launch(host, "calibrate", **sources, open="calibrator")
         launched.wait_for("Calibrated.")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import numpy as np
@@ -137,7 +138,7 @@ def test_a_second_host_sees_only_what_is_opened(host, videos, rmw, opened):
         until(lambda: {"": True, "all": poses, "camera": pictures}[opened], lambda: launched.output)
         time.sleep(4)  # more than one round of announcements
         assert (bool(poses), bool(pictures)) == (opened == "all", opened == "camera")
-        seen = {name for name in stranger.nodes() if "probe" not in name}
+        seen = {name for name in stranger.nodes() if not re.match("/(probe|gateway)_", name)}
         assert (
             seen
             == {
@@ -147,11 +148,9 @@ def test_a_second_host_sees_only_what_is_opened(host, videos, rmw, opened):
             }[opened]
         )
         assert opened or stranger.topics() == own_topics
-        listeners, names = (
-            host.listeners(),
-            ("cam01.camera", "cam01.landmarks", "fusion", "humans", "retarget"),
-        )
-        assert {f"/{n.replace('.', '/')}" for n in names if pids(launched, n)[-1] in listeners} == seen
+        commands = [Path(f"/proc/{pid}/cmdline").read_bytes() for pid in host.listeners()]
+        assert sum(b"pose_ros.nodes.gateway" in command for command in commands) == bool(opened)
+        assert not host.listeners() & set(pids(launched, r"[\w.]+"))
         end_cleanly(launched)
 
 

@@ -7,6 +7,7 @@ import pytest
 from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
+from pose_ros.network import Reach
 from pose_ros.network.environment import Network
 from pose_ros.network.loopback import CLOSED
 
@@ -23,7 +24,7 @@ def build(tmp_path):
 
 
 def opened(nodes):
-    return {name for name, n in nodes.items() if n.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET"}
+    return nodes["gateway"].parameters["nodes"] if "gateway" in nodes else ()
 
 
 def test_it_takes_one_camera_several_or_the_performer_and_with_no_room_opens_nothing(build):
@@ -75,7 +76,7 @@ def test_a_system_that_cannot_tie_sockets_joins_no_room_and_says_what_still_list
         build(room="den")
 
 
-def test_the_door_keeps_the_users_interface_which_the_closed_nodes_lose(build, tmp_path):
+def test_a_room_keeps_the_users_interface_which_the_closed_nodes_lose(build, tmp_path):
     def interfaces(variables):
         profile = parse(variables["CYCLONEDDS_URI"].removeprefix("file://"))
         return [each.get("name") or each.get("address") for each in profile.iter("NetworkInterface")]
@@ -83,7 +84,7 @@ def test_the_door_keeps_the_users_interface_which_the_closed_nodes_lose(build, t
     interface = '<General><Interfaces><NetworkInterface name="wg0"/></Interfaces></General>'
     shell = CYCLONE | {"CYCLONEDDS_URI": interface}
     closed = build(shell, room="den")[0]["room"].environment
-    door = Network({"ROS_HOME": str(tmp_path), **shell, **closed}).door([])
-    assert (interfaces(closed), interfaces(door)) == (["127.0.0.1"], ["wg0"])
-    assert closed[CLOSED] and not door[CLOSED]
+    room = Network({"ROS_HOME": str(tmp_path), **shell, **closed}).exposed([], reach=Reach.ROOM)
+    assert (interfaces(closed), interfaces(room)) == (["127.0.0.1"], ["wg0"])
+    assert closed[CLOSED] and not room[CLOSED]
     assert build(shell, ROBOT, source="none")[0]["robot"].environment == closed

@@ -24,10 +24,12 @@ def through_the_wire(message):
 class Probe:
     """Besides its own methods, it has the functions of `ros_probe_node`."""
 
-    def __init__(self, host, python, environment=None):
+    def __init__(self, host, python, environment=None, name=""):
         script = Path(__file__).with_name("ros_probe_node.py")
+        namespace, _, node = name.rpartition("/")
+        naming = ["--ros-args", "-r", f"__ns:=/{namespace}", "-r", f"__node:={node}"] if name else []
         self._process = host.start(
-            [python, "-P", script], environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [python, "-P", script, *naming], environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._replies, self._heard, self._readers = queue.Queue(), defaultdict(list), {}
         threading.Thread(target=self._read, daemon=True).start()

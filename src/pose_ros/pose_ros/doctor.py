@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from pose_ros.network import DOOR_PORTS
-from pose_ros.network.environment import Network
+from pose_ros.network import ROOM_PORTS
+from pose_ros.network.environment import CANNOT_CLOSE, Network
+from pose_ros.network.loopback import can_tie
 
 Finding: TypeAlias = tuple[bool | None, str]
 """True for what is fine, False for what needs mending and None for a note, with the words for it."""
@@ -29,17 +30,13 @@ def findings(environment: Mapping[str, str] = os.environ) -> list[Finding]:
     prefixes = environment.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
     if not any(Path(prefix, "share/pose_bringup").is_dir() for prefix in prefixes):
         found.append((None, "pose_bringup is not found. Run colcon build, and source install/setup.bash."))
-    if network.own_profile:
-        found.append(
-            (None, "Your DDS profile applies to every node, but nodes that are not opened stay on loopback.")
-        )
     if not network.can_close:
-        found.append(
-            (
-                False,
-                f"Launch cannot bind {network.rmw} to loopback. Use Fast DDS or Cyclone.",
-            )
-        )
+        remedy = "name every node in open:=, as in open:=all,camera. Until then launch refuses to start."
+        return [*found, (False, f"{CANNOT_CLOSE.format(rmw=network.rmw)} {remedy}")]
+    if network.own_profile:
+        found.append((None, "Your DDS profile applies, but launch keeps every node's addresses on loopback."))
+    if not can_tie():
+        found.append((False, "On this system DDS listens to the network. Let a firewall block its ports."))
     if network.cyclone:
         found.append(
             (None, "On Cyclone, ros2 tools see closed nodes only with the CYCLONEDDS_URI that launch prints.")
@@ -50,11 +47,12 @@ def findings(environment: Mapping[str, str] = os.environ) -> list[Finding]:
 def _why_peers_are_unseen(network: Network, environment: Mapping[str, str], domain: int) -> list[Finding]:
     first_port = 7400 + 250 * domain
     notes = [
-        "Another host sees only the nodes named in open:=, and only with the same RMW and ROS_DOMAIN_ID. "
+        "Another host can read only the nodes named in open:=, with the same RMW and ROS_DOMAIN_ID. It can "
+        "send only a remote camera's data or an opened robot's state, and reaches no parameter or service. "
         f"Firewalls must pass UDP ports {first_port} to {first_port + 249}. "
         "Where multicast does not reach, as on a VPN and much Wi-Fi, name the host in peers:=.",
         "A room needs the same room:=, RMW and ROS_DOMAIN_ID on every host, and of those ports only "
-        f"{first_port + DOOR_PORTS[0]} to {first_port + DOOR_PORTS[-1]}, and {first_port} for multicast.",
+        f"{first_port + ROOM_PORTS[0]} to {first_port + ROOM_PORTS[-1]}, and {first_port} for multicast.",
     ]
     reach = environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
     if environment.get("ROS_LOCALHOST_ONLY") == "1":

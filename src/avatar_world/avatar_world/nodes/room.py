@@ -1,13 +1,15 @@
-"""The room node: between this host's world and the door to the other hosts."""
+"""The room node: between this host's world and the gateway to the other hosts."""
 
 import logging
+import os
 import secrets
 import time
+from itertools import islice
 
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String, UInt8
 
-from avatar_world.nodes.room_gateway import RoomGateway
+from avatar_world.nodes import room_gateway
 from avatar_world.nodes.room_link import BACKLOG, EVERY_ONE
 from avatar_world.room import clouds
 from avatar_world.room.packets import SETTLED_AFTER
@@ -15,10 +17,16 @@ from avatar_world.room.room import Room
 from avatar_world.room.settings import PeerSettings, RoomSettings
 from pose_core.errors import PoseError
 from pose_ros.codecs.messages import Message, seconds
+from pose_ros.network import Reach
+from pose_ros.network.environment import Network
 from pose_ros.nodes.diagnostics import Diagnostics, Status
+from pose_ros.nodes.exposed import ExposedProcess
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, StageNode, dropping_bad
 from pose_ros.nodes.types import TYPES
+
+_AT_ONCE = 200
+"""The most messages taken in one go, so that a flood cannot keep the node from its other work."""
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +39,12 @@ class RoomNode(StageNode):
         settings, peers = declare(self, RoomSettings), declare(self, PeerSettings).peers
         if not settings.room:
             raise PoseError("There is no room to join. Name one with room:=NAME.")
-        self._door = RoomGateway(settings.namespace, peers)
-        self.resources.callback(self._door.close)
+        variables = Network(os.environ).exposed(peers, reach=Reach.ROOM)
+        self._gateway = ExposedProcess(room_gateway.__name__, settings.namespace, variables)
+        self.resources.callback(self._gateway.close)
         self._room, self._joined = Room(settings.name, secrets.randbits(48)), time.monotonic()
-        self.resources.callback(lambda: self._door.send(self._room.leave(self._age())))
-        self._hear = dropping_bad(
+        self.resources.callback(lambda: self._gateway.pipe.send(self._room.leave(self._age())))
+        self._receive = dropping_bad(
             lambda datagram: self._room.hear(datagram[0], datagram[1], self._age()),
             f"{settings.namespace}/room",
         )
@@ -70,18 +79,18 @@ class RoomNode(StageNode):
 
     def _on_props(self, message: Message) -> None:
         self._room.objects.simulate(clouds.decode_things(message))
-        self._let_in()
+        self._receive_all()
         if things := self._room.objects.corrections():
             self._props.publish(clouds.encode_things(TYPES, things, message.header))
 
-    def _let_in(self) -> None:
-        for datagram in self._door.arrivals():
-            self._hear(datagram)
+    def _receive_all(self) -> None:
+        for datagram in islice(self._gateway.pipe.items(wait=False), _AT_ONCE):
+            self._receive(datagram)
 
     def _exchange(self) -> None:
-        self._let_in()
+        self._receive_all()
         for datagram in self._room.send(self._age()):
-            self._door.send(datagram)
+            self._gateway.pipe.send(datagram)
         for line in self._room.chat():
             self._chat.publish(String(data=line))
         seat, names = self._room.seat, self._room.names
@@ -90,4 +99,4 @@ class RoomNode(StageNode):
             self._seat.publish(UInt8(data=seat or 0))
             self._people.publish(String(data="\n".join(names)))
             log.info("In the room: %s.", ", ".join(names))
-        self.finished = not self._door.is_open  # and launch starts both again
+        self.finished = not self._gateway.is_running  # and launch starts both again

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from pose_ros.network import DOOR_PORTS, LOOPBACK, MAX_PROCESSES, Reach
+from pose_ros.network import LOOPBACK, MAX_PROCESSES, ROOM_PORTS, Reach
 from pose_ros.network.elements import at, move_ports, parse, read, remove
 
 _ADDRESSES = """
@@ -22,22 +22,18 @@ def profile(own_uri: str, reach: Reach) -> str:
     if root.find("Domain/General/AllowMulticast") is None:
         at(ours, "General/AllowMulticast").text = "false" if closed else "spdp"
     at(ours, "Discovery/ParticipantIndex").text = "auto"
-    last = len(DOOR_PORTS) // 2 - 1 if reach is Reach.DOOR else MAX_PROCESSES
+    last = len(ROOM_PORTS) // 2 - 1 if reach is Reach.ROOM else MAX_PROCESSES
     at(ours, "Discovery/MaxAutoParticipantIndex").text = str(last)
-    if reach is Reach.DOOR:
+    if reach is Reach.ROOM:
         move_ports(ours, "Discovery/Ports/UnicastMetaOffset", "Discovery/Ports/UnicastDataOffset")
         return tostring(root, "unicode")
 
-    chosen = [set(interface.attrib.values()) for interface in root.iter("NetworkInterface")]
-    interfaces = at(ours, "General/Interfaces")
-    if not any(names & {"lo", LOOPBACK} for names in chosen):
-        # Cyclone calls its peers from the interface that ranks first, which by default is this one.
-        SubElement(
-            interfaces, "NetworkInterface", address=LOOPBACK, multicast=str(not closed).lower(), priority="-1"
-        )
-    if not closed and not chosen:
-        SubElement(interfaces, "NetworkInterface", autodetermine="true")
-    SubElement(at(ours, "Discovery/Peers"), "Peer", address=LOOPBACK)
+    if closed:
+        SubElement(at(ours, "General/Interfaces"), "NetworkInterface", address=LOOPBACK, multicast="false")
+        SubElement(at(ours, "Discovery/Peers"), "Peer", address=LOOPBACK)
+    else:  # without loopback, Cyclone cannot reach the closed nodes
+        for interfaces in root.findall("Domain/General/Interfaces"):
+            interfaces[:] = [each for each in interfaces if not {"lo", LOOPBACK} & {*each.attrib.values()}]
     if root.find("Domain/Internal/SocketReceiveBufferSize") is None:
         at(ours, "Internal/SocketReceiveBufferSize").set("max", "16MB")  # as much of it as the system allows
     return tostring(root, "unicode")

@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring
 
 from pose_core.errors import PoseError
-from pose_ros.network import DOOR_PORTS
+from pose_ros.network import ROOM_PORTS
 
 
 def read(path: str) -> Element:
@@ -46,4 +46,4 @@ def remove(root: Element, paths: str) -> None:
 
 
 def move_ports(parent: Element, for_discovery: str, for_data: str) -> None:
-    at(parent, for_discovery).text, at(parent, for_data).text = map(str, DOOR_PORTS[:2])
+    at(parent, for_discovery).text, at(parent, for_data).text = map(str, ROOM_PORTS[:2])

@@ -1,4 +1,4 @@
-"""Keeps nodes on loopback unless they are opened, through the environment that each is started with.
+"""Keeps nodes on loopback, through the environment that each is started with.
 
 `ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST` is not enough: a host that names this one as its static peer still
 reads and writes every topic. So a closed node gets a DDS profile that binds it to 127.0.0.1, and
@@ -13,12 +13,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pose_core.errors import PoseError
 from pose_core.io.files import replacing
 from pose_ros.network import Reach, cyclone, fast_dds, loopback
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
+CANNOT_CLOSE = (
+    "Launch cannot keep {rmw} on loopback, so other hosts might see the pictures and command every node. "
+    "Set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp. Or, if your own set-up guards them,"
+)
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +42,7 @@ class Network:
 
     @property
     def can_close(self) -> bool:
+        """Zenoh, for one, ignores the discovery range, and its router listens on every address."""
         return self.cyclone or self.fast_dds
 
     @property
@@ -55,32 +59,28 @@ class Network:
         """With the user's static ones."""
         return tuple(dict.fromkeys([*named, *self.static_peers]))
 
-    def closed(self) -> dict[str, str]:
+    def closed(self, beside_gateway: bool = False) -> dict[str, str]:
         """Variables for a node that only this host can reach."""
         # With any other range, and with ROS_LOCALHOST_ONLY, the RMW adds a transport on every interface.
         variables = {
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT" if self.can_close else "LOCALHOST",
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
             "ROS_STATIC_PEERS": "",
             "ROS_LOCALHOST_ONLY": "",
-            loopback.CLOSED: "1" if self.can_close else "",
+            loopback.CLOSED: "1",
         }
-        if self.server_is_remote:
+        if self.server_is_remote or beside_gateway:  # a server would introduce the gateway's two ends
             variables["ROS_DISCOVERY_SERVER"] = ""
         return variables | self._profile(Reach.CLOSED)
 
-    def opened(self, peers: Sequence[str], beside_closed: bool = True) -> dict[str, str]:
-        """Variables for a node on the network. With no closed one to reach, the user's profile stands."""
-        if beside_closed and self.server_is_remote:
-            raise PoseError(
-                "Nodes on loopback cannot reach the host in ROS_DISCOVERY_SERVER. "
-                "Unset it and name the other hosts with peers:=, or open every node with open:=all,camera."
-            )
-        untouched = self.own_profile and not beside_closed
-        return _calling(self.peers(peers)) | ({} if untouched else self._profile(Reach.OPEN))
-
-    def door(self, peers: Sequence[str]) -> dict[str, str]:
-        """Variables for a room's door, which is on the network and has nothing to do with the other nodes."""
-        return _calling(peers) | {"ROS_DISCOVERY_SERVER": ""} | self._profile(Reach.DOOR)
+    def exposed(self, peers: Sequence[str], server: str = "", reach: Reach = Reach.EXPOSED) -> dict[str, str]:
+        """Variables for a process on the network, which calls those peers or that discovery server."""
+        return {
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
+            "ROS_STATIC_PEERS": ";".join(peers),
+            "ROS_LOCALHOST_ONLY": "",
+            "ROS_DISCOVERY_SERVER": server,
+            loopback.CLOSED: "",
+        } | self._profile(reach)
 
     def _profile(self, reach: Reach) -> dict[str, str]:
         if self.cyclone:
@@ -125,15 +125,6 @@ def addresses(peers: Iterable[str]) -> Iterator[str]:
             yield peer if ":" in peer else socket.gethostbyname(peer)  # Cyclone also takes ports and IPv6
         except (OSError, UnicodeError):
             log.warning("Cannot find the peer %r, so it has to call this host. Check its name.", peer)
-
-
-def _calling(peers: Sequence[str]) -> dict[str, str]:
-    return {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
-        "ROS_STATIC_PEERS": ";".join(peers),
-        "ROS_LOCALHOST_ONLY": "",
-        loopback.CLOSED: "",
-    }
 
 
 def _default_rmw(environment: Mapping[str, str]) -> str:

@@ -26,12 +26,17 @@ _TRANSPORTS = f"""
     <maxInitialPeersRange>{MAX_PROCESSES}</maxInitialPeersRange>
   </transport_descriptor>
   <transport_descriptor>
-    <transport_id>pose_door</transport_id>
+    <transport_id>pose_room</transport_id>
     <type>UDPv4</type>
     <maxInitialPeersRange>4</maxInitialPeersRange>
   </transport_descriptor>
 </transport_descriptors>
 """
+_TRANSPORTS_OF = {
+    Reach.CLOSED: ("pose_memory", "pose_loopback"),
+    Reach.EXPOSED: ("pose_network",),
+    Reach.ROOM: ("pose_room",),
+}
 _ADDRESSES = """
     userTransports useBuiltinTransports builtinTransports
     defaultUnicastLocatorList defaultMulticastLocatorList default_external_unicast_locators
@@ -52,15 +57,14 @@ def profile(own_file: str, reach: Reach) -> str:
         rtps = at(participant, "rtps")
         if reach is Reach.CLOSED:
             remove(rtps, _ADDRESSES)
-        # An open node keeps to the transports that its user chose, and ours only lead to the closed nodes.
-        chosen = rtps.find("userTransports") is not None
-        if not chosen:
+        if rtps.find("userTransports") is None:  # on the network, the transports that the user chose stand
             at(rtps, "useBuiltinTransports").text = "false"
-        ours = ["pose_memory", "pose_network" if reach is Reach.OPEN and not chosen else "pose_loopback"]
-        if reach is Reach.DOOR:
-            ours = [] if chosen else ["pose_door"]
+            for name in _TRANSPORTS_OF[reach]:
+                SubElement(at(rtps, "userTransports"), "transport_id").text = name
+        if reach is Reach.ROOM:
             move_ports(rtps, "port/offsetd1", "port/offsetd3")
-        for name in ours:
-            SubElement(at(rtps, "userTransports"), "transport_id").text = name
-        at(SubElement(at(rtps, "builtin/initialPeersList"), "locator"), "udpv4/address").text = LOOPBACK
+        if reach is Reach.EXPOSED:  # this flag hides the other processes of the same host only
+            at(rtps, "builtin/discovery_config/ignoreParticipantFlags").text = "FILTER_DIFFERENT_PROCESS"
+        else:
+            at(SubElement(at(rtps, "builtin/initialPeersList"), "locator"), "udpv4/address").text = LOOPBACK
     return tostring(root, "unicode")
