@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pose_capture.sources import SourceSettings, open_source, redact, source_names, stream
-from pose_capture.sources.clock import SenderClock
+from pose_capture.sources.sender_clock import SenderClock
 from pose_core.errors import PoseError
 from tests.support.clips import number_of, numbered
 from tests.support.streams import RATE, Phone, jpeg

@@ -8,10 +8,10 @@ from urllib.error import HTTPError
 
 import av
 
-from pose_capture.sources.clock import SenderClock
 from pose_capture.sources.decoding import ANY_TAGS, Decoder
 from pose_capture.sources.live import STALL, Shot
 from pose_capture.sources.mjpeg import read_parts
+from pose_capture.sources.sender_clock import SenderClock
 from pose_capture.sources.urls import Address
 from pose_core.errors import PoseError
 from pose_core.frame import JpegPicture, Picture
