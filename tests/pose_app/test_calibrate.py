@@ -42,6 +42,16 @@ def test_videos_give_a_rig_a_report_and_a_picture_and_the_earlier_rig_is_kept(pi
     assert Path("rig.1.toml").read_text() == "earlier" and "rig.1.toml" in result.stderr
 
 
+def test_folders_of_numbered_pictures_are_cameras(pictures):
+    for name, rgb in pictures.items():
+        Path(name).mkdir()
+        for number in range(3):
+            cv2.imwrite(f"{name}/frame_{number}.bmp", rgb[..., ::-1])
+    calibration = pose_app.calibrate(["left", "right/frame_%d.bmp"], "rig.toml", fps=2)
+    assert calibration.rig.names == ("left", "right")
+    assert_true_to_the_room("rig.toml")
+
+
 def test_streams_are_shown_with_their_needs_until_the_tags_are_laid(pictures, desktop):
     shown = {"left": pictures["left"], "right": np.full((720, 1280, 3), 120, np.uint8)}
 

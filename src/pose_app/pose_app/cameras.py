@@ -2,12 +2,12 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from pose_capture.sources import Source, paced
+from pose_core import clock
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 
@@ -22,7 +22,7 @@ def running(sources: Sequence[Source], on_frame: Callable[[Frame], object]) -> I
     """
     ended, stop, turn = threading.Event(), threading.Event(), threading.Lock()
     left, failures = list(sources), []
-    start = time.time()
+    start = clock.now()
 
     def read(source: Source) -> None:
         try:

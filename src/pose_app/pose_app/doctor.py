@@ -27,9 +27,12 @@ def system() -> list[Finding]:
 
 
 def cameras() -> list[Finding]:
-    from pose_capture.sources import list_webcams
+    from pose_capture.sources import list_webcams, source_names
 
-    found: list[Finding] = [(True, str(webcam)) for webcam in list_webcams()]
+    found: list[Finding] = [
+        (True, f"{webcam}. Rigs and topics call it {source_names([webcam.spec])[0]}.")
+        for webcam in list_webcams()
+    ]
     return found or [(None, "No webcam was found. Videos, streams and `pose demo` need none.")]
 
 

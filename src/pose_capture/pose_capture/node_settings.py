@@ -13,7 +13,9 @@ SOURCE_VARIABLE = "POSE_SOURCE"
 
 @dataclass(frozen=True)
 class CameraSettings(Settings):
-    source: str = setting("0", "A webcam's index, path or stable id, a URL, or a video file.")
+    source: str = setting(
+        "0", "A webcam's number, path or stable id, a URL, a video file, or a folder or pattern of pictures."
+    )
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ import logging
 import time
 import traceback
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from pose_capture.sources import SourceSettings, open_source, redact, source_names, stream
 from pose_capture.sources.sender_clock import SenderClock
 from pose_core.errors import PoseError
+from tests.support import streams
 from tests.support.clips import number_of, numbered
 from tests.support.streams import RATE, Phone, jpeg
 
@@ -38,6 +40,19 @@ def test_jpegs_are_passed_on_as_they_were_sent(lengths):
     with Phone("http", clock=False, lengths=lengths) as phone, connect(phone.url) as source:
         for frame in itertools.islice(source.frames(), 5):
             assert frame.picture.data == jpeg(numbered(number_of(frame.picture)))
+
+
+@both
+def test_a_step_of_the_system_clock_does_not_show_in_the_stamps(scheme, monkeypatch):
+    real_time = time.time
+    monkeypatch.setattr(streams, "time", SimpleNamespace(time=real_time, sleep=time.sleep))
+    with Phone(scheme) as phone, connect(phone.url) as source:
+        frames = source.frames()
+        next(frames)
+        monkeypatch.setattr(time, "time", lambda: real_time() - 10)
+        later = list(itertools.islice(frames, 20))
+    periods = np.diff([frame.stamp for frame in later]) / np.diff([number_of(f.picture) for f in later])
+    assert np.median(periods) == pytest.approx(1 / RATE, rel=0.1)
 
 
 def test_a_slow_reader_gets_the_newest_picture():

@@ -109,7 +109,7 @@ def test_a_name_with_a_colon_and_accents(tmp_path, monkeypatch):
     ("name", "content", "cause"),
     [
         ("a.mp4", None, "does not exist"),
-        ("", None, "is a folder"),
+        ("", None, "is a folder with no numbered pictures"),
         ("a.mp4", b"", "is empty"),
         ("a.mp4", b"<html>Not found</html>", "not a video"),
         ("a.txt", b"some notes\n" * 500, "no video|not a video"),

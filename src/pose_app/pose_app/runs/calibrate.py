@@ -39,7 +39,8 @@ def calibrate(
 ) -> Calibration:
     """Write the rig to `output`, and a picture of it beside that. A weak solution raises `PoseError`.
 
-    Videos and folders of photos are read whole. Live cameras are watched until they have shown enough.
+    Videos and numbered pictures are read whole. Live cameras are watched until they have shown enough.
+    With a `board`, and neither `fps` nor `intrinsics`, a folder holds photos, which give only a lens.
     `on_needs` is told now and then what each camera sees and still needs.
     """
     options, specs = Options(CALIBRATE, settings), listed(sources)
@@ -47,9 +48,9 @@ def calibrate(
     # Known lenses may come from the rig that is being replaced, since `write_rig` keeps that one.
     (path,) = output_paths(output, [*specs, wanted.board], [".toml"])
     (picture,) = output_paths(f"{path}.png", specs, [".png"])
-    folders = [
-        as_path(spec) for spec in specs if not (is_url(spec) or split_bag(spec)) and as_path(spec).is_dir()
-    ]
+    are_photos = wanted.board and not wanted.intrinsics and "fps" not in settings
+    paths = [as_path(spec) for spec in specs if are_photos and not (is_url(spec) or split_bag(spec))]
+    folders = [folder for folder in paths if folder.is_dir()]
     others = [spec for spec in specs if as_path(spec) not in folders]
     with replacing(picture) as draft, ExitStack() as stack:
         cameras = stack.enter_context(opened(others, options.of(SourceSettings))) if others else []

@@ -11,6 +11,7 @@ from pose_capture.calibration.needs import Needs, needs
 from pose_capture.calibration.relocation import displaced, relocate
 from pose_capture.calibration.targets.tag_watch import TagWatch
 from pose_capture.calibration.targets.tags import TagFinder
+from pose_core.cameras.names import pair_names
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.rig import Rig
@@ -45,14 +46,15 @@ class BumpWatch:
             if suspect:
                 self.troubles[name] = f"Camera {name} seems bumped, and the rig has no tags. Calibrate again."
             return rig
+        name_in_rig = pair_names(self._cameras, rig.names)[name]
         if name not in self._watches:
-            self._watches[name] = TagWatch(self._finder, bool(rig.paired([name]).mirrored), LOOKS)
+            self._watches[name] = TagWatch(self._finder, name_in_rig in rig.mirrored, LOOKS)
         watch = self._watches[name]
         if not watch.due(frame.stamp, CLOSE_CHECK if suspect else CHECK):
             return rig
         watch.add(frame.stamp, cv2.cvtColor(frame.picture.rgb(), cv2.COLOR_RGB2GRAY))
         self.sights = tuple(replace(each, advice="") for each in needs(self._cameras, self._watches, None))
-        camera = rig.camera(name, frame.picture.size)
+        camera = rig.camera(name_in_rig, frame.picture.size)
         astray = list(displaced(camera, watch, rig.tags).values())
         if len(watch.looks) < LOOKS and (any(astray) or suspect):
             self.suspects.add(name)

@@ -1,9 +1,13 @@
-"""Which webcams there are, and what they are called. Only Linux gives them paths and stable ids."""
+"""Lists webcams and finds their devices. Only Linux gives them paths and stable ids."""
 
 import re
 import sys
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
+
+from pose_capture.sources.permission import wait_for_permission
+from pose_core.errors import PoseError
 
 V4L = sys.platform == "linux"
 DEV = Path("/dev")
@@ -14,41 +18,49 @@ _MAX_PROBED = 8
 @dataclass(frozen=True)
 class WebcamInfo:
     index: int
+    """Its place in the list, from zero. This is the number that users give."""
+    device: str
+    """A path on Linux, and OpenCV's index elsewhere."""
     product: str = ""
     stable_id: str = ""
-    """Unlike the index, it survives replugging and restarts."""
+    """Unlike the index and the device, it survives replugging and restarts."""
 
     @property
     def spec(self) -> str:
         return str(self.index)
 
     def __str__(self) -> str:
-        product = f": {self.product}" if self.product else ""
-        return f"webcam {self.index}{product}" + (f" (stable id {self.stable_id})" if self.stable_id else "")
+        stable_id = f", stable id {self.stable_id}" if self.stable_id else ""
+        return f"webcam {self.index}" + (f": {self.product} ({self.device}{stable_id})" if V4L else "")
 
 
 def list_webcams() -> list[WebcamInfo]:
     if not V4L:
-        return _probe()
+        ask_permission()
+        return [WebcamInfo(index, str(index)) for index in takewhile(_opens, range(_MAX_PROBED))]
     products = {
-        int(node.name.removeprefix("video")): (node / "name").read_text("utf-8", "replace").strip()
-        for node in SYSFS.glob("video*")
+        node.name: (node / "name").read_text("utf-8", "replace").strip()
+        for node in sorted(SYSFS.glob("video*"), key=lambda node: int(node.name.removeprefix("video")))
         if (node / "index").read_text().strip() == "0"  # a camera's further nodes carry only metadata
     }
     by_id, by_port = _links("by-id"), _links("by-path")
     webcams = []
-    for index, product in sorted(products.items()):
-        # Twins often share a serial number, and then only the socket tells them apart.
+    for index, (node, product) in enumerate(products.items()):
+        # Two of one model often share a serial number, and then only the USB port tells them apart.
         twin = list(products.values()).count(product) > 1
-        node = f"video{index}"
-        webcams.append(WebcamInfo(index, product, (not twin and by_id.get(node)) or by_port.get(node, "")))
+        stable_id = (not twin and by_id.get(node)) or by_port.get(node, "")
+        webcams.append(WebcamInfo(index, str(DEV / node), product, stable_id))
     return webcams
 
 
 def webcam_device(spec: str) -> str | None:
-    """The device's path on Linux and its index elsewhere, or None if `spec` names no webcam."""
+    """The device that a source names, or None if it names no webcam.
+
+    On Linux that is a path. Elsewhere, and for an index past the end of the list, it is the index.
+    """
     if re.fullmatch(r"[0-9]{1,3}", spec):
-        return str(DEV / f"video{int(spec)}") if V4L else spec
+        index, webcams = int(spec), list_webcams() if V4L else []
+        return webcams[index].device if index < len(webcams) else str(index)
     if V4L and re.fullmatch(r"[^/]+-video-index\d+", spec):
         return str(DEV / "v4l" / ("by-id" if spec.startswith("usb-") else "by-path") / spec)
     path = Path(spec)
@@ -59,29 +71,24 @@ def webcam_device(spec: str) -> str | None:
 
 
 def stable_device(device: str) -> str:
-    """A path that leads to the same camera after it is plugged in again, when its index may differ."""
+    """A path that leads to the same camera after it is plugged in again, when its device may differ."""
     for webcam in list_webcams() if V4L else []:
-        if Path(device) == DEV / f"video{webcam.index}" and webcam.stable_id:
+        if Path(device) == Path(webcam.device) and webcam.stable_id:
             return webcam_device(webcam.stable_id) or device
     return device
 
 
-def _links(folder: str) -> dict[str, str]:
-    return {link.resolve().name: link.name for link in sorted((DEV / "v4l" / folder).glob("*"), reverse=True)}
+def no_such_webcam(device: str) -> PoseError:
+    others = "; ".join(map(str, list_webcams()))
+    return PoseError(
+        f"There is no webcam {device}. Plug it in" + (f", or choose: {others}." if others else ".")
+    )
 
 
-def _probe() -> list[WebcamInfo]:
-    import cv2
-
-    webcams = []
-    for index in range(_MAX_PROBED):
-        capture = cv2.VideoCapture(index, opencv_backend())
-        found = capture.isOpened()
-        capture.release()
-        if not found:
-            break
-        webcams.append(WebcamInfo(index))
-    return webcams
+def ask_permission() -> None:
+    """On macOS, wait until the user allows cameras. The system asks only if this is the main thread."""
+    if sys.platform == "darwin":
+        wait_for_permission(lambda: _opens(0))
 
 
 def opencv_backend() -> int:
@@ -89,3 +96,17 @@ def opencv_backend() -> int:
 
     # Windows's default, Media Foundation, can take many seconds to open a camera.
     return cv2.CAP_V4L2 if V4L else cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY
+
+
+def _opens(index: int) -> bool:
+    import cv2
+
+    capture = cv2.VideoCapture(index, opencv_backend())
+    opened = capture.isOpened()
+    capture.release()
+    return opened
+
+
+def _links(folder: str) -> dict[str, str]:
+    """The names of udev's links, by the name of the device that each leads to."""
+    return {link.resolve().name: link.name for link in sorted((DEV / "v4l" / folder).glob("*"), reverse=True)}

@@ -12,8 +12,8 @@ from pose_core.live.newest import Newest
 
 log = logging.getLogger(__name__)
 
-Shot = tuple[float, Picture]
-"""A picture after its capture time, in seconds since 1970."""
+StampedPicture = tuple[float, Picture]
+"""A capture time on `pose_core.clock`, and the picture."""
 
 STALL = 4
 """Seconds of silence after which a camera counts as gone."""
@@ -26,8 +26,8 @@ class LiveSource:
     live = True
     duration: float | None = None
 
-    def __init__(self, name: str, connect: Callable[[], Generator[Shot, None, None]]) -> None:
-        """`connect()` gives shots until it raises PoseError. Before the very first shot, that is final."""
+    def __init__(self, name: str, connect: Callable[[], Generator[StampedPicture, None, None]]) -> None:
+        """`connect()` gives pictures until it raises PoseError. Before the very first one, that is final."""
         self.name = name
         self._connect = connect
         self._newest = Newest[Frame]()
@@ -77,8 +77,8 @@ class LiveSource:
 
     def _receive(self) -> None:
         unreadable = 0
-        with closing(self._connect()) as shots:
-            for stamp, picture in shots:
+        with closing(self._connect()) as pictures:
+            for stamp, picture in pictures:
                 if self._closed.is_set():
                     return
                 try:

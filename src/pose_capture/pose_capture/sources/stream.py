@@ -1,6 +1,5 @@
 """A phone or network camera, over HTTP or RTSP."""
 
-import time
 import urllib.request
 from collections.abc import Generator, Iterator
 from http.client import HTTPException, HTTPResponse, InvalidURL
@@ -9,10 +8,11 @@ from urllib.error import HTTPError
 import av
 
 from pose_capture.sources.decoding import ANY_TAGS, Decoder
-from pose_capture.sources.live import STALL, Shot
+from pose_capture.sources.live import STALL, StampedPicture
 from pose_capture.sources.mjpeg import read_parts
 from pose_capture.sources.sender_clock import SenderClock
 from pose_capture.sources.urls import Address
+from pose_core import clock
 from pose_core.errors import PoseError
 from pose_core.frame import JpegPicture, Picture
 
@@ -42,13 +42,13 @@ class Stream:
             )
         self._address = address
 
-    def shots(self) -> Generator[Shot, None, None]:
+    def pictures(self) -> Generator[StampedPicture, None, None]:
         """Pictures until the connection fails."""
-        clock = SenderClock()
+        sender = SenderClock()
         pictures = self._http() if self._address.scheme.startswith("http") else self._ffmpeg()
         try:
             for sent, picture in pictures:
-                yield clock.stamp(time.time(), sent), picture
+                yield sender.stamp(clock.now(), sent), picture
             cause = "it ended the stream. Check that the camera or its app is still running"
         except (OSError, HTTPException, ValueError, av.FFmpegError) as error:
             cause = _cause(error)

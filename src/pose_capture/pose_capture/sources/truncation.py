@@ -1,47 +1,33 @@
 """Tells a file that was cut off from one whose header merely overstates its frames."""
 
-import struct
 from pathlib import Path
 from typing import BinaryIO
 
+from pose_core.io.mp4 import boxes
+
 _MATROSKA = b"\x1a\x45\xdf\xa3"
-_MAX_BOXES = 100_000
+_RIFF_UNKNOWN = b"\xff" * 4  # the length that a writer leaves if it cannot seek
 
 
-def is_cut_off(path: Path) -> bool:
+def is_truncated(path: Path) -> bool:
     """Whether an MP4, MOV, AVI, MKV or WebM file ends before its own structure says that it does."""
     size = path.stat().st_size
     with path.open("rb") as file:
         head = file.read(8)
-        try:
-            if head[:4] == b"RIFF":
-                declared = int.from_bytes(head[4:], "little")
-                return (
-                    size < declared + 8 and declared != 0xFFFFFFFF
-                )  # which a writer that cannot seek leaves
-            if head[:4] == _MATROSKA:
+        if head[:4] == b"RIFF":
+            return head[4:] != _RIFF_UNKNOWN and size < int.from_bytes(head[4:], "little") + 8
+        if head[:4] == _MATROSKA:
+            try:
                 return _matroska_end(file) > size
-            return head[4:] in (b"ftyp", b"moov", b"mdat", b"wide") and _lacks_mp4_data(file, size)
-        except (struct.error, IndexError):
-            return True
-
-
-def _lacks_mp4_data(file: BinaryIO, size: int) -> bool:
-    at, indexed = 0, False
-    for _ in range(_MAX_BOXES):
-        if at + 8 > size:
-            break
-        file.seek(at)
-        length, kind = struct.unpack(">I4s", file.read(8))
-        if length == 1:
-            (length,) = struct.unpack(">Q", file.read(8))
-        if at + length > size and kind in (b"moov", b"mdat", b"moof"):  # phones append trailers of their own
-            return True
-        indexed |= kind == b"moov"
-        if length < 8:
-            break
-        at += length
-    return not indexed
+            except IndexError:
+                return True
+        if head[4:] in (b"ftyp", b"moov", b"mdat", b"wide"):
+            ends = {box.kind: box.end for box in boxes(file, 0, size)}
+            # Other kinds may overrun, since phones append trailers of their own.
+            return b"moov" not in ends or any(
+                ends.get(kind, 0) > size for kind in (b"moov", b"mdat", b"moof")
+            )
+        return False
 
 
 def _matroska_end(file: BinaryIO) -> int:

@@ -9,9 +9,10 @@ import av
 from av.container import InputContainer
 
 from pose_capture.sources.decoding import ANY_TAGS, Decoder
-from pose_capture.sources.truncation import is_cut_off
+from pose_capture.sources.focal_length import in_pixels, video_equivalent
+from pose_capture.sources.truncation import is_truncated
 from pose_core.errors import PoseError
-from pose_core.frame import Frame
+from pose_core.frame import Frame, Picture
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class VideoFile:
             self._step = float(1 / (stream.guessed_rate or stream.average_rate or _USUAL_RATE))
             seconds = float((stream.duration or 0) * decoder.tick)
             self.duration = seconds or (container.duration or 0) / av.time_base or None
+            self._equivalent_focal_length = video_equivalent(path, container.metadata | stream.metadata)
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         with self._open() as container:
@@ -54,7 +56,7 @@ class VideoFile:
         stamp = 0.0
         target = start - (_KEY_FRAME_GAP if container.format.name == "mpegts" else 0.0)
         if start <= 0:
-            yield Frame(self.name, 0.0, first)
+            yield self._frame(0.0, first)
         elif origin is not None and target > 0:
             container.seek(int((origin + target) / decoder.tick), stream=decoder.stream)
             pictures, stamp = decoder.pictures(), -self._step
@@ -65,18 +67,19 @@ class VideoFile:
             stated = -math.inf if time is None else time - (origin or 0.0)
             stamp = stated if stated > stamp else stamp + self._step
             if stamp >= start:
-                yield Frame(self.name, stamp, picture)
+                yield self._frame(stamp, picture)
         if decoder.failures > 1:
             raise self._damaged(f"nothing after {stamp:.2f} s can be decoded")
+
+    def _frame(self, stamp: float, picture: Picture) -> Frame:
+        return Frame(self.name, stamp, picture, in_pixels(self._equivalent_focal_length, picture.size))
 
     def _open(self) -> InputContainer:
         path = self._path
         try:
-            if path.is_dir():
-                raise PoseError(f"{path} is a folder. Name the videos in it.")
             if not path.stat().st_size:
                 raise PoseError(f"{path} is empty. Record or copy it again.")
-            if is_cut_off(path):
+            if is_truncated(path):
                 raise PoseError(
                     f"{path} is truncated: its recording or copying was cut off. Copy it again, or try to "
                     "save what is there with `ffmpeg -i BROKEN -c copy SAVED.mp4`."
@@ -88,7 +91,7 @@ class VideoFile:
                 f"{path} is not a video, or is damaged. Give a video file such as MP4, MOV, MKV or AVI."
             ) from None
         except FileNotFoundError:
-            raise PoseError(f"{path} does not exist. Name a video file, a webcam's index or a URL.") from None
+            raise PoseError(f"{path} does not exist. Name a video, a folder, a webcam or a URL.") from None
         except OSError as error:
             raise PoseError(
                 f"Cannot read {path}: {error.strerror}. Check its name and permissions."

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 
 def pair_names(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
     """For each of `names` that can be paired, its own one of `known`."""
+    if webcams := _webcams_by_index(names, known):
+        return webcams
     rules: list[Callable[[str, str], bool]] = [str.__eq__, _spelled_alike, _one_within_the_other]
     # Numbers alone count only if both sides have the same ones: one may start at 0 and the other at 1.
     if sorted(map(_number, names)) == sorted(map(_number, known)):
@@ -21,6 +23,17 @@ def pair_names(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
             if not rivals and other not in pairs.values():
                 pairs[name] = other
     return pairs
+
+
+def _webcams_by_index(names: Sequence[str], known: Sequence[str]) -> dict[str, str]:
+    """Linux gives each USB webcam two devices, so webcams 0, 1, 2 are named webcam0, webcam2, webcam4 there.
+
+    They pair with a file's cameras 0, 1, 2 only if both sides have all of these and no others.
+    """
+    pairs = {f"webcam{2 * _number(other)}": other for other in known}
+    return (
+        pairs if sorted(map(_number, known)) == list(range(len(names))) and set(pairs) == set(names) else {}
+    )
 
 
 def _words(name: str) -> str:
