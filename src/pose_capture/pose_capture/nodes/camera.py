@@ -1,21 +1,21 @@
-"""The camera node: a webcam, a stream or a video file, as pictures on a topic."""
+"""The camera node: publishes the images of a webcam, a stream, a video file or numbered pictures."""
 
 import logging
 import os
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from threading import Event
+from dataclasses import replace
 
 from pose_capture.node_settings import SOURCE_VARIABLE, CameraSettings, InStepSettings, PlaybackSettings
 from pose_capture.nodes.in_step import in_step, thinned
+from pose_capture.nodes.playback_clock import PlaybackClock
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source, open_source, redact
 from pose_core.frame import Frame
 from pose_ros.nodes.camera_topics import ImagePublisher
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import StageNode
+from pose_ros.nodes.stage_node import STEADY_CLOCK, StageNode
 
 log = logging.getLogger(__name__)
 
@@ -26,35 +26,47 @@ class CameraNode(StageNode):
         spec = declare(self, CameraSettings, public=redact).source
         settings, timing = declare(self, SourceSettings), declare(self, InStepSettings)
         playback = declare(self, PlaybackSettings)
-        self._pictures = ImagePublisher(self)
-        self._stop = Event()
+        self._images = ImagePublisher(self)
+        self._clock = PlaybackClock(lambda: self.now() if self.get_clock().ros_time_is_active else None)
 
         source = open_source(os.environ.get(SOURCE_VARIABLE) or spec, settings, self.camera)
-        frames = source.frames() if source.live else self._clip(source, playback, timing)
+        if source.live:
+            frames = self._live(source)
+        else:
+            longest = max(
+                [source.duration or 0.0, *(_duration(each, settings) for each in timing.in_step_with)]
+            )
+            frames = self._clip(source, timing.start, longest if playback.loop else None, playback.max_rate)
 
         # Sources block, so they have a thread. Closing goes backwards: stop, wake the source, join.
-        work = self.resources.enter_context(ThreadPoolExecutor(1)).submit(self._play, frames)
+        work = self.resources.enter_context(ThreadPoolExecutor(1)).submit(self._publish, frames)
         if source.live:
             self.resources.callback(source.close)
-        self.resources.callback(self._stop.set)
-        self.create_timer(0.5, lambda: work.done() and work.result())  # raises what the thread raised
+        self.resources.callback(self._clock.stopped.set)
+        # The timer raises what the thread raised.
+        self.create_timer(0.5, lambda: work.done() and work.result(), clock=STEADY_CLOCK)
 
-    def _clip(self, clip: Source, playback: PlaybackSettings, timing: InStepSettings) -> Iterator[Frame]:
-        def frames_from(position: float) -> Iterator[Frame]:
-            return thinned(clip.frames(position), playback.max_rate)
+    def _live(self, camera: Source) -> Iterator[Frame]:
+        """Under `use_sim_time`, frames get the simulated time, and none passes while that stands still."""
+        latest = 0.0
+        for frame in camera.frames():
+            if not self._clock.simulated:
+                yield frame
+            elif (now := self._clock.now()) != latest:
+                latest = now
+                yield replace(frame, stamp=now)
 
-        longest = max([clip.duration or 0.0, *map(_duration, timing.in_step_with)])
-        return in_step(
-            frames_from, timing.start or time.time(), longest if playback.loop else None, self._stop
-        )
+    def _clip(self, clip: Source, start: float, period: float | None, max_rate: float) -> Iterator[Frame]:
+        start = self._clock.from_system_time(start)
+        yield from in_step(lambda at: thinned(clip.frames(at), max_rate), start, period, self._clock)
 
-    def _play(self, frames: Iterator[Frame]) -> None:
+    def _publish(self, frames: Iterator[Frame]) -> None:
         for frame in frames:
-            self._pictures.publish(frame)
-        if not self._stop.is_set():
+            self._images.publish(replace(frame, stamp=self._clock.to_ros_time(frame.stamp)))
+        if not self._clock.stopped.is_set():
             log.info("The video has ended.")
 
 
-def _duration(path: str) -> float:
-    with closing(open_source(path, SourceSettings())) as clip:
+def _duration(spec: str, settings: SourceSettings) -> float:
+    with closing(open_source(spec, settings)) as clip:
         return clip.duration or 0.0

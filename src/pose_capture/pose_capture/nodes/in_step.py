@@ -1,10 +1,10 @@
-"""Plays a clip by the wall clock, so that clips in separate processes stay in step, even after a restart."""
+"""Plays a clip by a shared clock, so that clips in separate processes stay in step, even after a restart."""
 
-import time
 from collections.abc import Callable, Iterator
-from threading import Event
+from dataclasses import replace
+from math import inf
 
-from pose_capture.sources import paced
+from pose_capture.nodes.playback_clock import PlaybackClock
 from pose_core.frame import Frame
 
 LATE = 0.03
@@ -16,20 +16,28 @@ LOST = 2.0
 
 
 def in_step(
-    frames_from: Callable[[float], Iterator[Frame]], start: float, period: float | None, stop: Event
+    frames_from: Callable[[float], Iterator[Frame]], start: float, period: float | None, clock: PlaybackClock
 ) -> Iterator[Frame]:
-    """A clip that begins at `start`, in seconds since 1970, and again every `period` unless that is None."""
-    origin, played = start, 0.0
-    while not stop.wait(max(0.0, origin - time.time())):
+    """A clip that begins at `start` on that clock, and again every `period` unless that is None.
+
+    When the clock runs back, the clip begins again.
+    """
+    origin, played = start, -inf
+    while not clock.stopped.is_set():
+        if not clock.wait_until(origin):
+            origin, played = clock.now(), -inf
         if period:
-            origin += max(0.0, time.time() - origin) // period * period
-        position = time.time() - origin
-        for frame in paced(frames_from(position if position > LONGEST_GAP else 0.0), origin):
-            late = time.time() - frame.stamp
-            if late < LATE or time.time() - played > LONGEST_GAP:
-                yield frame
-                played = time.time()
-            if late > LOST or stop.is_set():
+            origin += max(0.0, clock.now() - origin) // period * period
+        position = clock.now() - origin
+        for frame in frames_from(position if position > LONGEST_GAP else 0.0):
+            if not clock.wait_until(due := origin + frame.stamp):
+                origin, played = clock.now(), -inf
+                break
+            late = clock.now() - due
+            if late < LATE or clock.now() - played > LONGEST_GAP:
+                yield replace(frame, stamp=due)
+                played = clock.now()
+            if late > LOST:
                 break
         else:
             if not period:
