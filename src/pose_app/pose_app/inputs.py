@@ -10,27 +10,20 @@ from pose_app.names import Name
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import Source, list_webcams, open_source, source_names
 from pose_capture.sources.devices import webcam_device
-from pose_capture.sources.numbered_files import SUFFIXES, is_pattern
-from pose_capture.sources.urls import is_url
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
 from pose_core.rig import MAX_CAMERAS, Rig, read_rig
 from pose_estimation.fusion import Fusion
 from pose_estimation.settings import FusionSettings
 
-_ONE_SOURCE = "Give numbered pictures as their folder, or as a pattern such as frames/%04d.jpg."
-
 
 @contextmanager
 def opened(specs: Sequence[str], settings: SourceSettings) -> Iterator[list[Source]]:
     if not 1 <= len(specs) <= MAX_CAMERAS:
-        raise PoseError(f"{len(specs)} sources were given; give 1 to {MAX_CAMERAS}. {_ONE_SOURCE}")
+        raise PoseError(
+            f"{len(specs)} sources were given; give 1 to {MAX_CAMERAS}. Give numbered pictures as their folder."
+        )
     names = source_names(specs)
-    if len(specs) > 1 and all(
-        as_path(spec).suffix.lower() in SUFFIXES and not is_pattern(as_path(spec)) and not is_url(spec)
-        for spec in specs
-    ):
-        raise PoseError(f"Each of the {len(specs)} sources is a single picture. {_ONE_SOURCE}")
     devices = [os.path.realpath(device) if (device := webcam_device(spec)) else spec for spec in specs]
     for device, name in zip(devices, names, strict=True):
         if devices.count(device) > 1:
