@@ -6,6 +6,8 @@
   <maintainer email="maintainers@example.com">POSE maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>python3-platformdirs</exec_depend>
+
   <export>
     <build_type>ament_python</build_type>
   </export>

@@ -14,6 +14,7 @@ from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import AMBER, Viewer
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, RgbPicture
+from pose_core.io.output_files import OutputFile
 from pose_core.landmarks import JOINTS, Landmarks, Sighting
 from pose_core.pose import Poses
 
@@ -101,7 +102,9 @@ def test_each_camera_shows_upright_with_its_landmarks(avatar, tmp_path, count, s
         (Frame(str(name), 0, RgbPicture(pixels)), Landmarks(str(name), 0, (1000, 1000), (sighting,)))
         for name in range(count)
     ]
-    ((_, picture),) = record(avatar, tmp_path / "a.mp4", [Poses(0, ())], ViewerSettings(), views)
+    ((_, picture),) = record(
+        avatar, tmp_path / "a.mp4", [Poses(0, ())], ViewerSettings(show_cameras=True), views
+    )
     red, blue = (np.argwhere(near(picture, colour)) for colour in ((255, 0, 0), (0, 0, 255)))
     assert len(red) > 15_000 and red[:, 1].min() > 0.6 * 1280
     assert red[:, 0].min() < blue[:, 0].min()
@@ -112,7 +115,8 @@ def test_each_camera_shows_upright_with_its_landmarks(avatar, tmp_path, count, s
 
 def test_a_failure_leaves_the_old_file(avatar, tmp_path):
     path = tmp_path / "a.mp4"
-    path.write_bytes(b"precious")
+    with OutputFile(path).writing() as draft:
+        draft.write_bytes(b"precious")
     with pytest.raises(KeyboardInterrupt), Viewer(avatar, SMALL, path) as viewer:
         viewer.draw(0)
         raise KeyboardInterrupt

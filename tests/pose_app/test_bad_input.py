@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pose_app
+from pose_core.io.output_files import OutputFile
 from tests.support.clips import write_clip
 from tests.support.command import folder_contents, refusal
 
@@ -15,8 +16,9 @@ EMPTY_ROOM = np.full((6, 240, 320, 3), 120, np.uint8)
 
 @pytest.fixture(autouse=True)
 def earlier_outputs(footage):
-    Path("take.csv").write_text("earlier")
-    Path("take.mp4").write_text("earlier")
+    for name in ("take.csv", "take.mp4"):
+        with OutputFile(Path(name)).writing() as draft:
+            draft.write_text("earlier")
 
 
 def test_a_missing_video():

@@ -108,12 +108,12 @@ def test_a_failure_is_raised_and_the_recording_is_kept(footage, failure):
     assert len(read_take("take.csv")["time"])
 
 
-def test_an_error_in_a_stage_ends_the_run(long_clip):
+def test_an_error_in_a_stage_ends_the_run_and_keeps_the_take(long_clip):
     threads = threading.active_count()
     with pytest.raises(ZeroDivisionError):
         pose_app.live(long_clip, "take.csv", window=False, on_poses=lambda _: 1 / 0)
     assert threading.active_count() == threads
-    assert not list(Path().iterdir())
+    assert len(read_take("take.csv")["time"]) == 1
 
 
 def test_with_no_rig_and_no_tags_the_first_camera_tracks_and_says_what_is_missing(shared, models, caplog):

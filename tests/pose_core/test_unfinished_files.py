@@ -8,21 +8,21 @@ import numpy as np
 import pytest
 
 from pose_capture.sources.truncation import is_cut_off
+from pose_core.io.output_files import OutputFile
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files")
 
 LINES = """
-from pose_core.io.files import line_file
-with line_file(Path("a.csv")) as file, suppress(PoseError):
+from pose_core.io.files import LineFile
+with LineFile(Path("a.csv"), Path("a.csv")) as file, suppress(PoseError):
     for number in range(10**6):
-        file.write(f"{number},{'x' * 333}\\n")
+        file.append(f"{number},{'x' * 333}\\n")
 """
 VIDEO = """
 import numpy as np
 from avatar_viz.display.video import recording
 noise = np.random.default_rng(0).integers(256, size=(48, 64, 3), dtype=np.uint8)
-with recording(Path("a.mp4"), (64, 48)) as video, suppress(PoseError):
-    video.is_live = {live}
+with recording(OutputFile(Path("a.mp4"), {live}), (64, 48)) as video, suppress(PoseError):
     for number in range({frames}):
         video.write(np.roll(noise, number**2), number / 30)
 """
@@ -34,6 +34,7 @@ import resource
 from contextlib import suppress
 from pathlib import Path
 from pose_core.errors import PoseError
+from pose_core.io.output_files import OutputFile
 resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
 """
     command = [sys.executable, "-B", "-c", start + script]
@@ -64,6 +65,7 @@ def test_a_live_video_is_kept_wherever_the_room_ends(tmp_path):
 
 
 def test_a_video_that_can_be_made_again_leaves_the_old_one(tmp_path):
-    (tmp_path / "a.mp4").write_text("old")
+    with OutputFile(tmp_path / "a.mp4").writing() as draft:
+        draft.write_text("old")
     assert "Cannot write a.mp4" in run_with_room(tmp_path, 50_000, VIDEO.format(live=False, frames=100))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

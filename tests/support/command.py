@@ -56,9 +56,9 @@ def folder_contents():
 
 
 def wait_for_rows(process):
-    """Until a running command's draft of a CSV holds its first rows."""
+    """Until a running command's CSV, or its draft, holds its first rows."""
     deadline = time.monotonic() + 120
-    while not any(draft.stat().st_size > 5000 for draft in Path().glob(".*.part.csv")):
+    while not any(table.stat().st_size > 5000 for table in Path().glob("*.csv")):
         assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.05)

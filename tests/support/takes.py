@@ -9,6 +9,7 @@ from avatar_retarget.avatar import load_avatar
 from avatar_retarget.retargeter import Retargeter
 from pose_app.options import PLAY, Options
 from pose_app.outputs import writing
+from pose_app.summary import Summary
 from pose_core.body import body_links
 from pose_core.hand import finger_links
 from pose_core.humanoid import SIDES, parent_indices
@@ -76,7 +77,7 @@ def retargeter():
 
 
 def export(take, *paths, **settings):
-    with writing(paths, Options(PLAY, settings), paced=False) as outputs:
+    with writing(Summary(list(paths)), Options(PLAY, settings), paced=False) as outputs:
         for moment in take:
             for output in outputs:
                 output.write(moment)

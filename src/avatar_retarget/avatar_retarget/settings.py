@@ -18,6 +18,7 @@ class VmcSettings(Settings):
     )
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.vmc and len(set(receivers := self.receivers())) < len(receivers):
             raise PoseError(f"vmc is {self.vmc!r}; a receiver shows one person, so give each once.")
 

@@ -15,7 +15,8 @@ class WithViewer(Settings):
 @dataclass(frozen=True)
 class ScreenSettings(Settings):
     video: str = setting(
-        "", "An MP4 to record instead of opening a window. With no display, a free pose*.mp4."
+        "",
+        "An MP4 to record in place of a window; if it exists, the next free name. With no display, pose.mp4.",
     )
     draw_rate: float = setting(30.0, "The most frames a second that the viewer draws.", within=(0.1, 240))
 

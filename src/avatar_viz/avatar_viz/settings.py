@@ -8,7 +8,9 @@ from pose_core.settings import Settings, setting
 @dataclass(frozen=True)
 class ViewerSettings(Settings):
     mirror_view: bool = setting(False, "Show the avatar as a mirror would.")
-    show_cameras: bool = setting(True, "Show each camera's picture and landmarks beside the avatar.")
+    show_cameras: bool | None = setting(
+        None, "Show each camera's picture beside the avatar. Unless set, only a window and the demo do."
+    )
     resolution: int = setting(
         720, "Height in pixels of the window or video, which is 16:9.", within=(180, 2160)
     )

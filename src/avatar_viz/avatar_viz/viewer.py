@@ -11,7 +11,7 @@ from avatar_viz.display.camera_wall import CameraWall
 from avatar_viz.display.orbit import Orbit
 from avatar_viz.display.overlay import Label, Overlay
 from avatar_viz.display.playback import Playback
-from avatar_viz.display.video import free_name, recording
+from avatar_viz.display.video import recording, spare_name
 from avatar_viz.display.window import Window
 from avatar_viz.rendering.canvas import has_display
 from avatar_viz.rendering.offscreen import Film, Offscreen
@@ -19,6 +19,7 @@ from avatar_viz.rendering.stage import Stage
 from avatar_viz.settings import ViewerSettings
 from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame
+from pose_core.io.output_files import OutputFile
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 
@@ -35,13 +36,18 @@ class Viewer:
 
     keys = "Drag: orbit     Wheel: zoom     R: reset     M: mirror     C: cameras     H: help     Q: quit"
 
-    def __init__(self, avatar: Avatar, settings: ViewerSettings, video: Path | None = None) -> None:
+    def __init__(
+        self, avatar: Avatar, settings: ViewerSettings, video: OutputFile | Path | None = None
+    ) -> None:
         if video is None and not has_display():
-            video = free_name()
-            logger.info("There is no display, so the viewer records to %s.", video.resolve())
-        self.video = video
-        """The file being recorded; None for a window."""
-        self.mirrored, self._cameras, self._help = settings.mirror_view, settings.show_cameras, video is None
+            video = OutputFile(spare_name(), live=True)
+            logger.info("There is no display, so the viewer records to %s.", video.path.resolve())
+        self._file = OutputFile(video) if isinstance(video, Path) else video
+        self.mirrored, self._help = settings.mirror_view, video is None
+        self.shows_cameras = video is None if settings.show_cameras is None else settings.show_cameras
+        """People use an avatar in order not to be seen, so a file shows the cameras only on request."""
+        self.wants_cameras = self.shows_cameras or video is None
+        """In a window, a key can show them later."""
         stature = max(avatar.rest.position("head")[2], 0.9 * avatar.surface(avatar.rest)[:, 2].max())
         self.playback, self._overlay = Playback(), Overlay()
         self._stage, self.orbit = self._set_up(avatar, stature)
@@ -54,9 +60,14 @@ class Viewer:
             self._screen = self._film(settings.size) if video else Window(self._stage.root, settings.size)
             stack.callback(self._screen.canvas.close)
             self._screen.canvas.set_overlay(self._overlay.camera)
-            if video:
-                self._recording = stack.enter_context(recording(video, settings.size))
+            if self._file:
+                self._recording = stack.enter_context(recording(self._file, settings.size))
             self._resources = stack.pop_all()
+
+    @property
+    def video(self) -> Path | None:
+        """The file being recorded; None for a window."""
+        return self._file.path if self._file else None
 
     def show_poses(self, poses: Poses) -> None:
         self.playback.add(poses)
@@ -64,7 +75,7 @@ class Viewer:
     def show_view(self, frame: Frame | None, landmarks: Landmarks | None) -> None:
         """A camera's newest picture, its newest landmarks, or both."""
         for news in (frame, landmarks):
-            if news:
+            if news and self.wants_cameras:
                 self._wall.add(news)
 
     def draw(self, now: float) -> bool:
@@ -95,9 +106,7 @@ class Viewer:
         self._annotate(now, size)
 
     def close(self) -> None:
-        """Close the window, or finish the video, of which a full disk then costs only the end."""
-        if self.video:
-            self._recording.is_live = True
+        """Closes the window, or finishes the video."""
         self.__exit__(None, None, None)
 
     def __enter__(self) -> Self:
@@ -127,7 +136,7 @@ class Viewer:
             case "m":
                 self.mirrored = not self.mirrored
             case "c":
-                self._cameras = not self._cameras
+                self.shows_cameras = not self.shows_cameras
             case "h":
                 self._help = not self._help
             case "r":
@@ -155,7 +164,7 @@ class Viewer:
             figures.append(f"{1000 * delay:.0f} ms delay")
         if self.mirrored:
             figures.append("mirror")
-        self._wall.update(now, size, self._cameras and not tidy, self.mirrored)
+        self._wall.update(now, size, self.shows_cameras and not tidy, self.mirrored)
         keys, notice = self.keys if self._help and not tidy else "", "" if tidy else self.playback.notice
         self._figures.show("" if tidy else "     ".join(figures), margin, margin + 1.5 * letters, letters)
         self._keys.show(keys, width / 2, height - margin, 0.85 * letters, anchor=0.5)

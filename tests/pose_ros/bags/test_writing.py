@@ -12,10 +12,11 @@ import pose_app
 from pose_app.outputs.bag import bag_file
 from pose_app.takes import read_take
 from pose_core.errors import PoseError
+from pose_core.io.output_files import OutputFile
 from pose_core.pose import Poses
 from pose_ros.bags.cdr import serialize
 from pose_ros.bags.reader import Bag
-from pose_ros.bags.writer import BagWriter
+from pose_ros.bags.writer import _ENDING, BagWriter
 from tests.support import command
 from tests.support.bags import EPOCH, SECOND, dance, read_bag, studio, write_bag
 from tests.support.ros_graph import POSES, nanoseconds
@@ -70,21 +71,30 @@ def test_a_recording_is_never_overwritten():
     write_bag(Path("old"), dance(0.2))
     shutil.copy("old/old.mcap", "old.mcap")
     before = {file: file.read_bytes() for file in Path().rglob("*.*")}
-    for run in (
-        lambda: pose_app.play("old", "old.mcap"),
-        lambda: pose_app.live("missing.mp4", record="old"),
-        lambda: pose_app.live("missing.mp4", record="old.mcap"),
-        lambda: BagWriter(Path("old")),
-    ):
-        with pytest.raises(PoseError, match="never overwrites"):
-            run()
-    assert before == {file: file.read_bytes() for file in Path().rglob("*.*")}
+    with pytest.raises(PoseError, match="never overwrites"):
+        pose_app.play("old", "old.mcap")
+    for taken, free in (("old", "old-2"), ("old.mcap", "old-2.mcap"), ("old", "old-3")):
+        writer = BagWriter(Path(taken))
+        writer.close()
+        assert writer.path == Path(free)
+    assert before == {file: file.read_bytes() for file in before}
+
+
+def test_a_tail_of_zeros_after_a_power_cut_costs_only_the_end():
+    writer = BagWriter(Path("take.mcap"))
+    write_dance(writer, 0.5)
+    writer.flush()
+    whole = Path("take.mcap").read_bytes()[: -len(_ENDING)]
+    write_dance(writer, 0.5)
+    writer.close()
+    for kept in (0, 5, 200):
+        Path("torn.mcap").write_bytes(Path("take.mcap").read_bytes()[: len(whole) + kept] + bytes(50_000))
+        assert len(list(read_take(Path("torn.mcap")))) == 5
 
 
 @pytest.mark.parametrize("live", [False, True])
 def test_a_failed_run_keeps_only_what_cannot_be_had_again(live):
-    with pytest.raises(KeyError), bag_file(Path("take"), images=False) as output:
-        output.is_live = live
+    with pytest.raises(KeyError), bag_file(OutputFile(Path("take"), live), images=False) as output:
         output.write(Poses(1.0, (dancer(0),)))
         raise KeyError
     assert Path("take").exists() == live

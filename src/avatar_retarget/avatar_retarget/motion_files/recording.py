@@ -15,7 +15,7 @@ import numpy as np
 
 from avatar_retarget.motion_files.track import Track
 from pose_core.errors import PoseError
-from pose_core.io.files import replacing
+from pose_core.io.output_files import OutputFile
 from pose_core.pose import Pose
 
 log = logging.getLogger(__name__)
@@ -81,14 +81,15 @@ class Recording(Generic[T]):
     def track(self: "Recording[Pose]", part: Part[Pose]) -> Track:
         return Track.of(np.array(self.times)[part.frames], part.items)
 
-    def save_each(
-        self, path: Path, draft: Path, write: Callable[[Path, "Recording[T]", Part[T]], None]
-    ) -> None:
-        """The first part goes to `path`'s `draft`, and others beside it, as in take.person3.bvh."""
+    def save_each(self, file: OutputFile, write: Callable[[Path, "Recording[T]", Part[T]], None]) -> None:
+        """Writes the first part to `file`, and the others beside it, as in take.person3.bvh."""
         parts = self.parts()
+        files = [file, *(file.for_person(part.people[0]) for part in parts[1:])]
         with ExitStack() as stack:
-            for index, part in enumerate(parts):
-                name = path.with_stem(f"{path.stem}.person{part.people[0]}") if index else path
-                write(stack.enter_context(replacing(name)) if index else draft, self, part)
-                if len(self._people) > 1:
-                    log.info("%s holds person %s.", name, ", then ".join(map(str, part.people)))
+            for each, part in zip(files, parts, strict=True):
+                write(stack.enter_context(each.drafting()), self, part)
+        file.further = [each.path for each in files[1:]]
+        if not file.live:
+            file.remove_stale_people()
+        for each, part in zip(files, parts, strict=True) if len(self._people) > 1 else ():
+            log.info("%s holds person %s.", each.path, ", then ".join(map(str, part.people)))

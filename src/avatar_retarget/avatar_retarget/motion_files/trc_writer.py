@@ -9,6 +9,7 @@ from avatar_retarget.motion_files.recording import Part, Recording
 from pose_core.arrays import Floats
 from pose_core.hand import KEYPOINTS
 from pose_core.humanoid import SIDES
+from pose_core.io.files import spreadsheet_text
 from pose_core.landmarks import JOINTS
 from pose_core.model.finger_bones import hand_keypoints
 from pose_core.person import keypoints
@@ -52,7 +53,7 @@ def write_trc(path: Path, take: Recording[Floats], part: Part[Floats], name: str
         "OrigNumFrames": frames,
     }
     header = [
-        ["PathFileType", "4", "(X/Y/Z)", "_".join(name.split())],
+        ["PathFileType", "4", "(X/Y/Z)", spreadsheet_text("_".join(name.split()))],
         list(facts),
         [str(value) for value in facts.values()],
         ["Frame#", "Time", *(cell for marker in MARKERS[:count] for cell in (marker, "", ""))],

@@ -1,10 +1,9 @@
 """Writes pictures to an H.264 MP4, each at its own time."""
 
-import struct
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from fractions import Fraction
-from itertools import chain, count
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -12,7 +11,9 @@ import cv2
 
 from pose_core.arrays import Bytes
 from pose_core.errors import PoseError
-from pose_core.io.files import no_room, replacing
+from pose_core.io.files import cannot_write, replacing
+from pose_core.io.mp4 import boxes
+from pose_core.io.output_files import OutputFile, free_names
 
 TICK = Fraction(1, 90_000)
 LONGEST_GAP = 3600
@@ -27,13 +28,11 @@ _X264 = {
     "color_range": "tv",
 }
 # While it grows, the file is a series of fragments that play as they are. At the end it becomes a plain MP4.
-_MP4 = {"movflags": "hybrid_fragmented", "frag_duration": "500000", "flush_packets": "1"}
+_MP4 = {"movflags": "hybrid_fragmented", "frag_duration": "400000", "flush_packets": "1"}
 
 
 class Video:
     def __init__(self, draft: Path, path: Path, size: tuple[int, int], rate: float) -> None:
-        self.is_live = False
-        """Set it if the pictures cannot be had again. Then a full disk costs only the last of them."""
         self._container, self._path = av.open(str(draft), "w", "mp4", _MP4), path
         self._failure: PoseError | None = None
         self._stream = self._container.add_stream(
@@ -80,7 +79,7 @@ class Video:
         try:
             yield
         except av.FFmpegError as error:
-            self._failure = no_room(self._path, error.strerror)
+            self._failure = cannot_write(self._path, error.strerror)
             raise self._failure from None
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
@@ -90,37 +89,35 @@ class Video:
 
 
 @contextmanager
-def recording(path: Path, size: tuple[int, int], rate: float = 30) -> Iterator[Video]:
-    """The file appears when the block succeeds. `rate` is the frames a second that its header names."""
-    failure = None
-    with replacing(path) as draft:
+def recording(file: OutputFile | Path, size: tuple[int, int], rate: float = 30) -> Iterator[Video]:
+    """Writes a video if the block succeeds. `rate` is the frames a second that its header names.
+
+    Of a live take, a full disk costs only the end. A plain path is replaced, whatever it holds.
+    """
+    failure, live = None, isinstance(file, OutputFile) and file.live
+    with replacing(file) if isinstance(file, Path) else file.writing() as draft:
+        path = file if isinstance(file, Path) else file.path
         with closing(Video(draft, path, size, rate)) as video:
             yield video
             try:
                 video.finish()
             except PoseError as error:
                 failure = error
-        if failure and not (video.is_live and _cut_to_whole_fragments(draft)):
+        if failure and not (live and _cut_to_whole_fragments(draft)):
             raise failure
     if failure:
         raise PoseError(f"{failure} The video is kept, up to where that happened.")
 
 
 def _cut_to_whole_fragments(path: Path) -> bool:
-    """Of an MP4 that could not be finished. False if it has none."""
-    size, at, whole, last = path.stat().st_size, 0, 0, b""
+    """Truncates an unfinished MP4 after its last whole fragment. Returns False if it has none."""
+    size = path.stat().st_size
     with path.open("r+b") as file:
-        while at + 8 <= size:
-            file.seek(at)
-            length, kind = struct.unpack(">I4s", file.read(8))
-            if length < 8 or (at := at + length) > size:
-                break
-            whole, last = at if (last, kind) == (b"moof", b"mdat") else whole, kind
-        file.truncate(whole)
-    return whole > 0
+        pairs = pairwise(box for box in boxes(file, 0, size) if box.end <= size)
+        ends = [data.end for head, data in pairs if (head.kind, data.kind) == (b"moof", b"mdat")]
+        return file.truncate(max(ends, default=0)) > 0
 
 
-def free_name() -> Path:
-    """A name in the current folder for a video that nobody asked for by name."""
-    names = chain(["pose.mp4"], (f"pose-{number}.mp4" for number in count(2)))
-    return next(Path(name) for name in names if not Path(name).exists())
+def spare_name() -> Path:
+    """A free name in the current folder, for a video that takes the place of a window."""
+    return free_names([Path("pose.mp4")])[0]

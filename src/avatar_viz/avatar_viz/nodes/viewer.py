@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 from functools import partial
-from pathlib import Path
 
 from sensor_msgs.msg import MultiDOFJointState, PointCloud2
 
@@ -13,6 +12,7 @@ from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
 from pose_core.frame import Frame
 from pose_core.io.files import as_path
+from pose_core.io.output_files import OutputFile
 from pose_ros.codecs.landmarks import decode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses
@@ -48,7 +48,7 @@ class ViewerNode(StageNode):
 
 
 def open_viewer(
-    node: StageNode, screen: ScreenSettings, make: Callable[[ViewerSettings, Path | None], Viewer]
+    node: StageNode, screen: ScreenSettings, make: Callable[[ViewerSettings, OutputFile | None], Viewer]
 ) -> Viewer:
     """A viewer that takes its settings from the node, shows the cameras' topics, and closes with it."""
 
@@ -63,10 +63,10 @@ def open_viewer(
 
     settings = Live(node, ViewerSettings, copy, mirror, only=("mirror_view",)).value
     cameras, transport = declare(node, CameraListSettings).cameras, declare(node, TransportSettings).transport
-    viewer = make(settings, as_path(screen.video) if screen.video else None)
+    viewer = make(settings, OutputFile(as_path(screen.video), live=True) if screen.video else None)
     node.resources.callback(viewer.close)  # even after a fault, what was recorded live is kept
     node.resources.callback(lambda: viewer.draw(node.now()))  # so a video ended at once still has a frame
-    for camera in cameras if settings.show_cameras else ():
+    for camera in cameras if viewer.shows_cameras else ():
         node.create_subscription(
             PointCloud2, f"{namespace(camera)}/landmarks", partial(show_landmarks, camera), NEWEST
         )

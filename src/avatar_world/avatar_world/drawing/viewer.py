@@ -18,6 +18,7 @@ from avatar_world.fitness.screen import Screen
 from avatar_world.room.visit import Visit
 from avatar_world.world import NO_ROOM, World
 from pose_core.cameras.camera import Camera
+from pose_core.io.output_files import OutputFile
 
 NEEDS_ROS = "Rooms need ROS: to meet others, run world.launch.py with room:=NAME."
 INVITATION = 8.0
@@ -34,7 +35,7 @@ class WorldViewer(Viewer):
         world: World,
         avatar: Avatar,
         settings: ViewerSettings,
-        video: Path | None = None,
+        video: OutputFile | Path | None = None,
         visit: Callable[[], Visit] = lambda: NO_ROOM,
         say: Callable[[str], None] | None = None,
     ) -> None:

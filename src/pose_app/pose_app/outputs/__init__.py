@@ -1,6 +1,7 @@
 """Where a run's poses go. A new file format is one class, and one entry in `FORMATS`."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
@@ -12,8 +13,18 @@ from pose_app.options import Options, WorldChoice
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.joint_csv import joint_csv
 from pose_app.outputs.output import Output
+from pose_app.summary import Summary
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
+from pose_core.io.output_files import (
+    OutputFile,
+    announced,
+    check_replaceable,
+    check_rig_output,
+    free_names,
+    is_person_file,
+    is_replaceable,
+)
 from pose_estimation.settings import LandmarkSettings
 from pose_ros.bags.paths import check_new, is_one_file
 from pose_ros.settings import AvatarSettings, RecordSettings
@@ -21,27 +32,27 @@ from pose_ros.settings import AvatarSettings, RecordSettings
 log = logging.getLogger(__name__)
 
 
-def picture(path: Path | None, options: Options) -> AbstractContextManager[Output]:
-    """A video, or with no path a window. Only these load Panda3D."""
+def picture(file: OutputFile | None, options: Options) -> AbstractContextManager[Output]:
+    """A video, or with no file a window. Only these load Panda3D."""
     if options.of(WorldChoice).world:
         from pose_app.outputs.world import world_picture
 
-        return world_picture(path, options)
+        return world_picture(file, options)
     from pose_app.outputs.avatar_picture import avatar_picture
 
-    return avatar_picture(chosen_avatar(options), path, options.of(ViewerSettings))
+    return avatar_picture(chosen_avatar(options), file, options.of(ViewerSettings))
 
 
-def motion_file(path: Path, options: Options) -> AbstractContextManager[Output]:
+def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
     from pose_app.outputs import motion_files
 
-    return motion_files.motion_file(path, options)
+    return motion_files.motion_file(file, options)
 
 
-def recording(path: Path, options: Options) -> AbstractContextManager[Output]:
+def recording(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
     from pose_app.outputs.bag import bag_file
 
-    return bag_file(path, options.of(RecordSettings).record_images)
+    return bag_file(file, options.of(RecordSettings).record_images)
 
 
 def has_display() -> bool:
@@ -52,9 +63,9 @@ def has_display() -> bool:
 
 def spare_video(lack: str = "no display") -> Path:
     """A new file to take the place of a window."""
-    from avatar_viz.display.video import free_name
+    from avatar_viz.display.video import spare_name
 
-    path = free_name()
+    path = spare_name()
     log.info("There is %s, so the picture goes to %s.", lack, path)
     return path
 
@@ -66,16 +77,21 @@ def with_world_video(paths: list[Path], window: bool, options: Options) -> list[
     return [*paths, spare_video("no window")]
 
 
-FORMATS: dict[str, Callable[[Path, Options], AbstractContextManager[Output]]] = {
-    ".csv": lambda path, options: joint_csv(path, options.of(LandmarkSettings).hands),
+FORMATS: dict[str, Callable[[OutputFile, Options], AbstractContextManager[Output]]] = {
+    ".csv": lambda file, options: joint_csv(file, options.of(LandmarkSettings).hands),
     ".mp4": picture,
     ".mcap": recording,
     **dict.fromkeys((".bvh", ".glb", ".trc"), motion_file),
 }
 
 
-def output_paths(outputs: Names, inputs: Sequence[object], suffixes: Sequence[str]) -> list[Path]:
-    """Refuses, before any work is done, a file of an unknown kind or one that would destroy another."""
+def output_paths(
+    outputs: Names, inputs: Sequence[object], suffixes: Sequence[str], live: bool = False
+) -> list[Path]:
+    """Refuses, before any work is done, a file of an unknown kind or one that would destroy another.
+
+    A `live` take is not refused where a file exists. It gets the next free name later, in `writing`.
+    """
     paths = [as_path(output) for output in listed(outputs)]
     read = [as_path(str(name)) for name in inputs if name]
     for index, path in enumerate(paths):
@@ -83,36 +99,48 @@ def output_paths(outputs: Names, inputs: Sequence[object], suffixes: Sequence[st
             raise PoseError(f"{path} is an input, and would be overwritten. Give the output another name.")
         if path.suffix.lower() not in suffixes:
             raise PoseError(f"Cannot tell what to write to {path}. End its name in {' or '.join(suffixes)}.")
+        if not os.path.isdir(path.parent):  # noqa: PTH112  # Path's own raises on a name that is too long
+            raise PoseError(f"There is no folder {path.parent} for {path.name}. Choose a folder that exists.")
+        if os.path.realpath(path) in map(os.path.realpath, paths[:index]):
+            raise PoseError(f"The output {path} is given twice. Give each output once.")
+        for other in (*paths, *(name for name in read if not live and is_replaceable(name, path))):
+            if is_person_file(other, path):
+                raise PoseError(f"{other} is the name of a further person in {path}. Rename the output.")
+        if live:
+            continue
         if is_one_file(path):
             check_new(path)
-        if not path.parent.is_dir():
-            raise PoseError(f"There is no folder {path.parent} for {path.name}. Choose a folder that exists.")
-        if any(path.resolve() == other.resolve() for other in paths[:index]):
-            raise PoseError(f"The output {path} is given twice. Give each output once.")
+        (check_rig_output if path.suffix.lower() == ".toml" else check_replaceable)(path)
     return paths
 
 
 @contextmanager
-def writing(paths: Sequence[Path], options: Options, paced: bool = True) -> Iterator[list[Output]]:
-    """The files take their places when the block succeeds. If it fails, the old ones stay as they were.
+def writing(
+    summary: Summary, options: Options, live: bool = False, paced: bool = True
+) -> Iterator[list[Output]]:
+    """Opens the files that `summary` lists, and at the end lists there the names that they really got.
 
-    A VMC receiver comes last, if one is named. If `paced`, it holds the run back to real time.
+    If the block fails, earlier files stay as they were. A VMC receiver comes last, if one is named. If
+    `paced`, it holds the run back to real time.
     """
     if options.of(AvatarSettings).avatar:
         chosen_avatar(options)  # a bad file is refused even if no output shows it
+    paths = summary.outputs
+    files = [OutputFile(path, live) for path in (map(announced, paths, free_names(paths)) if live else paths)]
     with ExitStack() as stack:
-        files = [stack.enter_context(ExitStack()) for _ in paths]
+        closers = [stack.enter_context(ExitStack()) for _ in files]
         outputs = [
-            file.enter_context(FORMATS[path.suffix.lower()](path, options))
-            for file, path in zip(files, paths, strict=True)
+            closer.enter_context(FORMATS[file.path.suffix.lower()](file, options))
+            for closer, file in zip(closers, files, strict=True)
         ]
         if options.of(VmcSettings).vmc:
             from pose_app.outputs.vmc import Vmc
 
             outputs.append(stack.enter_context(closing(Vmc(options, paced))))
         yield outputs
-        for file in files:  # each is finished even if another cannot be
-            stack.callback(file.close)
+        for closer in closers:  # each is finished even if another cannot be
+            stack.callback(closer.close)
+    summary.outputs = [path for file in files for path in (file.path, *file.further)]
 
 
 def _same_file(path: Path, other: Path) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import Self
 
 from avatar_retarget.avatar import Avatar
@@ -11,15 +10,15 @@ from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
 from pose_app.outputs.output import Output
 from pose_core.frame import Frame
+from pose_core.io.output_files import OutputFile
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 
 
 class AvatarPicture(Output):
-    shows_views = True
-
     def __init__(self, retarget: Retargeter, viewer: Viewer) -> None:
         self._retarget, self._viewer = retarget, viewer
+        self.shows_views = viewer.wants_cameras
 
     def write(self, bodies: Poses) -> None:
         self._viewer.show_poses(self._retarget(bodies))
@@ -34,11 +33,9 @@ class AvatarPicture(Output):
     def opened(self) -> Iterator[Self]:
         with self._viewer:
             yield self
-            if self.is_live:
-                self._viewer.close()
 
 
 def avatar_picture(
-    avatar: Avatar, video: Path | None, settings: ViewerSettings
+    avatar: Avatar, video: OutputFile | None, settings: ViewerSettings
 ) -> AbstractContextManager[Output]:
     return AvatarPicture(Retargeter(avatar.rest, avatar.bulk), Viewer(avatar, settings, video)).opened()

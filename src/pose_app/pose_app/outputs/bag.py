@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from pose_app.outputs.output import Output
 from pose_core.frame import Frame
+from pose_core.io.output_files import OutputFile
 from pose_core.live.person_selector import PersonSelector
 from pose_core.pose import Poses
 from pose_core.rig import Rig
@@ -61,14 +61,14 @@ class BagFile(Output):
 
 
 @contextmanager
-def bag_file(path: Path, images: bool) -> Iterator[BagFile]:
-    """Unlike other files it grows under its own name, where a kill leaves it ready to open."""
-    writer = BagWriter(path)
-    output = BagFile(writer, images)
+def bag_file(file: OutputFile, images: bool) -> Iterator[BagFile]:
+    """A bag always grows under its own name, where a kill leaves it ready to open."""
+    writer = BagWriter(file.path)
+    output, file.path = BagFile(writer, images), writer.path
     try:
         yield output
     except BaseException:
-        if output.is_live and output.is_worth_keeping:
+        if file.live and output.is_worth_keeping:
             writer.close()
         else:
             writer.discard()

@@ -11,7 +11,8 @@ from pose_app.outputs.output import Output
 from pose_core.angles import angle_names, angle_values
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
-from pose_core.io.files import LineFile, line_file
+from pose_core.io.files import LineFile
+from pose_core.io.output_files import OutputFile
 from pose_core.landmarks import JOINTS
 from pose_core.person import BONES, keypoints
 from pose_core.pose import Poses, TrackedHand
@@ -47,7 +48,7 @@ class JointCsv(Output):
         columns = COLUMNS | {name: form for side in self._sides for name, form in HAND_COLUMNS[side].items()}
         self._row = ",".join(columns.values()) + "\n"
         self._start: float | None = None
-        file.write(",".join(columns) + "\n")
+        file.append(",".join(columns) + "\n")
 
     def write(self, bodies: Poses) -> None:
         if self._start is None:
@@ -61,7 +62,7 @@ class JointCsv(Output):
             for side in self._sides:
                 values += _hand_values(hands.get(side))
             row = self._row % (bodies.stamp - self._start, body.person, *values)
-            self._file.write(row.replace("nan", ""))
+            self._file.append(row.replace("nan", ""))
 
 
 def _hand_values(hand: TrackedHand | None) -> list[float]:
@@ -71,6 +72,7 @@ def _hand_values(hand: TrackedHand | None) -> list[float]:
 
 
 @contextmanager
-def joint_csv(path: Path, hands: bool = False) -> Iterator[JointCsv]:
-    with line_file(path) as file:
-        yield JointCsv(file, hands)
+def joint_csv(file: OutputFile | Path, hands: bool = False) -> Iterator[JointCsv]:
+    file = OutputFile(file) if isinstance(file, Path) else file
+    with file.writing() as draft, LineFile(draft, file.path) as lines:
+        yield JointCsv(lines, hands)

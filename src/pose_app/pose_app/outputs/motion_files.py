@@ -1,10 +1,13 @@
-"""BVH, GLB and TRC (docs/motion-files.md). Each gathers the take, and is written when the run ends."""
+"""BVH, GLB and TRC. These formats cannot grow, so the take is gathered and written when the run ends.
 
+Until then a live take also goes to a bag beside the output, which survives a kill or a full disk.
+"""
+
+import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from avatar_retarget.motion_files.bvh_writer import write_bvh
@@ -15,48 +18,75 @@ from avatar_retarget.retargeter import Retargeter
 from pose_app.options import Options
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.output import Output
-from pose_core.io.files import replacing
+from pose_core.errors import PoseError
+from pose_core.io.files import draft_for
+from pose_core.io.output_files import OutputFile, journal_of
 from pose_core.pose import Pose, Poses
 
 T = TypeVar("T")
 
+log = logging.getLogger(__name__)
 
-class Gatherer(Output, Generic[T]):
-    def __init__(self, keep: Callable[[Poses], dict[int, T]]) -> None:
-        """`keep` gives what the format needs of each person."""
-        self.take, self._keep = Recording[T](), keep
+
+class MotionFile(Output, Generic[T]):
+    def __init__(self, extract: Callable[[Poses], dict[int, T]]) -> None:
+        """`extract` gives what the format needs of each person."""
+        self.take, self._extract = Recording[T](), extract
+        self.journal: Output | None = None
 
     def write(self, bodies: Poses) -> None:
-        self.take.add(bodies.stamp, self._keep(bodies))
+        self.take.add(bodies.stamp, self._extract(bodies))
+        if self.journal:
+            self.journal.write(bodies)
+
+
+def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
+    match file.path.suffix.lower():
+        case ".bvh":
+            return _gathering(file, _poses, lambda take: take.save_each(file, write_bvh))
+        case ".trc":
+            write = partial(write_trc, name=file.path.name)
+            return _gathering(file, markers, lambda take: take.save_each(file, write))
+    avatar = chosen_avatar(options)
+    retarget = Retargeter(avatar.rest, avatar.bulk)
+
+    def save(take: Recording[Pose]) -> None:
+        with file.drafting() as draft:
+            write_glb(draft, avatar, take)
+
+    return _gathering(file, lambda bodies: _poses(retarget(bodies)), save)
+
+
+@contextmanager
+def _gathering(
+    file: OutputFile, extract: Callable[[Poses], dict[int, T]], save: Callable[[Recording[T]], None]
+) -> Iterator[Output]:
+    with draft_for(file.path):  # a folder that cannot be written to is refused before the work
+        output = MotionFile(extract)
+    if not file.live:
+        yield output
+        save(output.take)
+        return
+
+    from pose_app.outputs.bag import bag_file
+
+    journal, ended = OutputFile(journal_of(file.path), live=True), False
+    try:
+        with bag_file(journal, images=False) as output.journal:
+            yield output
+            ended = True
+    except PoseError:
+        if not ended:  # otherwise the journal lacks only its index, and the output may still fit
+            raise
+    try:
+        save(output.take)
+    except BaseException:
+        log.warning("The take is kept. Convert it with `pose play %s -o %s`.", journal.path, file.path)
+        raise
+    with suppress(OSError):
+        journal.path.unlink()
 
 
 def _poses(moment: Poses) -> dict[int, Pose]:
-    """Copies, without the matrices that other outputs leave cached on a pose."""
+    """Copies each pose without the matrices that other outputs leave cached on it, to save memory."""
     return {pose.person: replace(pose) for pose in moment.people}
-
-
-@contextmanager
-def _bvh(path: Path, _: Options) -> Iterator[Output]:
-    with replacing(path) as draft:
-        yield (output := Gatherer(_poses))
-        output.take.save_each(path, draft, write_bvh)
-
-
-@contextmanager
-def _glb(path: Path, options: Options) -> Iterator[Output]:
-    avatar = chosen_avatar(options)
-    retarget = Retargeter(avatar.rest, avatar.bulk)
-    with replacing(path) as draft:
-        yield (output := Gatherer(lambda bodies: _poses(retarget(bodies))))
-        write_glb(draft, avatar, output.take)
-
-
-@contextmanager
-def _trc(path: Path, _: Options) -> Iterator[Output]:
-    with replacing(path) as draft:
-        yield (output := Gatherer(markers))
-        output.take.save_each(path, draft, partial(write_trc, name=path.name))
-
-
-def motion_file(path: Path, options: Options) -> AbstractContextManager[Output]:
-    return {".bvh": _bvh, ".glb": _glb, ".trc": _trc}[path.suffix.lower()](path, options)

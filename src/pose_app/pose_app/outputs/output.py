@@ -13,8 +13,6 @@ class Output(ABC):
     """Whether it wants the cameras' pictures."""
     epoch = 0
     """Set by the run: the nanoseconds that were taken off a bag's stamps, to begin them at zero."""
-    is_live = False
-    """Set by the run: whether what it is given cannot be had again."""
 
     @abstractmethod
     def write(self, bodies: Poses) -> None:

@@ -1,7 +1,6 @@
 """The world, played by the tracked people, in a window or a video."""
 
 from contextlib import AbstractContextManager
-from pathlib import Path
 
 from avatar_retarget.retargeter import Retargeter
 from avatar_viz.settings import ViewerSettings
@@ -13,6 +12,7 @@ from avatar_world.world import World
 from pose_app.options import Options
 from pose_app.outputs.avatar_picture import AvatarPicture
 from pose_app.outputs.chosen_avatar import chosen_avatar
+from pose_core.io.output_files import OutputFile
 from pose_core.pose import Poses
 
 
@@ -25,7 +25,7 @@ class WorldPicture(AvatarPicture):
         self.world.track(bodies, self._retarget(bodies))
 
 
-def world_picture(video: Path | None, options: Options) -> AbstractContextManager[WorldPicture]:
+def world_picture(video: OutputFile | None, options: Options) -> AbstractContextManager[WorldPicture]:
     avatar = chosen_avatar(options)
     world = World(
         avatar.rest, options.of(WorldSettings), options.of(ControllerSettings), options.of(FitnessSettings)

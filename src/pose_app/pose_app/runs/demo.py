@@ -53,6 +53,8 @@ def demo(
     **settings: Any,
 ) -> Summary:
     """Show the demo in a window until it is closed; with `outputs` or no display, record one performance."""
+    if settings.get("show_cameras") is None:  # they film nobody real
+        settings["show_cameras"] = True
     options = Options(DEMO, settings)
     paths = output_paths(outputs, [settings.get("performer"), settings.get("avatar")], list(FORMATS))
     if seconds is not None and not 0 < seconds <= 3600:
@@ -71,7 +73,7 @@ def demo(
             truth = Poses(t, (motion.pose_at(t),))
             return [camera.film(truth) for camera in cameras]
 
-        sinks = stack.enter_context(writing(paths, options))
+        sinks = stack.enter_context(writing(summary, options))
         landmarkers = [make_landmarker(options.of(LandmarkSettings), len(cameras)) for _ in cameras]
         rig = _calibrate(chain.from_iterable(map(film, CALIBRATION_TIMES)))
         fusion = Fusion(FusionSettings(), rig, options.of(LandmarkSettings).hands)

@@ -41,7 +41,7 @@ def play(take: Name, outputs: Names = (), *, on_poses: OnPoses | None = None, **
 
     summary, drawn = Summary(paths), -math.inf
     with ExitStack() as stack:
-        sinks = stack.enter_context(writing(paths, options))
+        sinks = stack.enter_context(writing(summary, options))
         if window:
             sinks = [stack.enter_context(picture(None, options))]
             moments = _in_real_time(moments, sinks[0])

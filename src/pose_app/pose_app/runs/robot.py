@@ -13,7 +13,8 @@ from pose_app.outputs import output_paths
 from pose_app.takes import read_take
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.io.files import as_path, replacing
+from pose_core.io.files import as_path, spreadsheet_text
+from pose_core.io.output_files import OutputFile
 from pose_core.pose import Poses
 from robot_teleop.description.maps import read_map
 from robot_teleop.description.urdf import read_urdf
@@ -40,9 +41,9 @@ def robot(
     del ahead  # or it would keep every frame
     stage = Robot(read_urdf(as_path(urdf)), robot_map, chosen, WatchdogSettings(GAP), imagined=True)
     frames = 0
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with OutputFile(path).writing() as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["time", *stage.model.joints])
+        writer.writerow(["time", *map(spreadsheet_text, stage.model.joints)])
         for time, positions in _drive(stage, frames_read):
             # In full, since a position that is rounded may lie past its limit.
             writer.writerow([round(time, 9), *positions.tolist()])

@@ -16,7 +16,7 @@ from pose_app.options import TRACK, Options
 from pose_app.outputs import FORMATS, output_paths, writing
 from pose_app.summary import OnPoses, OnProgress, Summary
 from pose_app.threads import ahead
-from pose_capture.settings import SourceSettings
+from pose_capture.settings import FrameRateSettings, SourceSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, JpegPicture
@@ -53,7 +53,7 @@ def track(
     """
     options, specs = Options(TRACK, settings), listed(sources)
     paths = output_paths(outputs, [*specs, rig, settings.get("avatar")], list(FORMATS))
-    with opened(specs, SourceSettings()) as clips:
+    with opened(specs, SourceSettings(fps=options.of(FrameRateSettings).fps)) as clips:
         for clip in clips:
             if clip.live:
                 raise PoseError(f"{clip.name} is a live camera, which has no last frame. Use `pose live`.")
@@ -94,7 +94,7 @@ def _track(
             report(read=landmarks.stamp)
             yield landmarks
 
-    with writing(paths, options) as outputs, ExitStack() as threads:
+    with writing(summary, options) as outputs, ExitStack() as threads:
         for output in outputs:
             output.epoch = epoch_of(clips)
             output.show_rig(rig and rig.paired([clip.name for clip in clips]))

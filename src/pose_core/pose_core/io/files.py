@@ -1,8 +1,9 @@
-"""Paths as users name them, and output files that appear whole or not at all."""
+"""Paths as users name them, and the low-level ways to write a file without leaving half of it."""
 
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
@@ -10,53 +11,77 @@ from pose_core.errors import PoseError
 
 
 def as_path(name: object) -> Path:
-    """With the user's home for a leading ~."""
+    """Expands a leading ~ to the user's home."""
     return Path(os.path.expanduser(str(name)))  # noqa: PTH111  # Path's own raises on "~draft.csv"
 
 
+def cannot_write(path: Path, cause: str | None) -> PoseError:
+    return PoseError(
+        f"Cannot write {path}: {cause}. Choose a folder that exists, is yours and has free space."
+    )
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft beside `path`, with the same suffix, that takes its place if the block succeeds."""
-    if path.is_dir():
+def draft_for(path: Path) -> Iterator[Path]:
+    """Yields an empty hidden file beside `path`, with the same suffix, and removes it afterwards."""
+    if os.path.isdir(path):  # noqa: PTH112  # Path's own raises on a name that is too long
         raise PoseError(f"{path} is a folder; name a file to write.")
-    target = path.resolve()
-    draft = target.with_name(f".{target.stem}.{os.getpid()}.part{path.suffix}")
+    draft = path.with_name(f".{path.stem[:40]}.{os.urandom(4).hex()}.part{path.suffix}")
     try:
         draft.touch()
     except OSError as error:
-        raise PoseError(
-            f"Cannot write {path}: {error.strerror}. Choose a folder that exists and is yours."
-        ) from None
+        raise cannot_write(path, error.strerror) from None
     try:
         yield draft
-        draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 
 
-class LineFile:
-    """Takes each write whole or not at all, so that closing it needs no room and leaves no half line."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Atomic write: yields a draft that replaces `path`, whatever that holds, if the block succeeds.
 
-    def __init__(self, file: FileIO, path: Path) -> None:
-        self._file, self._path, self._size = file, path, 0
+    For a file that a user named as an output, use `OutputFile`, which protects what is already there.
+    """
+    target = path.resolve()
+    with draft_for(target) as draft:
+        yield draft
+        draft.replace(target)
 
-    def write(self, lines: str) -> None:
-        left = data = lines.encode()
+
+def sync(path: Path) -> None:
+    """Waits until a file and its name are on the disk, so that they survive a power cut."""
+    for name, mode in ((path, os.O_WRONLY), (path.parent, os.O_RDONLY)):
+        with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot sync
+            descriptor = os.open(name, mode)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+class LineFile(FileIO):
+    """A text file that takes each write whole or not at all, so that a full disk leaves no half line."""
+
+    def __init__(self, draft: Path, path: Path) -> None:
+        """Writes to `draft`. Errors name `path`."""
+        super().__init__(draft, "w")
+        self._path = path
+
+    def append(self, lines: str) -> None:
+        size, left = self.tell(), lines.encode()
         try:
             while left:
-                left = left[self._file.write(left) :]
+                left = left[self.write(left) :]
         except OSError as error:
-            self._file.truncate(self._file.seek(self._size))
-            raise no_room(self._path, error.strerror) from None
-        self._size += len(data)
+            self.truncate(self.seek(size))
+            raise cannot_write(self._path, error.strerror) from None
 
 
-@contextmanager
-def line_file(path: Path) -> Iterator[LineFile]:
-    """As with `replacing`. A caller that catches a failure to write keeps the lines before it."""
-    with replacing(path) as draft, FileIO(draft, "w") as file:
-        yield LineFile(file, path)
+def spreadsheet_text(text: str) -> str:
+    """A user's text for a cell of a table, such that a spreadsheet never runs it as a formula.
 
-
-def no_room(path: Path, cause: str | None) -> PoseError:
-    return PoseError(f"Cannot write {path}: {cause}. Free some space, or choose another place.")
+    As OWASP advises against CSV injection, an apostrophe goes before each place where a formula could start.
+    Some spreadsheets also start a new cell after a semicolon or a tab.
+    """
+    return re.sub(r"(^|[;\t\r\n])(?=\s*[-=+@])", r"\1'", text)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pose_core.errors import PoseError
+from pose_core.io.output_files import announced, numbered
 
 SUFFIXES = (".mcap", ".db3")
 METADATA = "metadata.yaml"
@@ -32,7 +33,16 @@ def is_one_file(path: Path) -> bool:
     return path.suffix.lower() == ".mcap"
 
 
+def is_new(path: Path) -> bool:
+    """Whether a new bag may have that name. An empty folder may become one."""
+    return not os.path.lexists(path) or (not is_one_file(path) and path.is_dir() and not any(path.iterdir()))
+
+
 def check_new(path: Path) -> None:
-    """An empty folder counts as new."""
-    if path.exists() and (is_one_file(path) or not path.is_dir() or any(path.iterdir())):
+    if not is_new(path):
         raise PoseError(f"{path} exists, and a recording never overwrites. Give a new name, or move it away.")
+
+
+def new_name(path: Path) -> Path:
+    """`path` or, if that is taken, the next free name. A recording never overwrites."""
+    return announced(path, next(filter(is_new, numbered(path if path.name else path.resolve()))))

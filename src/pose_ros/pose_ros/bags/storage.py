@@ -5,7 +5,7 @@ import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -54,7 +54,8 @@ class McapFile:
         with path.open("rb") as file:
             reader = SeekingReader(file)
             file.seek(-len(MCAP0_MAGIC), io.SEEK_END)
-            summary = reader.get_summary() if file.read() == MCAP0_MAGIC and file.tell() > 8 else None
+            self._has_ending = file.read() == MCAP0_MAGIC and file.tell() > 8
+            summary = reader.get_summary() if self._has_ending else None
         self._indexed = False
         if summary and summary.chunk_indexes and summary.channels and (totals := summary.statistics):
             self._indexed = True
@@ -93,9 +94,10 @@ class McapFile:
             log.warning("%s was cut off. Its first %.1f s are read.", self._path, (last - self.span[0]) / 1e9)
 
     def _scan(self) -> Iterator[tuple[str, Record]]:
-        schemas, channels = {}, {}
+        schemas: dict[int, records.Schema] = {}
+        channels: dict[int, records.Channel] = {}
         self._is_cut_off = True
-        with _WholeReads(io.FileIO(self._path)) as file, suppress(EndOfFile):
+        with _WholeReads(io.FileIO(self._path)) as file, self._up_to_the_cut(channels):
             for item in _unpacked(StreamReader(file, emit_chunks=True, validate_crcs=True)):
                 if isinstance(item, records.Schema):
                     schemas[item.id] = item
@@ -105,6 +107,16 @@ class McapFile:
                     channel = channels[item.channel_id]
                     yield _kind(channel, schemas), Record(item.log_time, channel.topic, item.data)
             self._is_cut_off = False
+
+    @contextmanager
+    def _up_to_the_cut(self, channels: Collection[int]) -> Iterator[None]:
+        """A kill leaves half a chunk at the end of a file. A power cut may also leave zeros inside it."""
+        try:
+            yield
+        except Exception as error:  # each decompressor has errors of its own
+            is_torn = channels and not self._has_ending and not isinstance(error, PoseError)
+            if not (is_torn or isinstance(error, EndOfFile)):
+                raise
 
 
 def _unpacked(reader: StreamReader) -> Iterator[records.McapRecord]:

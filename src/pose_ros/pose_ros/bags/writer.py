@@ -5,19 +5,19 @@ import struct
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
 from mcap.writer import MCAP0_MAGIC, Writer
 
 from pose_core.errors import PoseError
-from pose_core.io.files import no_room, replacing
+from pose_core.io.files import cannot_write, replacing, sync
+from pose_core.io.output_files import periodically
 from pose_ros.bags.cdr import definition
-from pose_ros.bags.paths import METADATA, check_new, is_one_file, parts
+from pose_ros.bags.paths import METADATA, is_new, is_one_file, new_name, parts
 from pose_ros.bags.reader import Bag
 
-FLUSH_PERIOD = 0.5
 LATCHED_TOPICS = ("/tf_static", "/camera_info", "/robot/enabled")
 """Topics that end so are marked for `ros2 bag play` to latch, as their publishers do."""
 
@@ -33,24 +33,23 @@ _QOS = (
 class BagWriter:
     """`NAME.mcap` is one file; any other path is a folder as rosbag2 makes it. Any thread may write.
 
-    With `resume`, a folder that holds a bag gets one more file.
+    If the name is taken, `path` becomes the next free one. With `resume`, a bag's folder gets one more file.
     """
 
     def __init__(self, path: Path, resume: bool = False) -> None:
-        self.path, self._turn = path, threading.Lock()
+        self.path, self._lock = path, threading.Lock()
         self._channels: dict[str, int] = {}
         self._schemas: dict[str, int] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._first: int | None = None
         self._last = 0
         with self._writing():
-            self._file = _WholeFile(self._choose_file(resume))
+            self._file = self._create_file(resume)
             self._mcap: Any = Writer(cast(IO[bytes], self._file))
             self._mcap.start("ros2", "POSE")
         self.flush()
-        self._closing = threading.Event()
-        self._flusher = threading.Thread(target=self._keep_flushing, daemon=True)
-        self._flusher.start()
+        self._flushing = ExitStack()
+        self._flushing.enter_context(periodically(self._save))
 
     def write(self, topic: str, kind: str, time: int, data: bytes) -> None:
         """`time` is in nanoseconds. It is held from going back, which some readers refuse."""
@@ -73,15 +72,16 @@ class BagWriter:
             self._describe()
 
     def close(self) -> None:
-        self._stop()
+        self._flushing.close()
         with self._writing(), self._file.raw:
             self._mcap.finish()
             self._file.flush(ending=b"")
             self._describe()
+        sync(self._file.path)
 
     def discard(self) -> None:
         """Remove what this writer has made."""
-        self._stop()
+        self._flushing.close()
         self._file.raw.close()
         self._file.path.unlink()
         if self.path.is_dir() and not parts(self.path):
@@ -89,22 +89,26 @@ class BagWriter:
             with suppress(OSError):
                 self.path.rmdir()
 
-    def _stop(self) -> None:
-        self._closing.set()
-        self._flusher.join()
+    def _save(self) -> None:
+        with suppress(PoseError):  # the next write reports it
+            self.flush()
+        sync(self._file.path)
 
-    def _keep_flushing(self) -> None:
-        with suppress(PoseError):  # the next write tells it
-            while not self._closing.wait(FLUSH_PERIOD):
-                self.flush()
+    def _create_file(self, resume: bool) -> "_WholeFile":
+        while not resume:
+            self.path = new_name(self.path)
+            try:
+                return _WholeFile(self._next_file(resume))
+            except FileExistsError:
+                if is_new(self.path):  # otherwise another run took the name just now
+                    raise
+        return _WholeFile(self._next_file(resume))
 
-    def _choose_file(self, resume: bool) -> Path:
-        if not resume:
-            check_new(self.path)
+    def _next_file(self, resume: bool) -> Path:
         if is_one_file(self.path):
             return self.path
         self.path.mkdir(parents=True, exist_ok=True)
-        if earlier := parts(self.path):
+        if earlier := parts(self.path) if resume else []:
             bag = Bag(self.path)
             self._counts.update({(name, topic.kind): topic.count for name, topic in bag.topics.items()})
             self._first, self._last = bag.start if bag.topics else None, bag.end
@@ -140,10 +144,10 @@ class BagWriter:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            with self._turn:
+            with self._lock:
                 yield
         except OSError as error:
-            raise no_room(self.path, error.strerror) from None
+            raise cannot_write(self.path, error.strerror) from None
 
 
 def _qos(topic: str) -> str:
@@ -172,5 +176,8 @@ class _WholeFile:
                 left = left[self.raw.write(left) :]
         except OSError as error:
             self.failure = error
+            with suppress(OSError):  # the last ending had room, so the file can be whole again
+                self.raw.truncate(self.raw.seek(self._size) + len(_ENDING))
+                self.raw.write(_ENDING)
             raise
         self._size, self._waiting = self.tell(), bytearray()

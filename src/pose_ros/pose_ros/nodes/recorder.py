@@ -70,7 +70,9 @@ class RecorderNode(StageNode):
             ImageSubscriber(self, base, camera, "auto", keep, queue=PICTURE_QUEUE)
         self.create_timer(LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
         log.info(
-            "Recording to %s, %s pictures.", path.resolve(), "WITH" if settings.record_images else "without"
+            "Recording to %s, %s pictures.",
+            self._bag.path.resolve(),
+            "WITH" if settings.record_images else "without",
         )
 
     def _look(self) -> None:
