@@ -49,6 +49,17 @@ def shirt(picture):
     return np.count_nonzero(picture[..., 1] > picture[..., 0] + 60)
 
 
+def test_a_window_opens_on_a_driver_with_too_few_samples(desktop):
+    script = """
+from panda3d.core import NodePath
+from avatar_viz.rendering.canvas import Canvas
+canvas = Canvas(NodePath(""), (64, 64), "POSE", samples=64)
+canvas.draw()
+assert canvas.output.get_fb_properties().multisamples < 64
+"""
+    subprocess.run([sys.executable, "-c", script], env=desktop.environment, check=True, timeout=120)
+
+
 def test_keys_and_pointer_work_the_view(desktop, tmp_path):
     command = [sys.executable, "-c", SHOW]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}

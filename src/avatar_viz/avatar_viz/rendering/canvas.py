@@ -28,7 +28,9 @@ class Canvas:
         wanted.rgb_color, wanted.depth_bits, wanted.multisamples = True, 24, samples
         wanted.back_buffers = 1 if title else 0
         window = p3d.WindowProperties(size=size, title=title)
-        kind = p3d.GraphicsPipe.BF_require_window if title else p3d.GraphicsPipe.BF_refuse_window
+        kind = p3d.GraphicsPipe.BF_refuse_window
+        if title:  # a window with fewer samples than were asked for will do
+            kind = p3d.GraphicsPipe.BF_require_window | p3d.GraphicsPipe.BF_fb_props_optional
         self._thread = threading.get_ident()
         pipe = opengl.pipe()
         with opengl.LOCK:
