@@ -11,7 +11,7 @@ from pose_core.io.yaml_file import read_yaml
 
 
 def written(folder, text):
-    (folder / "file").write_text(text)
+    (folder / "file").write_text(text, encoding="utf-8")
     return folder / "file"
 
 
@@ -43,6 +43,14 @@ def test_yaml_values_stay_texts_and_aliases_are_followed(tmp_path):
 def test_yaml_that_would_lose_a_value_or_never_end_is_refused(tmp_path, text, message):
     with pytest.raises(PoseError, match=message):
         read_yaml(written(tmp_path, text), "map")
+
+
+@pytest.mark.parametrize(
+    ("read", "text"), [(read_yaml, "a: 1\nb:\xa02\nc: 3"), (read_toml, "a = 1\nb =\xa02")]
+)
+def test_a_no_break_space_is_named(tmp_path, read, text):
+    with pytest.raises(PoseError, match="Line 2 has a no-break space"):
+        read(written(tmp_path, text), "map")
 
 
 def test_a_number_too_long_for_python_is_refused(tmp_path):

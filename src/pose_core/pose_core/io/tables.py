@@ -25,11 +25,12 @@ class Table:
     def of(cls, where: str, values: object) -> "Table":
         """Refuses anything but a mapping, or a YAML heading with nothing under it."""
         if not (values == "" or isinstance(values, dict)):
-            raise PoseError(f"{where} must be a table of keys and values.")
+            found = "empty" if values is None else f"{values!r:.80}"
+            raise PoseError(f"{where} is {found}; it must be a table of keys and values.")
         return cls(where, values if isinstance(values, dict) else {})
 
     def table(self, key: str) -> "Table":
-        """A nested table, empty if absent."""
+        """Returns a nested table, which is empty if the key is absent."""
         return Table.of(f"{self.where}, {key}", self.values.get(key, {}))
 
     def error(self, key: str, expected: str) -> PoseError:

@@ -6,8 +6,7 @@ from typing import Any
 
 import yaml
 
-from pose_core.errors import PoseError
-from pose_core.io.text_files import read_text
+from pose_core.io.text_files import read_text, syntax_error
 
 MAX_BYTES = 100_000
 MAX_VALUES = 100_000
@@ -25,11 +24,8 @@ def read_yaml(path: Path, kind: str, largest: int = MAX_BYTES, foreign: bool = F
             return next(yaml.load_all(text, _TextLoader), None)
         return yaml.load(text, _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())[:300]
-        raise PoseError(
-            f"Cannot read the {kind} {path}, which is not valid YAML: {reason}. "
-            "Mend it, and indent with spaces."
-        ) from None
+        file = f"the {kind} {path}, which is not valid YAML"
+        raise syntax_error(file, error, text, "Mend it, and indent with spaces") from None
 
 
 class _TextLoader(yaml.BaseLoader):

@@ -54,10 +54,10 @@ def read_map(name: str) -> RobotMap:
     path = ready.get(name.lower(), as_path(name))
     if not path.is_file():
         raise PoseError(f"There is no robot map {name}. Give a YAML file, or one of: {', '.join(ready)}.")
-    document = Table.of(f"The robot map {path}", read_yaml(path, "robot map"))
+    document = Table.of(where := str(path), read_yaml(path, "robot map"))
     document.check_keys([item.name for item in fields(RobotMap)])
     if sum(bool(document.values.get(kind)) for kind in ("tip", "body", "hand")) != 1:
-        raise PoseError(f"{document.where} must have exactly one of tip (for an arm), body and hand.")
+        raise PoseError(f"{where} must have exactly one of tip (for an arm), body and hand.")
     values = {key: _read_key(document, key) for key in document.values}
     if "tip" in values:
         values.setdefault("table", 0.0)
@@ -65,11 +65,13 @@ def read_map(name: str) -> RobotMap:
         values["urdf"] = str(path.parent / as_path(values["urdf"]))
     robot_map = RobotMap(**values)
     if robot_map.gripper and not robot_map.tip:
-        raise document.error("gripper", "on an arm. Give the arm's tip, or remove the gripper")
+        raise PoseError(f"{where} has a gripper but no arm. Give the arm's tip, or remove the gripper.")
     if robot_map.body and not ("hips" in robot_map.body and len(robot_map.body) > 1):
-        raise document.error("body", "hips, the link that stays put, and at least one part that moves")
+        raise PoseError(
+            f"{where}: body needs hips, the link that stays put, and at least one part that moves."
+        )
     if robot_map.hand and not {"palm", "index", "middle"} <= set(robot_map.hand):
-        raise document.error("hand", "at least palm, index and middle")
+        raise PoseError(f"{where}: hand needs at least palm, index and middle. Add them.")
     return robot_map
 
 
