@@ -9,9 +9,9 @@ import pytest
 from hand_studio.drawing.look import PART_COLOURS, PLAIN, Look
 from hand_studio.filming import HandCamera
 from hand_studio.gestures import GESTURES
-from hand_studio.recording.visibility import projected, uncovered
+from hand_studio.recording.visibility import project_points, unoccluded
 from hand_studio.settings import ORBIT, STYLES, HandSettings
-from hand_studio.space import CENTRE, Bearing, rest_pose, studio_camera
+from hand_studio.space import CENTRE, OrbitAngles, rest_pose, studio_camera
 
 REST = rest_pose(HandSettings())
 FRONT = studio_camera(ORBIT, (240, 240))
@@ -24,7 +24,7 @@ def test_the_fixed_cameras_have_their_documented_corners():
 
 def test_every_style_differs_and_covers_the_same_place(renderer):
     renderer.show(REST)
-    pictures = [renderer.picture(FRONT, Look(style)) for style in STYLES]
+    pictures = [renderer.image(FRONT, Look(style)) for style in STYLES]
     assert all(np.any(a != b, axis=2).sum() > 2000 for a, b in combinations(pictures, 2))
     drawn = [np.argwhere(np.any(picture != PLAIN.background, axis=2)) for picture in pictures]
     assert np.ptp([[*each.min(0), *each.max(0)] for each in drawn], axis=0).max() <= 5
@@ -32,7 +32,7 @@ def test_every_style_differs_and_covers_the_same_place(renderer):
 
 def test_unlit_parts_have_the_colours_of_their_mask(renderer):
     renderer.show(REST.with_values(GESTURES["spread"]))
-    picture, parts = renderer.picture(FRONT, Look(parts=True, lit=False)), renderer.labels(FRONT, PLAIN).parts
+    picture, parts = renderer.image(FRONT, Look(parts=True, lit=False)), renderer.labels(FRONT, PLAIN).parts
     for part, colour in enumerate(PART_COLOURS, 1):
         assert np.array_equal(np.median(picture[parts == part], axis=0), colour)
 
@@ -40,10 +40,10 @@ def test_unlit_parts_have_the_colours_of_their_mask(renderer):
 def test_one_canvas_never_takes_anothers_camera(renderer):
     renderer.show(REST)
     zoomed = studio_camera(ORBIT, (240, 240), zoom=2)
-    expected = renderer.picture(zoomed, PLAIN)
-    renderer.picture(FRONT, PLAIN)
-    renderer.picture(studio_camera(5, (64, 64)), PLAIN)
-    assert np.array_equal(renderer.picture(zoomed, PLAIN), expected)
+    expected = renderer.image(zoomed, PLAIN)
+    renderer.image(FRONT, PLAIN)
+    renderer.image(studio_camera(5, (64, 64)), PLAIN)
+    assert np.array_equal(renderer.image(zoomed, PLAIN), expected)
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,9 @@ def test_one_canvas_never_takes_anothers_camera(renderer):
 def test_a_fist_hides_its_tips_from_behind(renderer, gesture, azimuth, hidden):
     posed, camera = (
         renderer.show(REST.with_values(GESTURES[gesture])),
-        studio_camera(ORBIT, (99, 99), 1, Bearing(azimuth, 0)),
+        studio_camera(ORBIT, (99, 99), 1, OrbitAngles(azimuth, 0)),
     )
-    seen = uncovered(posed, projected(posed.keypoints, camera), projected(posed.vertices, camera))
+    seen = unoccluded(posed, project_points(posed.keypoints, camera), project_points(posed.vertices, camera))
     assert {joint for joint in (0, 5, 8, 9, 12, 16, 20) if not seen[joint]} == hidden
 
 

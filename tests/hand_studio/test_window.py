@@ -99,21 +99,24 @@ def pixels(view):
 
 
 def test_every_value_has_a_slider_and_a_number_that_move_the_hand(window):
-    dials = {name: dial for tab in window.angle_tabs.values() for name, dial in tab.dials.items()}
-    assert set(dials) == set(FREEDOMS)
+    sliders = {name: slider for tab in window.angle_tabs.values() for name, slider in tab.sliders.items()}
+    assert set(sliders) == set(FREEDOMS)
     before = [pixels(view) for view in window.views]
-    enter(dials["index_pip_flexion"].number, 90)
-    assert dials["index_pip_flexion"].slider.value() == 900
-    assert (dials["index_dip_flexion"].number.value(), dials["index_dip_flexion"].isEnabled()) == (60, False)
+    enter(sliders["index_pip_flexion"].number, 90)
+    assert sliders["index_pip_flexion"].slider.value() == 900
+    assert (sliders["index_dip_flexion"].number.value(), sliders["index_dip_flexion"].isEnabled()) == (
+        60,
+        False,
+    )
     assert "90.0   60.0" in window.readout.fingers.text()
     assert all(pixels(view) != old for view, old in zip(window.views, before, strict=True))
-    enter(dials["ring_mcp_abduction"].number, 20)
-    QTest.keyClick(dials["ring_mcp_flexion"].slider, Qt.Key.Key_End)
+    enter(sliders["ring_mcp_abduction"].number, 20)
+    QTest.keyClick(sliders["ring_mcp_flexion"].slider, Qt.Key.Key_End)
     assert [degrees(window, f"ring_mcp_{way}") for way in ("flexion", "abduction")] == pytest.approx(
         [95, 0], abs=0.01
     )
     window.view_tab.coupling.click()
-    enter(dials["index_dip_flexion"].number, 5)
+    enter(sliders["index_dip_flexion"].number, 5)
     assert [degrees(window, f"index_{joint}_flexion") for joint in ("pip", "dip")] == pytest.approx([90, 5])
     QTest.keyClick(window, "r")
     assert degrees(window, "index_pip_flexion") == pytest.approx(21)
@@ -141,14 +144,14 @@ def test_each_view_has_its_own_camera_style_and_zoom(window):
     QApplication.sendEvent(main, wheel)
     QTest.keyClick(window, "3")
     QTest.keyClick(window, "6", CONTROL)
-    camera, style, zoom = window.view_tab.shots[0]
+    camera, style, zoom = window.view_tab.viewports[0]
     assert (camera.currentText(), style.currentText(), zoom.value()) == (
         "3 lower right front",
         "voxels",
         1.12,
     )
     assert pixels(small) == before
-    QTest.keyClick(window.view_tab.shots[1][1], Qt.Key.Key_Down)
+    QTest.keyClick(window.view_tab.viewports[1][1], Qt.Key.Key_Down)
     assert pixels(small) != before
     QTest.mouseDClick(small, LEFT)
     assert (camera.currentIndex(), style.currentText()) == (0, "wireframe")

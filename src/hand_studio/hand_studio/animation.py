@@ -26,9 +26,9 @@ class Motion(Protocol):
     def pose_at(self, time: float) -> HandPose: ...
 
 
-def eased(start: Floats, end: Floats, share: float) -> Floats:
+def interpolate(start: Floats, end: Floats, fraction: float) -> Floats:
     """Part of the way, starting and stopping gently. Between two allowed poses, every pose is allowed."""
-    return start + gently(min(max(share, 0.0), 1.0)) * (end - start)
+    return start + gently(min(max(fraction, 0.0), 1.0)) * (end - start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +62,8 @@ class Animation:
             self.keyframes[max(passed - 1, 0)],
             self.keyframes[min(passed, len(self.keyframes) - 1)],
         )
-        share = (time - before.time) / (after.time - before.time or 1)
-        return replace(rest, values=eased(before.values, after.values, share))
+        fraction = (time - before.time) / (after.time - before.time or 1)
+        return replace(rest, values=interpolate(before.values, after.values, fraction))
 
     def with_keyframe(self, keyframe: Keyframe) -> "Animation":
         """It takes the place of one at the same time."""

@@ -9,7 +9,7 @@ import tomli_w
 from hand_studio.animation import MAX_KEYFRAMES, MAX_SECONDS, Animation, Keyframe
 from hand_studio.gestures import GESTURES
 from hand_studio.settings import HAND_SIZES, HandSettings
-from hand_studio.space import BOUNDS, SHOWN_UNITS, rest_pose
+from hand_studio.space import BOUNDS, DISPLAY_SCALE, rest_pose
 from pose_core.errors import PoseError
 from pose_core.hand import DIP_SHARE, FREEDOMS, RANGES
 from pose_core.hand_pose import HandModel, HandPose
@@ -30,7 +30,7 @@ def write_animation(animation: Animation, path: Path) -> None:
     heading = {"format": FORMAT, "side": hand.side, "hand_size": hand.hand_size, "coupling": hand.coupling}
     text = "# Times are in seconds, x, y and z in metres, and angles in degrees.\n" + tomli_w.dumps(heading)
     for keyframe in animation.keyframes:
-        values = zip(FREEDOMS, ((keyframe.values * SHOWN_UNITS).round(4) + 0).tolist(), strict=True)
+        values = zip(FREEDOMS, ((keyframe.values * DISPLAY_SCALE).round(4) + 0).tolist(), strict=True)
         free = {name: value for name, value in values if not (hand.coupling and "_dip_" in name)}
         text += "\n[[keyframe]]\n" + tomli_w.dumps({"time": keyframe.time} | free)
     with replacing(path) as draft:
@@ -76,13 +76,13 @@ def _changed(pose: HandPose, table: Table, model: HandModel, coupled: bool) -> H
     pose = pose.with_values(GESTURES.get(table.choice("gesture", tuple(GESTURES), ""), {}))
     given = {
         name: table.within(name, *BOUNDS[name], "degrees" if name in RANGES else "metres") / unit
-        for name, unit in zip(FREEDOMS, SHOWN_UNITS, strict=True)
+        for name, unit in zip(FREEDOMS, DISPLAY_SCALE, strict=True)
         if name in table.values
     }
     wanted = pose.with_values(given)
     allowed = model.limit(wanted)
     for name, value, error in zip(
-        FREEDOMS, allowed.values * SHOWN_UNITS, np.degrees(allowed.values - wanted.values), strict=True
+        FREEDOMS, allowed.values * DISPLAY_SCALE, np.degrees(allowed.values - wanted.values), strict=True
     ):
         follows = coupled and "_dip_" in name
         if abs(error) > _NOTICED and follows and name in given:

@@ -17,7 +17,7 @@ class HandCamera:
 
     def film(self, pose: HandPose, stamp: float) -> Frame:
         self._renderer.show(pose)
-        return self._optics.frame(self._renderer.picture(self._optics.pinhole, self._look), stamp)
+        return self._optics.frame(self._renderer.image(self._optics.pinhole, self._look), stamp)
 
     def close(self) -> None:
         self._renderer.close()

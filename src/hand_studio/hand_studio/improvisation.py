@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from hand_studio.animation import eased
+from hand_studio.animation import interpolate
 from hand_studio.gestures import GESTURES
 from hand_studio.settings import HandSettings
 from hand_studio.space import rest_pose
@@ -13,7 +13,7 @@ from pose_core.arrays import Floats
 from pose_core.hand import DIP_SHARE, FINGER_ANGLES, FREEDOMS
 from pose_core.hand_pose import HandModel, HandPose
 
-FINGER_BEAT, WRIST_BEAT = 0.8, 1.3
+FINGER_PERIOD, WRIST_PERIOD = 0.8, 1.3
 """Seconds from one random goal to the next."""
 CLEARANCE = 0.013
 """Metres that the bones of two fingers keep apart at a goal."""
@@ -37,27 +37,27 @@ class Improvisation:
     def __init__(self, hand: HandSettings, seed: int = 0) -> None:
         self.hand, self._seed = hand, seed
         self._model, self._rest = HandModel(hand.side, hand.coupling), rest_pose(hand)
-        self._beats = (
-            (WRIST_BEAT, lru_cache(maxsize=4)(self._wrist_goal)),
-            (FINGER_BEAT, lru_cache(maxsize=4)(self._finger_goal)),
+        self._segments = (
+            (WRIST_PERIOD, lru_cache(maxsize=4)(self._wrist_goal)),
+            (FINGER_PERIOD, lru_cache(maxsize=4)(self._finger_goal)),
         )
 
     def pose_at(self, time: float) -> HandPose:
         parts = []
-        for period, goal in self._beats:
-            beat, share = divmod(max(time, 0) / period, 1)
-            parts.append(eased(goal(int(beat)), goal(int(beat) + 1), share))
+        for period, goal in self._segments:
+            step, fraction = divmod(max(time, 0) / period, 1)
+            parts.append(interpolate(goal(int(step)), goal(int(step) + 1), fraction))
         return replace(self._rest, values=np.concatenate(parts))
 
-    def _wrist_goal(self, beat: int) -> Floats:
-        goal = np.random.default_rng([self._seed, 0, beat]).uniform(-_WRIST_REACH, _WRIST_REACH)
+    def _wrist_goal(self, step: int) -> Floats:
+        goal = np.random.default_rng([self._seed, 0, step]).uniform(-_WRIST_REACH, _WRIST_REACH)
         return self._model.limit(self._rest.with_values(dict(zip(FREEDOMS, goal, strict=False)))).values[
             :_WRIST
         ]
 
-    def _finger_goal(self, beat: int) -> Floats:
+    def _finger_goal(self, step: int) -> Floats:
         """A gesture done loosely, or fingers from several, in which no finger passes through another."""
-        random = np.random.default_rng([self._seed, 1, beat])
+        random = np.random.default_rng([self._seed, 1, step])
         for _ in range(30):
             choices = random.integers(len(_GESTURES), size=5)
             choices = choices.repeat([5, 4, 4, 4, 4]) if random.random() < 0.4 else choices[0]

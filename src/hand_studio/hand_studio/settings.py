@@ -60,7 +60,7 @@ class RecordSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.camera_numbers()
-        self.picture_size()
+        self.image_size()
 
     def camera_numbers(self) -> tuple[int, ...]:
         numbers: set[int] = set()
@@ -73,5 +73,5 @@ class RecordSettings(Settings):
             numbers.update(range(int(span[1]), int(span[2] or span[1]) + 1))
         return tuple(sorted(numbers))
 
-    def picture_size(self) -> tuple[int, int]:
+    def image_size(self) -> tuple[int, int]:
         return width_height(self.size, *PIXELS)

@@ -36,9 +36,9 @@ class Skin:
         weights = np.einsum("vk,vkp->vp", mesh.weights, mesh.joints[..., None] == bones)
         self.parts: Ints = weights[mesh.triangles].sum(axis=1).argmax(axis=1)
         """(t,) the part to which each triangle belongs."""
-        self.of_hand: Ints = np.unique(mesh.triangles[self.parts > 0])
+        self.hand_vertices: Ints = np.unique(mesh.triangles[self.parts > 0])
         """The vertices of every part but the forearm."""
-        weights = _with_rings(weights)
+        weights = _with_helper_joints(weights)
         joints = np.argsort(-weights, axis=1)[:, :4]
         mirror = np.array([1, SIGNS[side], 1])
         self.mesh = replace(
@@ -50,7 +50,9 @@ class Skin:
             weights=np.take_along_axis(weights, joints, axis=1),
         )
         points = np.column_stack([self.mesh.positions, np.ones(len(weights))])
-        self._spread = (weights[..., None] * points[:, None]).reshape(len(points), -1).astype(np.float32)
+        self._weighted_points = (
+            (weights[..., None] * points[:, None]).reshape(len(points), -1).astype(np.float32)
+        )
         flat = HandPose.relaxed(side)
         pivots = HandModel(side, coupled=False).frames(replace(flat, values=0 * flat.values))[
             PART_LINKS, :3, 3
@@ -69,7 +71,7 @@ class Skin:
 
     def vertices(self, transforms: Floats) -> Floats:
         """(v, 3) in the world, just where the shader puts them."""
-        return self._spread @ transforms[:, :3].swapaxes(1, 2).reshape(-1, 3).astype(np.float32)
+        return self._weighted_points @ transforms[:, :3].swapaxes(1, 2).reshape(-1, 3).astype(np.float32)
 
 
 @cache
@@ -77,10 +79,10 @@ def skin_of(side: str) -> Skin:
     return Skin(side)
 
 
-def _with_rings(weights: Floats) -> Floats:
+def _with_helper_joints(weights: Floats) -> Floats:
     """From the parts' weights (v, 17): what two neighbours share goes to the ring between them."""
     weights = np.pad(weights, ((0, 0), (0, len(_PARENTS))))
-    for ring, parent in reversed(list(enumerate(_PARENTS))):
-        shared = np.minimum(weights[:, parent], weights[:, ring + 1])
-        weights[:, [parent, ring + 1, len(PARTS) + ring]] += np.outer(shared, (-1, -1, 2))
+    for helper, parent in reversed(list(enumerate(_PARENTS))):
+        shared = np.minimum(weights[:, parent], weights[:, helper + 1])
+        weights[:, [parent, helper + 1, len(PARTS) + helper]] += np.outer(shared, (-1, -1, 2))
     return weights

@@ -17,7 +17,7 @@ SPAN = 0.31
 """Metres that a picture's shorter side covers at the centre, with no zoom."""
 BOUNDS = dict.fromkeys("xyz", (-0.25, 0.25)) | RANGES
 """Of each of the 27 values, in the units that people read: metres and degrees."""
-SHOWN_UNITS = np.array([180 / np.pi if name in RANGES else 1 for name in BOUNDS])
+DISPLAY_SCALE = np.array([180 / np.pi if name in RANGES else 1 for name in BOUNDS])
 """(27,) factors from a pose's values to those units."""
 
 _UPRIGHT = {"left": np.array([0.5, -0.5, -0.5, 0.5]), "right": np.array([-0.5, -0.5, 0.5, 0.5])}
@@ -29,27 +29,29 @@ def rest_pose(hand: HandSettings) -> HandPose:
 
 
 @dataclass(frozen=True)
-class Bearing:
+class OrbitAngles:
     """Where the orbiting camera stands, in radians from straight in front of the palm."""
 
     azimuth: float = 0.0
     elevation: float = 0.15
 
-    def turned(self, azimuth: float, elevation: float = 0.0) -> "Bearing":
-        return Bearing(self.azimuth + azimuth, min(max(self.elevation + elevation, -1.55), 1.55))
+    def turned(self, azimuth: float, elevation: float = 0.0) -> "OrbitAngles":
+        return OrbitAngles(self.azimuth + azimuth, min(max(self.elevation + elevation, -1.55), 1.55))
 
 
-FRONT = Bearing()
+FRONT = OrbitAngles()
 
 
-def studio_camera(number: int, size: tuple[int, int], zoom: float = 1.0, bearing: Bearing = FRONT) -> Camera:
+def studio_camera(
+    number: int, size: tuple[int, int], zoom: float = 1.0, orbit_angles: OrbitAngles = FRONT
+) -> Camera:
     """One of `CAMERAS`. Left and right are as seen from the front."""
     if number == ORBIT:
-        level = math.cos(bearing.elevation)
+        level = math.cos(orbit_angles.elevation)
         away = (
-            level * math.cos(bearing.azimuth),
-            level * math.sin(bearing.azimuth),
-            math.sin(bearing.elevation),
+            level * math.cos(orbit_angles.azimuth),
+            level * math.sin(orbit_angles.azimuth),
+            math.sin(orbit_angles.elevation),
         )
         offset = DISTANCE * np.array(away)
     else:

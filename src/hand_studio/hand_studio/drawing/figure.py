@@ -15,12 +15,14 @@ from hand_studio.drawing.voxels import Voxels
 from hand_studio.skin import PARTS, TRANSFORMS, Skin
 from pose_core.arrays import Floats
 
-_STILL = TRANSFORMS
+_IDENTITY = TRANSFORMS
 """The index of one more transform, the identity."""
 
 
 def _shader(name: str) -> p3d.Shader:
-    return graphics.shader(str(Path(__file__).with_name(name)), "figure", BONES=_STILL + 1, PARTS=len(PARTS))
+    return graphics.shader(
+        str(Path(__file__).with_name(name)), "figure", BONES=_IDENTITY + 1, PARTS=len(PARTS)
+    )
 
 
 def _node(mesh: Mesh) -> p3d.NodePath:
@@ -56,14 +58,14 @@ class HandFigure:
         }
         self._textures[False].minfilter = p3d.SamplerState.FT_linear_mipmap_nearest
         self._textures[True].minfilter = self._textures[True].magfilter = p3d.SamplerState.FT_nearest
-        self._uniforms = p3d.PTA_LMatrix4f.empty_array(_STILL + 1)
+        self._uniforms = p3d.PTA_LMatrix4f.empty_array(_IDENTITY + 1)
         self._transforms = np.asarray(memoryview(self._uniforms)).swapaxes(1, 2)
         self._transforms[:] = np.eye(4)
 
     def set_pose(self, transforms: Floats, size: float) -> None:
-        self._transforms[:_STILL], self._size = transforms, size
+        self._transforms[:_IDENTITY], self._size = transforms, size
 
-    def picture(self, look: Look, line_width: float) -> p3d.NodePath:
+    def image(self, look: Look, line_width: float) -> p3d.NodePath:
         """The hand as it looks. Its scene must give `to_light`."""
         root = self._root("hand")
         root.set_texture(self._textures[look.parts])
@@ -107,4 +109,4 @@ class HandFigure:
     def _cubes(self, parts: bool) -> p3d.NodePath:
         mesh = self._meshes[parts]
         vertices = mesh.moved(mesh.blend(self._transforms)).positions
-        return _node(self._voxels[parts].mesh(vertices, self._size, _STILL))
+        return _node(self._voxels[parts].mesh(vertices, self._size, _IDENTITY))

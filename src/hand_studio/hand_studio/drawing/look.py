@@ -47,10 +47,10 @@ def backdrop(background: tuple[int, int, int], clutter: int | None, size: tuple[
     random = np.random.default_rng(clutter)
     base = random.uniform(30, 220) + random.normal(0, 25, 3)
     patches = (base + random.normal(0, 30, (4, 5, 1)) + random.normal(0, 10, (4, 5, 3))).clip(0, 255)
-    picture = cv2.resize(patches.astype(np.uint8), size, interpolation=cv2.INTER_CUBIC)
+    image = cv2.resize(patches.astype(np.uint8), size, interpolation=cv2.INTER_CUBIC)
     for _ in range(random.integers(4, 20)):
         centre, sides = (random.uniform((0, 0.02), (1, 0.5), (2, 2)).T * size).tolist()
         corners = cv2.boxPoints((centre, sides, random.uniform(0, 90)))
         colour = (base + random.normal(0, 45) + random.normal(0, 25, 3)).clip(0, 255)
-        cv2.fillConvexPoly(picture, corners.astype(np.int32), colour.tolist(), cv2.LINE_AA)
-    return picture
+        cv2.fillConvexPoly(image, corners.astype(np.int32), colour.tolist(), cv2.LINE_AA)
+    return image

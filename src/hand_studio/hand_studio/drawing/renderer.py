@@ -20,13 +20,13 @@ DEPTH_STEP = 1e-4
 """Metres."""
 SMOOTH_UP_TO = 1280 * 960
 """Pictures of up to this many pixels are drawn twice as large and shrunk, which smooths their edges."""
-_GRAIN = 64
+_CANVAS_STEP = 64
 _CANVASES = 6
 _TO_LIGHT = np.array([-0.4, -0.5, -0.77])  # in the camera's axes
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class PosedHand:
     """A pose, and where it puts the hand in the world."""
 
     pose: HandPose
@@ -47,12 +47,12 @@ class Posed:
     @cached_property
     def box(self) -> Floats:
         """(2, 3): the least and the greatest coordinates of the hand, which ends at the wrist."""
-        hand = self.vertices[skin_of(self.pose.side).of_hand].T.astype(float, order="C")
+        hand = self.vertices[skin_of(self.pose.side).hand_vertices].T.astype(float, order="C")
         return np.array([hand.min(axis=1), hand.max(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class LabelImages:
     parts: Bytes
     """(height, width): 0 for the background, and otherwise 1 plus an index into `PARTS`."""
     depth: Ints
@@ -68,34 +68,34 @@ class Renderer:
         self._canvases: dict[tuple[int, int], tuple[Canvas, p3d.NodePath]] = {}
         self._backdrop = lru_cache(maxsize=12)(backdrop)
 
-    def show(self, pose: HandPose) -> Posed:
+    def show(self, pose: HandPose) -> PosedHand:
         skin, frames = skin_of(pose.side), self._models[pose.side].frames(pose)
         if pose.side not in self._figures:
             self._figures[pose.side] = HandFigure(skin)
         self._figure = self._figures[pose.side]
-        posed = Posed(pose, frames, skin.transforms(frames, pose.size))
+        posed = PosedHand(pose, frames, skin.transforms(frames, pose.size))
         self._figure.set_pose(posed.transforms, pose.size)
         return posed
 
-    def picture(self, camera: Camera, look: Look) -> Bytes:
+    def image(self, camera: Camera, look: Look) -> Bytes:
         """RGB (height, width, 3)."""
         scale = 2 if camera.size[0] * camera.size[1] <= SMOOTH_UP_TO else 1
         to_light = camera.rotation @ _TO_LIGHT if look.to_light is None else look.to_light
-        node = self._figure.picture(look, scale)
+        node = self._figure.image(look, scale)
         node.set_shader_input("to_light", p3d.LVector3f(*to_light))
         layer = self._draw(node, camera, scale)
         layer = cv2.flip(cv2.resize(layer, camera.size, interpolation=cv2.INTER_AREA), 0)
-        uncovered = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGB)
+        transparency = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGB)
         behind = cv2.multiply(
-            self._backdrop(look.background, look.clutter, camera.size), uncovered, scale=1 / 255
+            self._backdrop(look.background, look.clutter, camera.size), transparency, scale=1 / 255
         )
         return cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_BGRA2RGB))
 
-    def labels(self, camera: Camera, look: Look) -> Labels:
+    def labels(self, camera: Camera, look: Look) -> LabelImages:
         node = self._figure.labels(look)
         node.set_shader_input("to_light", p3d.LVector3f(0, 0, 1))
         layer = self._draw(node, camera, 1)[::-1]
-        return Labels(layer[..., 2].copy(), layer.view("<u2")[..., 0].copy())
+        return LabelImages(layer[..., 2].copy(), layer.view("<u2")[..., 0].copy())
 
     def close(self) -> None:
         while self._canvases:
@@ -105,7 +105,7 @@ class Renderer:
         """BGRA, bottom row first, `scale` times the camera's size; valid until the next drawing."""
         width, height = scale * camera.size[0], scale * camera.size[1]
         # A canvas is slow to make, so one serves all the sizes through which a window's edge is dragged.
-        size = -(-width // _GRAIN) * _GRAIN, -(-height // _GRAIN) * _GRAIN
+        size = -(-width // _CANVAS_STEP) * _CANVAS_STEP, -(-height // _CANVAS_STEP) * _CANVAS_STEP
         canvas, scene = self._canvases[size] = self._take_canvas(size)
         canvas.look_through(camera.scaled(scale, size))
         node.reparent_to(scene)

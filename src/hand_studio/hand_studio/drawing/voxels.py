@@ -28,12 +28,12 @@ class Voxels:
         areas = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
         self._mesh = mesh
         self._corners = mesh.triangles.repeat(np.ceil(10 * areas / EDGE**2).astype(int), axis=0)
-        self._shares = np.random.default_rng(0).dirichlet(np.ones(3), len(self._corners))
-        self._uvs = self._scattered(mesh.uvs)
+        self._barycentric = np.random.default_rng(0).dirichlet(np.ones(3), len(self._corners))
+        self._uvs = self._sampled(mesh.uvs)
 
     def mesh(self, vertices: Floats, size: float, joint: int) -> Mesh:
         """The cubes' outer faces, for the mesh's `vertices` (v, 3) in the world, all hung on one joint."""
-        cells = np.rint(self._scattered(vertices) / (EDGE * size)).astype(np.int64)
+        cells = np.rint(self._sampled(vertices) / (EDGE * size)).astype(np.int64)
         keys, first = np.unique(cells @ _KEY, return_index=True)
         cubes, faces = np.nonzero(~np.isin(keys[:, None] + _NORMALS.astype(np.int64) @ _KEY, keys))
         count = 4 * len(faces)
@@ -47,5 +47,5 @@ class Voxels:
             triangles=(np.arange(0, count, 4)[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3),
         )
 
-    def _scattered(self, values: Floats) -> Floats:
-        return np.einsum("nc,nck->nk", self._shares, values[self._corners])
+    def _sampled(self, values: Floats) -> Floats:
+        return np.einsum("nc,nck->nk", self._barycentric, values[self._corners])

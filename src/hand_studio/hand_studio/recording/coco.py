@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hand_studio.drawing.renderer import Posed
-from hand_studio.recording.visibility import in_picture, uncovered
+from hand_studio.drawing.renderer import PosedHand
+from hand_studio.recording.visibility import in_image, unoccluded
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.hand import KEYPOINT_BONES, KEYPOINTS
@@ -28,10 +28,10 @@ _HEAD = json.dumps(
 _MIDDLE, _END = b'\n], "images": [', b"\n]}\n"
 
 
-def annotation(camera: Camera, posed: Posed, keypoints: Floats, vertices: Floats, box: Floats) -> Entry:
-    """From the `projected` points, and the hand's box (2, 2) in pixels."""
-    inside = in_picture(keypoints[:2], camera)
-    flags = inside * (1 + uncovered(posed, keypoints, vertices))
+def annotation(camera: Camera, posed: PosedHand, keypoints: Floats, vertices: Floats, box: Floats) -> Entry:
+    """From the `project_points` points, and the hand's box (2, 2) in pixels."""
+    inside = in_image(keypoints[:2], camera)
+    flags = inside * (1 + unoccluded(posed, keypoints, vertices))
     pixels = (keypoints[:2] * inside).T.round(3).tolist()
     corner, far = box.clip(0, np.subtract(camera.size, 1))
     return {
@@ -49,7 +49,7 @@ def annotation(camera: Camera, posed: Posed, keypoints: Floats, vertices: Floats
     }
 
 
-class Coco:
+class CocoWriter:
     """Annotations are written as they come. Blanks after them keep the room that the list of images needs."""
 
     def __init__(self, path: Path, image: Callable[[int], Entry]) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_studio.drawing.renderer import Posed
+from hand_studio.drawing.renderer import PosedHand
 from hand_studio.settings import HandSettings
-from hand_studio.space import SHOWN_UNITS
+from hand_studio.space import DISPLAY_SCALE
 from pose_core.arrays import Bytes, Floats
 from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
@@ -24,7 +24,7 @@ def sgi(pixels: Bytes) -> bytes:
     return header.ljust(512, b"\0") + pixels[::-1].transpose(2, 0, 1).tobytes()
 
 
-def matrices(camera: Camera, posed: Posed, box: Floats) -> bytes:
+def matrices(camera: Camera, posed: PosedHand, box: Floats) -> bytes:
     """A `.mat` file. `box` (2, 2) holds the hand's least and greatest pixel coordinates."""
     camera_from_world = np.linalg.inv(camera.world_from_camera)
     blocks = {
@@ -46,7 +46,7 @@ def matrices(camera: Camera, posed: Posed, box: Floats) -> bytes:
 def angles(pose: HandPose, time: float) -> bytes:
     """An `.ang` file."""
     heading = f"# side {pose.side}\n# hand_size {pose.size:.10g}\n# time {time:.12g}\n"
-    values = zip(FREEDOMS, (pose.values * SHOWN_UNITS).round(6) + 0, strict=True)
+    values = zip(FREEDOMS, (pose.values * DISPLAY_SCALE).round(6) + 0, strict=True)
     return (heading + "".join(f"{name} {value:.6f}\n" for name, value in values)).encode()
 
 
@@ -54,7 +54,7 @@ def read_angles(path: Path) -> tuple[HandSettings, float, Floats]:
     """An `.ang` file's hand, its time, and the 27 values of its pose."""
     rows = [line.lstrip("# ").split() for line in read_text(path, "angle file").splitlines()]
     table = Table(str(path), {row[0]: " ".join(row[1:]) for row in rows if row})
-    values = np.array([table.number(name) for name in FREEDOMS]) / SHOWN_UNITS
+    values = np.array([table.number(name) for name in FREEDOMS]) / DISPLAY_SCALE
     size, time = table.number("hand_size"), table.number("time")
     try:
         return HandSettings(table.values.get("side", ""), size, coupling=False), time, values

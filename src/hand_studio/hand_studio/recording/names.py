@@ -6,15 +6,15 @@ from pathlib import Path
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
 
-_OF_A_PICTURE = r"\d{3}\.\d{6}\.(?:png|rgb|mat|ang|mask\.png|depth\.png)"
-_OF_THE_WHOLE = r"\d{3}\.mp4|rig\.toml|coco\.json"
+_IMAGE_ENDINGS = r"\d{3}\.\d{6}\.(?:png|rgb|mat|ang|mask\.png|depth\.png)"
+_OTHER_ENDINGS = r"\d{3}\.mp4|rig\.toml|coco\.json"
 
 
 def named(base: Path, ending: str) -> Path:
     return base.with_name(f"{base.name}.{ending}")
 
 
-def of_picture(base: Path, camera: int, frame: int, suffix: str) -> Path:
+def image_path(base: Path, camera: int, frame: int, suffix: str) -> Path:
     return named(base, f"{camera:03}.{frame:06}.{suffix}")
 
 
@@ -23,7 +23,7 @@ def existing(base: Path) -> list[Path]:
     if not base.parent.is_dir():
         return []
     # Where the disk ignores case, a recording whose name differs only in case is the same one.
-    pattern = re.compile(rf"{re.escape(base.name)}\.(?:{_OF_A_PICTURE}|{_OF_THE_WHOLE})", re.IGNORECASE)
+    pattern = re.compile(rf"{re.escape(base.name)}\.(?:{_IMAGE_ENDINGS}|{_OTHER_ENDINGS})", re.IGNORECASE)
     found = (path for path in base.parent.iterdir() if pattern.fullmatch(path.name))
     return [
         ours for path in found if (ours := base.with_name(base.name + path.name[len(base.name) :])).exists()
@@ -32,7 +32,7 @@ def existing(base: Path) -> list[Path]:
 
 def base_of(path: Path) -> Path:
     """From any file of a recording, or its base."""
-    match = re.fullmatch(rf"(.+)\.(?:{_OF_A_PICTURE}|{_OF_THE_WHOLE})", path.name)
+    match = re.fullmatch(rf"(.+)\.(?:{_IMAGE_ENDINGS}|{_OTHER_ENDINGS})", path.name)
     return path.with_name(match[1]) if match else path
 
 

@@ -7,13 +7,13 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from hand_studio.animation import Motion, eased
+from hand_studio.animation import Motion, interpolate
 from hand_studio.drawing.renderer import Renderer
 from hand_studio.recording import names
 from hand_studio.recording.looks import look_at_frame
-from hand_studio.recording.store import Shot, Store
+from hand_studio.recording.writer import RecordingWriter, RenderedView
 from hand_studio.settings import MAX_FRAMES, RecordSettings
-from hand_studio.space import FRONT, Bearing, rest_pose, studio_camera
+from hand_studio.space import FRONT, OrbitAngles, rest_pose, studio_camera
 from pose_core.errors import PoseError
 from pose_core.hand_pose import HandPose
 
@@ -31,10 +31,10 @@ class Recorder:
         motion: Motion,
         settings: RecordSettings,
         frames: int | None = None,
-        bearing: Bearing = FRONT,
+        orbit_angles: OrbitAngles = FRONT,
     ) -> None:
         """With no number of `frames`, a motion that has an end is filmed to it."""
-        self._base, self._motion, self._settings, self._bearing = base, motion, settings, bearing
+        self._base, self._motion, self._settings, self._orbit_angles = base, motion, settings, orbit_angles
         self._lead_in = LEAD_IN if settings.from_rest else 0.0
         if frames is None:
             end = None if motion.duration is None else self._lead_in + motion.duration
@@ -47,14 +47,14 @@ class Recorder:
                 "Choose another name, or replace it with --overwrite."
             )
         self.frames, self.drawn = frames, 0
-        self._renderer, self._store = Renderer(), Store(base, settings)
+        self._renderer, self._writer = Renderer(), RecordingWriter(base, settings)
         # Signals reach only the main thread, so no interrupt can cut a frame's writing short.
-        self._writer = ThreadPoolExecutor(1, "hand-recorder")
+        self._thread = ThreadPoolExecutor(1, "hand-recorder")
         self._writing: Future[None] | None = None
 
     @property
     def written(self) -> int:
-        return self._store.frames
+        return self._writer.frames
 
     def summary(self) -> str:
         of_all = f" of {self.frames}" if self.written < self.frames else ""
@@ -66,30 +66,30 @@ class Recorder:
         if time >= self._lead_in:
             return pose
         return replace(
-            pose, values=eased(rest_pose(self._motion.hand).values, pose.values, time / self._lead_in)
+            pose, values=interpolate(rest_pose(self._motion.hand).values, pose.values, time / self._lead_in)
         )
 
     def step(self) -> bool:
         """Film one frame with every camera. Returns whether there is more to do."""
         settings, time = self._settings, self.drawn / self._settings.fps
         posed, look = self._renderer.show(self._pose_at(time)), look_at_frame(settings, self.drawn)
-        bearing = self._bearing.turned(math.radians(settings.orbit) * time)
-        shots = []
+        orbit_angles = self._orbit_angles.turned(math.radians(settings.orbit) * time)
+        views = []
         for number in settings.camera_numbers():
-            camera = studio_camera(number, settings.picture_size(), settings.zoom, bearing)
+            camera = studio_camera(number, settings.image_size(), settings.zoom, orbit_angles)
             labels = self._renderer.labels(camera, look) if settings.masks or settings.depth else None
-            shots.append(Shot(number, camera, self._renderer.picture(camera, look), labels))
+            views.append(RenderedView(number, camera, self._renderer.image(camera, look), labels))
         if self._failure():
             return False
-        self._writing = self._writer.submit(self._store.add, posed, shots)
+        self._writing = self._thread.submit(self._writer.add, posed, views)
         self.drawn += 1
         return self.drawn < self.frames
 
     def close(self) -> None:
         """Raises if any frame could not be written."""
         self._renderer.close()
-        with self._writer:
-            failure = self._writer.submit(self._finish).result()
+        with self._thread:
+            failure = self._thread.submit(self._finish).result()
         if isinstance(failure, OSError):
             kept = f"The first {self.written} frames are whole, but have no movies. " if self.written else ""
             raise PoseError(
@@ -106,7 +106,7 @@ class Recorder:
     def _finish(self) -> BaseException | None:
         failure = self._failure()
         try:
-            self._store.finish(failure)
+            self._writer.finish(failure)
         except (OSError, PoseError) as error:
             return failure or error
         return failure

@@ -25,6 +25,6 @@ class Replay:
 
     def pose_at(self, time: float) -> HandPose:
         """That of the nearest frame."""
-        share = min(max(time / (self.duration or 1), 0), 1)
-        values = formats.read_angles(self._files[round(share * (len(self._files) - 1))])[2]
+        fraction = min(max(time / (self.duration or 1), 0), 1)
+        values = formats.read_angles(self._files[round(fraction * (len(self._files) - 1))])[2]
         return replace(rest_pose(self.hand), values=values)

@@ -2,32 +2,32 @@
 
 import numpy as np
 
-from hand_studio.drawing.renderer import Posed
+from hand_studio.drawing.renderer import PosedHand
 from hand_studio.skin import PART_LINKS, skin_of
 from pose_core.arrays import Flags, Floats
 from pose_core.cameras.camera import Camera
 from pose_core.hand import KEYPOINT_BONES
 
-FLESH = 0.035
+OWN_SKIN_DEPTH = 0.035
 """Metres of its own parts through which a joint still counts as seen."""
 # The two links that meet at each keypoint. The forearm's is the first, so each comes one later.
 _MEETING = np.array([(-1, 0), *KEYPOINT_BONES]) + 1
 
 
-def projected(points: Floats, camera: Camera) -> Floats:
+def project_points(points: Floats, camera: Camera) -> Floats:
     """World points (n, 3) as column, row and depth (3, n), through a camera with no distortion."""
     scaled = (camera.matrix @ camera.rotation.T) @ (points - camera.position).T
     scaled[:2] /= scaled[2]
     return scaled
 
 
-def in_picture(pixels: Floats, camera: Camera) -> Flags:
+def in_image(pixels: Floats, camera: Camera) -> Flags:
     """(n,) for pixels (2, n)."""
     return np.all((pixels.T >= -0.5) & (np.subtract(camera.size, 0.5) > pixels.T), axis=1)
 
 
-def uncovered(posed: Posed, keypoints: Floats, vertices: Floats) -> Flags:
-    """(21,) true where the first skin on the way to a joint is its own. The points are `projected`."""
+def unoccluded(posed: PosedHand, keypoints: Floats, vertices: Floats) -> Flags:
+    """(21,) true where the first skin on the way to a joint is its own. The points are `project_points`."""
     skin = skin_of(posed.pose.side)
     x, y, depths = vertices.astype(np.float32).take(skin.mesh.triangles.T, axis=1)
     column, row = keypoints[:2, :, None].astype(np.float32)
@@ -44,5 +44,5 @@ def uncovered(posed: Posed, keypoints: Floats, vertices: Floats) -> Flags:
     gaps, links = gaps[nearest_first][first], np.take(PART_LINKS, skin.parts[faces[nearest_first][first]])
     own = (links[:, None] == _MEETING[covered]).any(axis=1)
     seen = np.ones(len(_MEETING), bool)
-    seen[covered] = (gaps < 0) | (own & (gaps < FLESH * posed.pose.size))
+    seen[covered] = (gaps < 0) | (own & (gaps < OWN_SKIN_DEPTH * posed.pose.size))
     return seen

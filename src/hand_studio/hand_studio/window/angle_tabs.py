@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLabel
 
-from hand_studio.space import BOUNDS, SHOWN_UNITS
-from hand_studio.window.controls import Dial, Page
+from hand_studio.space import BOUNDS, DISPLAY_SCALE
+from hand_studio.window.controls import FormTab, SliderSpinBox
 from hand_studio.window.studio import Studio
 from pose_core.hand import FREEDOMS
 
@@ -26,7 +26,7 @@ _WRIST = {
 _JOINTS = {"cmc": "base", "mcp": "knuckle", "pip": "middle joint", "dip": "last joint", "ip": "last joint"}
 
 
-def _words(name: str) -> tuple[str, str]:
+def _label_and_tooltip(name: str) -> tuple[str, str]:
     """A value's label and its help."""
     if name in _WRIST:
         return _WRIST[name]
@@ -37,29 +37,31 @@ def _words(name: str) -> tuple[str, str]:
     return f"{joint.upper()} {way}", f"{does} the {owner}{where} at its {_JOINTS[joint]}"
 
 
-class AngleTab(Page):
+class AngleTab(FormTab):
     def __init__(self, studio: Studio, groups: dict[str, tuple[str, ...]]) -> None:
         super().__init__()
         self._studio = studio
-        self.dials: dict[str, Dial] = {}
+        self.sliders: dict[str, SliderSpinBox] = {}
         for title, starts in groups.items():
             form = self.group(title)
             for name in (name for name in FREEDOMS if name.startswith(starts)):
-                text, words = _words(name)
+                text, tooltip = _label_and_tooltip(name)
                 decimals, unit = (3, " m") if len(name) == 1 else (1, "°")
-                dial = self.dials[name] = Dial(BOUNDS[name], decimals, unit, f"{words} ({name}).")
-                dial.edited.connect(partial(self._edit, name))
+                slider = self.sliders[name] = SliderSpinBox(
+                    BOUNDS[name], decimals, unit, f"{tooltip} ({name})."
+                )
+                slider.edited.connect(partial(self._edit, name))
                 label = QLabel(text)
                 label.setMinimumWidth(104)
-                form.addRow(label, dial)
+                form.addRow(label, slider)
         studio.moved.connect(self._refresh)
         self._refresh()
 
     def _edit(self, name: str, value: float) -> None:
-        self._studio.set_value(name, value / SHOWN_UNITS[FREEDOMS.index(name)])
+        self._studio.set_value(name, value / DISPLAY_SCALE[FREEDOMS.index(name)])
 
     def _refresh(self) -> None:
-        values = dict(zip(FREEDOMS, self._studio.pose.values * SHOWN_UNITS, strict=True))
-        for name, dial in self.dials.items():
-            dial.display(values[name])
-            dial.setEnabled(not (self._studio.hand.coupling and "_dip_" in name))
+        values = dict(zip(FREEDOMS, self._studio.pose.values * DISPLAY_SCALE, strict=True))
+        for name, slider in self.sliders.items():
+            slider.display(values[name])
+            slider.setEnabled(not (self._studio.hand.coupling and "_dip_" in name))

@@ -23,23 +23,23 @@ from PySide6.QtWidgets import (
 from pose_core.errors import PoseError
 
 
-def explained(item: QWidget | QAction, words: str) -> None:
+def set_help(item: QWidget | QAction, tooltip: str) -> None:
     """Give it a tooltip, and the same help in the status bar."""
-    item.setToolTip(words)
-    item.setStatusTip(words)
+    item.setToolTip(tooltip)
+    item.setStatusTip(tooltip)
 
 
-def button(text: str, words: str, action: Callable[[], object]) -> QPushButton:
+def button(text: str, tooltip: str, action: Callable[[], object]) -> QPushButton:
     result = QPushButton(text)
-    explained(result, words)
+    set_help(result, tooltip)
     result.clicked.connect(lambda: action())
     return result
 
 
-def chooser(items: Iterable[str], words: str) -> QComboBox:
+def combo_box(items: Iterable[str], tooltip: str) -> QComboBox:
     result = QComboBox()
     result.addItems(list(items))
-    explained(result, words)
+    set_help(result, tooltip)
     return result
 
 
@@ -53,7 +53,7 @@ def row(*widgets: QWidget) -> QWidget:
 
 
 @contextmanager
-def reporting(parent: QWidget) -> Iterator[None]:
+def error_dialogs(parent: QWidget) -> Iterator[None]:
     """Bad input within the block becomes a message, and the window carries on."""
     try:
         yield
@@ -72,7 +72,7 @@ def confirmed(parent: QWidget, question: str) -> bool:
     )
 
 
-class Page(QScrollArea):
+class FormTab(QScrollArea):
     """A tab: titled groups of labelled rows."""
 
     def __init__(self) -> None:
@@ -95,12 +95,12 @@ class Page(QScrollArea):
         return form
 
 
-class Dial(QWidget):
+class SliderSpinBox(QWidget):
     """A slider and a number that show one value."""
 
     edited = Signal(float)
 
-    def __init__(self, bounds: tuple[float, float], decimals: int, unit: str, words: str) -> None:
+    def __init__(self, bounds: tuple[float, float], decimals: int, unit: str, tooltip: str) -> None:
         super().__init__()
         self._steps = 10**decimals
         self.slider, self.number = QSlider(Qt.Orientation.Horizontal), QDoubleSpinBox()
@@ -120,7 +120,7 @@ class Dial(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.slider, self.number):
             layout.addWidget(widget)
-            explained(widget, words)
+            set_help(widget, tooltip)
 
     def display(self, value: float) -> None:
         with QSignalBlocker(self.slider), QSignalBlocker(self.number):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QMainWindow, QTabWidget, QWidget
 
 from hand_studio.window.angle_tabs import TABS, AngleTab
 from hand_studio.window.application import application, set_look
-from hand_studio.window.controls import reporting
+from hand_studio.window.controls import error_dialogs
 from hand_studio.window.menus import Menus
 from hand_studio.window.readout import Readout
 from hand_studio.window.record_tab import RecordTab
@@ -25,9 +25,9 @@ class StudioWindow(QMainWindow):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.studio, self.scene = studio, Scene(studio)
-        self.views = [View(self.scene, index) for index in range(len(self.scene.shots))]
+        self.views = [View(self.scene, index) for index in range(len(self.scene.viewports))]
         # Drawing once here turns a lack of OpenGL into one message, before any view is painted.
-        self.scene.renderer.picture(self.views[0].camera(0.1), self.scene.look(0))
+        self.scene.renderer.image(self.views[0].camera(0.1), self.scene.look(0))
         self.view_tab, self.record_tab = ViewTab(self.scene), RecordTab(self.scene)
         self.angle_tabs = {title: AngleTab(studio, groups) for title, groups in TABS.items()}
         self.tabs = QTabWidget()
@@ -99,7 +99,7 @@ class StudioWindow(QMainWindow):
         elapsed, self._then = now - self._then, now
         if self._quitting:
             self.shut()
-        with reporting(self):
+        with error_dialogs(self):
             try:
                 self.studio.advance(elapsed)
             except BaseException:

@@ -11,7 +11,7 @@ from hand_studio.animation import Animation
 from hand_studio.animation_file import write_animation
 from hand_studio.gestures import GESTURES
 from hand_studio.settings import CAMERAS, STYLES
-from hand_studio.window.controls import confirmed, explained, reporting
+from hand_studio.window.controls import confirmed, error_dialogs, set_help
 from hand_studio.window.record_tab import RecordTab
 from hand_studio.window.scene import SWITCHES, Scene
 from hand_studio.window.studio import is_animation
@@ -48,8 +48,8 @@ class Menus:
 
         menu = bar.addMenu("&Hand")
         add(menu, "&Reset hand", "R", "Go back to the rest pose.", studio.reset)
-        words = "Move with the tracked hand or the topic that the studio was started with."
-        follow = self._add_switch(menu, "&Follow", "F", words, studio.follow, lambda: studio.following)
+        tooltip = "Move with the tracked hand or the topic that the studio was started with."
+        follow = self._add_switch(menu, "&Follow", "F", tooltip, studio.follow, lambda: studio.following)
         follow.setEnabled(studio.feed is not None)
         menu.addSeparator()
         for name in GESTURES:
@@ -79,12 +79,14 @@ class Menus:
         scene = self._scene
         cameras, styles = menu.addMenu("&Camera"), menu.addMenu("&Style")
         for number, name in enumerate(CAMERAS):
-            words = f"Show camera {number} in the main view."
-            self._add(cameras, name.capitalize(), str(number), words, partial(scene.adjust, 0, camera=number))
-        for number, name in enumerate(STYLES, 1):
-            words = f"Draw the main view in this style: {name}."
+            tooltip = f"Show camera {number} in the main view."
             self._add(
-                styles, name.capitalize(), f"Ctrl+{number}", words, partial(scene.adjust, 0, style=name)
+                cameras, name.capitalize(), str(number), tooltip, partial(scene.adjust, 0, camera=number)
+            )
+        for number, name in enumerate(STYLES, 1):
+            tooltip = f"Draw the main view in this style: {name}."
+            self._add(
+                styles, name.capitalize(), f"Ctrl+{number}", tooltip, partial(scene.adjust, 0, style=name)
             )
         for name, labels in SWITCHES.items():
             self._add_switch(
@@ -94,10 +96,10 @@ class Menus:
             menu, "&Reset views", "Shift+R", "Put back every view's camera, style and zoom.", scene.reset
         )
 
-    def _add(self, menu: QMenu, text: str, keys: str, words: str, do: Callable[[], object]) -> QAction:
+    def _add(self, menu: QMenu, text: str, keys: str, tooltip: str, do: Callable[[], object]) -> QAction:
         action = menu.addAction(text)
         action.setShortcut(QKeySequence(keys))
-        explained(action, f"{words} ({keys})" if keys else words)
+        set_help(action, f"{tooltip} ({keys})" if keys else tooltip)
         action.triggered.connect(lambda: self._run(do))
         return action
 
@@ -106,17 +108,17 @@ class Menus:
         menu: QMenu,
         text: str,
         keys: str,
-        words: str,
+        tooltip: str,
         turn: Callable[[bool], None],
         on: Callable[[], bool],
     ) -> QAction:
-        action = self._add(menu, text, keys, words, lambda: turn(not on()))
+        action = self._add(menu, text, keys, tooltip, lambda: turn(not on()))
         action.setCheckable(True)
         self._checks[action] = on
         return action
 
     def _run(self, do: Callable[[], object]) -> None:
-        with reporting(self._window):
+        with error_dialogs(self._window):
             do()
 
     def _refresh(self) -> None:

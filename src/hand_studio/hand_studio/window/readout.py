@@ -8,8 +8,8 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from hand_studio.settings import CAMERAS
-from hand_studio.space import CENTRE, SHOWN_UNITS
-from hand_studio.window.controls import explained
+from hand_studio.space import CENTRE, DISPLAY_SCALE
+from hand_studio.window.controls import set_help
 from hand_studio.window.scene import Scene
 from hand_studio.window.view import View
 
@@ -32,13 +32,13 @@ class Readout(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             layout.addWidget(label)
-        explained(self, "The present values, in metres and degrees. They can be selected and copied.")
+        set_help(self, "The present values, in metres and degrees. They can be selected and copied.")
         scene.changed.connect(self._refresh)
         view.resized.connect(self._refresh)
 
     def _refresh(self) -> None:
-        pose, shot, camera = self._scene.studio.pose, self._scene.shots[0], self._view.camera()
-        values = pose.values * SHOWN_UNITS
+        pose, viewport, camera = self._scene.studio.pose, self._scene.viewports[0], self._view.camera()
+        values = pose.values * DISPLAY_SCALE
         fingers = zip(("index", "middle", "ring", "little"), values[11:].reshape(4, 4), strict=True)
         heading = " " * 9 + "".join(f"{word:>7}" for word in ("MCP", "abd.", "PIP", "DIP"))
         self.fingers.setText("\n".join([heading, *(_line(*finger) for finger in fingers)]))
@@ -52,10 +52,10 @@ class Readout(QWidget):
         self.wrist.setText("\n".join(wrist))
         x, y, z = camera.position - CENTRE
         lens = [
-            f"camera {shot.camera}, {CAMERAS[shot.camera]}",
+            f"camera {viewport.camera}, {CAMERAS[viewport.camera]}",
             _line("position", camera.position, 3),
             _line("az., el.", np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])),
             _line("f, cx, cy", camera.matrix[(0, 0, 1), (0, 2, 2)], 0),
-            _line("zoom", [shot.zoom], 2),
+            _line("zoom", [viewport.zoom], 2),
         ]
         self.camera.setText("\n".join(lens))

@@ -22,7 +22,7 @@ from hand_studio.improvisation import Improvisation
 from hand_studio.recording import names
 from hand_studio.recording.recorder import Recorder
 from hand_studio.settings import MAX_FRAMES, RecordSettings
-from hand_studio.window.controls import Page, button, chooser, confirmed, explained, reporting, row
+from hand_studio.window.controls import FormTab, button, combo_box, confirmed, error_dialogs, row, set_help
 from hand_studio.window.scene import Scene
 from pose_core.errors import PoseError
 from pose_core.settings import Description
@@ -39,13 +39,13 @@ def _value_name(field: QWidget) -> str:
 def _field(default: Any, description: Description) -> QWidget:
     """An editor for one setting."""
     if description.choices:
-        field: Any = chooser(description.choices, "")
+        field: Any = combo_box(description.choices, "")
     else:
         field = {bool: QCheckBox, int: QSpinBox, float: QDoubleSpinBox, str: QLineEdit}[type(default)]()
     if description.within:
         field.setRange(*description.within)
     field.setProperty(_value_name(field), default)
-    explained(field, description.help)
+    set_help(field, description.help)
     return field
 
 
@@ -58,12 +58,12 @@ class RecordTab(QWidget):
         self._timer.timeout.connect(self._step)
 
         self.base, self.frames = QLineEdit(str(Path("recordings", "hand"))), QSpinBox()
-        self.motion = chooser(MOTIONS, "What the hand does while it is filmed.")
-        explained(self.base, "A folder, and the start of every file's name.")
-        explained(self.frames, "How many frames. Automatic is the whole time line, or 90 of random gestures.")
+        self.motion = combo_box(MOTIONS, "What the hand does while it is filmed.")
+        set_help(self.base, "A folder, and the start of every file's name.")
+        set_help(self.frames, "How many frames. Automatic is the whole time line, or 90 of random gestures.")
         self.frames.setRange(0, MAX_FRAMES)
         self.frames.setSpecialValueText("automatic")
-        self._page = Page()
+        self._page = FormTab()
         form = self._page.group("Recording")
         form.addRow("Files", row(self.base, button("Browse…", "Choose the folder.", self._browse)))
         form.addRow("Motion", self.motion)
@@ -88,14 +88,16 @@ class RecordTab(QWidget):
     def record(self) -> None:
         if self.recorder:
             return
-        with reporting(self):
+        with error_dialogs(self):
             values = {name: field.property(_value_name(field)) for name, field in self.fields.items()}
             settings, base = RecordSettings(**values), names.checked_base(self.base.text())
             motion, earlier = self._motion(settings.seed, base), names.existing(base)
             if earlier and not confirmed(self, f"Replace the recording {base} and its {len(earlier)} files?"):
                 return
             settings = replace(settings, overwrite=bool(earlier))
-            self.recorder = Recorder(base, motion, settings, self.frames.value() or None, self._scene.bearing)
+            self.recorder = Recorder(
+                base, motion, settings, self.frames.value() or None, self._scene.orbit_angles
+            )
             self.progress.setRange(0, self.recorder.frames)
             self._timer.start()
             self._refresh()
@@ -105,7 +107,7 @@ class RecordTab(QWidget):
         self._timer.stop()
         self._refresh()
         if recorder:
-            with reporting(self):
+            with error_dialogs(self):
                 recorder.close()
             self.outcome.setText(recorder.summary())
 
@@ -123,7 +125,7 @@ class RecordTab(QWidget):
 
     def _step(self) -> None:
         more = False
-        with reporting(self):
+        with error_dialogs(self):
             if self.recorder:
                 more = self.recorder.step()
                 self.progress.setValue(self.recorder.drawn)
@@ -136,7 +138,7 @@ class RecordTab(QWidget):
             self.base.setText(str(Path(folder, base.name or "hand")))
 
     def _play_back(self) -> None:
-        with reporting(self):
+        with error_dialogs(self):
             self._studio.open(names.checked_base(self.base.text()))
 
     def _refresh(self) -> None:

@@ -13,7 +13,7 @@ from hand_studio.window.studio import Studio
 
 
 @dataclass(frozen=True)
-class Shot:
+class Viewport:
     """What one view shows."""
 
     camera: int
@@ -28,7 +28,7 @@ SWITCHES = {
     "dark": ("&Dark look", "D", "Switch between the dark and the light look."),
 }
 """Each one's label, shortcut and help."""
-_SHOTS = (Shot(ORBIT), Shot(0), Shot(1), Shot(4), Shot(5))
+_VIEWPORTS = (Viewport(ORBIT), Viewport(0), Viewport(1), Viewport(4), Viewport(5))
 
 
 class Scene(QObject):
@@ -43,29 +43,29 @@ class Scene(QObject):
         self.reset()
 
     def reset(self) -> None:
-        self.shots, self.bearing = list(_SHOTS), FRONT
+        self.viewports, self.orbit_angles = list(_VIEWPORTS), FRONT
         self.changed.emit()
 
     def look(self, view: int) -> Look:
         on = self.switches
         background = BACKGROUNDS["dark" if on["dark"] else "light"]
-        return Look(self.shots[view].style, on["parts"], lit=on["lit"], background=background)
+        return Look(self.viewports[view].style, on["parts"], lit=on["lit"], background=background)
 
     def switch(self, name: str, on: bool) -> None:
         self.switches[name] = on
         self.changed.emit()
 
     def adjust(self, view: int, **changes: Any) -> None:
-        self.shots[view] = replace(self.shots[view], **changes)
+        self.viewports[view] = replace(self.viewports[view], **changes)
         self.changed.emit()
 
     def promote(self, view: int) -> None:
         """Exchange a small view with the main one."""
-        self.shots[0], self.shots[view] = self.shots[view], self.shots[0]
+        self.viewports[0], self.viewports[view] = self.viewports[view], self.viewports[0]
         self.changed.emit()
 
     def orbit(self, azimuth: float, elevation: float) -> None:
-        self.bearing = self.bearing.turned(azimuth, elevation)
+        self.orbit_angles = self.orbit_angles.turned(azimuth, elevation)
         self.changed.emit()
 
     def _pose(self) -> None:

@@ -11,7 +11,7 @@ from hand_studio.animation_file import read_animation, write_animation
 from hand_studio.gestures import GESTURES
 from hand_studio.recording.replay import Replay
 from hand_studio.settings import HandSettings
-from hand_studio.space import BOUNDS, SHOWN_UNITS, rest_pose
+from hand_studio.space import BOUNDS, DISPLAY_SCALE, rest_pose
 from hand_studio.window import Feed
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
@@ -135,7 +135,7 @@ class Studio(QObject):
         return Animation(self.hand, (Keyframe(0.0, self.pose.values),))
 
     def _show(self, pose: HandPose) -> None:
-        values = pose.values.clip(*np.transpose(list(BOUNDS.values())) / SHOWN_UNITS)
+        values = pose.values.clip(*np.transpose(list(BOUNDS.values())) / DISPLAY_SCALE)
         self.pose = self.model.limit(replace(rest_pose(self.hand), values=values))
         self.moved.emit()
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QToolButton, QWidget
 
 from hand_studio.animation import MAX_SECONDS
 from hand_studio.window.application import ACCENT
-from hand_studio.window.controls import explained
+from hand_studio.window.controls import set_help
 from hand_studio.window.studio import Studio
 
 _MARGIN, _SNAP = 10, 7
@@ -19,7 +19,7 @@ class Ruler(QWidget):
         super().__init__()
         self._studio = studio
         self.setMinimumSize(120, 38)
-        explained(self, "Drag to move in time. A diamond is a keyframe.")
+        set_help(self, "Drag to move in time. A diamond is a keyframe.")
         studio.changed.connect(self.update)
 
     def column(self, time: float) -> float:
@@ -45,9 +45,11 @@ class Ruler(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         x = event.position().x()
-        share = min(max((x - _MARGIN) / (self.width() - 2 * _MARGIN), 0), 1)
+        fraction = min(max((x - _MARGIN) / (self.width() - 2 * _MARGIN), 0), 1)
         near = (time for time in self._keyframe_times() if abs(self.column(time) - x) < _SNAP)
-        time = min(near, key=lambda time: abs(self.column(time) - x), default=round(share * self._span(), 2))
+        time = min(
+            near, key=lambda time: abs(self.column(time) - x), default=round(fraction * self._span(), 2)
+        )
         self._studio.play(False)
         self._studio.seek(time)
 
@@ -77,7 +79,7 @@ class Timeline(QWidget):
         self.time.setSuffix(" s")
         self.time.setKeyboardTracking(False)
         self.time.valueChanged.connect(studio.seek)
-        explained(self.time, "The present time, at which a new keyframe goes.")
+        set_help(self.time, "The present time, at which a new keyframe goes.")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for action in actions:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QWidget
 
 from hand_studio.drawing.renderer import DEPTH_STEP
-from hand_studio.recording.visibility import in_picture, projected
+from hand_studio.recording.visibility import in_image, project_points
 from hand_studio.settings import CAMERAS, ORBIT, ZOOMS
 from hand_studio.space import studio_camera
 from hand_studio.window.application import ACCENT
@@ -38,22 +38,22 @@ class View(QWidget):
         scene.changed.connect(self.update)
 
     def camera(self, scale: float = 1.0) -> Camera:
-        shot, size = (
-            self._scene.shots[self._index],
+        viewport, size = (
+            self._scene.viewports[self._index],
             (round(scale * self.width()), round(scale * self.height())),
         )
-        return studio_camera(shot.camera, size, shot.zoom, self._scene.bearing)
+        return studio_camera(viewport.camera, size, viewport.zoom, self._scene.orbit_angles)
 
     def tips(self) -> Floats:
         """(5, 2) where the fingertips are in the widget, whose pixel centres lie at halves."""
         return self.camera().project(self._scene.posed.keypoints[list(TIPS)]) + 0.5
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scene, shot = self._scene, self._scene.shots[self._index]
+        scene, viewport = self._scene, self._scene.viewports[self._index]
         look, camera = scene.look(self._index), self.camera(self.devicePixelRatioF())
-        wanted = scene.posed, shot, look, camera.size, shot.camera == ORBIT and scene.bearing
+        wanted = scene.posed, viewport, look, camera.size, viewport.camera == ORBIT and scene.orbit_angles
         if wanted != self._drawn:
-            self._drawn, self._pixels = wanted, scene.renderer.picture(camera, look)
+            self._drawn, self._pixels = wanted, scene.renderer.image(camera, look)
         image = QImage(self._pixels.data, *camera.size, 3 * camera.size[0], QImage.Format.Format_RGB888)
         with QPainter(self) as painter:
             painter.drawImage(self.rect(), image)
@@ -62,7 +62,7 @@ class View(QWidget):
                 self._draw_handles(painter)
                 if scene.switches["numbers"]:
                     self._draw_numbers(painter)
-            title = f" {shot.camera}  {CAMERAS[shot.camera]} "
+            title = f" {viewport.camera}  {CAMERAS[viewport.camera]} "
             box = painter.boundingRect(self.rect().adjusted(4, 0, 0, -4), Qt.AlignmentFlag.AlignBottom, title)
             painter.fillRect(box, QColor(*look.background, 210))
             painter.setPen(self.palette().text().color())
@@ -75,7 +75,7 @@ class View(QWidget):
         self._pointer, self._tip = event.position(), self._tip_at(event.position())
         if self._tip is not None:
             # The tip moves in the plane that faces the camera, and keeps its offset from the pointer.
-            self._start = projected(self._scene.posed.keypoints[[self._tip]], self.camera())[:, 0]
+            self._start = project_points(self._scene.posed.keypoints[[self._tip]], self.camera())[:, 0]
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not event.buttons():
@@ -87,7 +87,7 @@ class View(QWidget):
             camera, (column, row, depth) = self.camera(), self._start
             ray = np.linalg.solve(camera.matrix, (column + moved.x(), row + moved.y(), 1))
             self._scene.studio.drag(self._tip, camera.position + camera.rotation @ ray * depth)
-        elif self._scene.shots[self._index].camera == ORBIT:
+        elif self._scene.viewports[self._index].camera == ORBIT:
             self._pointer = event.position()
             self._scene.orbit(-4 * moved.x() / self.height(), 4 * moved.y() / self.height())
 
@@ -96,7 +96,7 @@ class View(QWidget):
         self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        zoom = self._scene.shots[self._index].zoom * 1.12 ** (event.angleDelta().y() / 120)
+        zoom = self._scene.viewports[self._index].zoom * 1.12 ** (event.angleDelta().y() / 120)
         self._scene.adjust(self._index, zoom=min(max(zoom, ZOOMS[0]), ZOOMS[1]))
 
     def _tip_at(self, point: QPointF) -> int | None:
@@ -112,8 +112,8 @@ class View(QWidget):
     def _draw_numbers(self, painter: QPainter) -> None:
         """Of the vertices in sight, as many as have room."""
         scene, camera = self._scene, self.camera()
-        points = projected(scene.posed.vertices, camera)
-        inside = np.flatnonzero(in_picture(points[:2], camera))
+        points = project_points(scene.posed.vertices, camera)
+        inside = np.flatnonzero(in_image(points[:2], camera))
         columns, rows = np.rint(points[:2, inside]).astype(int)
         depth = scene.renderer.labels(camera, scene.look(0)).depth[rows, columns] * DEPTH_STEP
         font = painter.font()

@@ -9,25 +9,25 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QGridLayout
 
 from hand_studio.gestures import GESTURES
 from hand_studio.settings import CAMERAS, HAND_SIZES, STYLES, ZOOMS, HandSettings
-from hand_studio.window.controls import Dial, Page, button, chooser, explained, row
+from hand_studio.window.controls import FormTab, SliderSpinBox, button, combo_box, row, set_help
 from hand_studio.window.scene import SWITCHES, Scene
 from pose_core.humanoid import SIDES
 
 
-class ViewTab(Page):
+class ViewTab(FormTab):
     def __init__(self, scene: Scene) -> None:
         super().__init__()
         self._scene, self._studio = scene, scene.studio
         self._add_hand()
         form = self.group("Camera, style and zoom")
-        self.shots = [self._shot_controls(view) for view in range(len(scene.shots))]
-        for title, controls in zip(("Main", "Top", "Second", "Third", "Bottom"), self.shots, strict=True):
+        self.viewports = [self._viewport_controls(view) for view in range(len(scene.viewports))]
+        for title, controls in zip(("Main", "Top", "Second", "Third", "Bottom"), self.viewports, strict=True):
             form.addRow(title, row(*controls))
         grid = QGridLayout()
         self.group("Look").addRow(grid)
         self.switches = {name: QCheckBox(text.replace("&", "")) for name, (text, _, _) in SWITCHES.items()}
         for place, (name, box) in enumerate(self.switches.items()):
-            explained(box, SWITCHES[name][2])
+            set_help(box, SWITCHES[name][2])
             box.clicked.connect(lambda on, name=name: scene.switch(name, on))
             grid.addWidget(box, *divmod(place, 2))
         grid = QGridLayout()
@@ -42,10 +42,10 @@ class ViewTab(Page):
         self._refresh()
 
     def _add_hand(self) -> None:
-        words = {name: description.help for name, _, description in HandSettings.describe()}
-        self.side, self.coupling = chooser(SIDES, words["side"]), QCheckBox("PIP-DIP coupling")
-        self.hand_size = Dial(HAND_SIZES, 2, "", words["hand_size"])
-        explained(self.coupling, words["coupling"])
+        tooltip = {name: description.help for name, _, description in HandSettings.describe()}
+        self.side, self.coupling = combo_box(SIDES, tooltip["side"]), QCheckBox("PIP-DIP coupling")
+        self.hand_size = SliderSpinBox(HAND_SIZES, 2, "", tooltip["hand_size"])
+        set_help(self.coupling, tooltip["coupling"])
         self.side.textActivated.connect(lambda side: self._change_hand(side=side))
         self.hand_size.edited.connect(lambda size: self._change_hand(hand_size=size))
         self.coupling.clicked.connect(lambda on: self._change_hand(coupling=on))
@@ -56,10 +56,10 @@ class ViewTab(Page):
     def _change_hand(self, **changes: Any) -> None:
         self._studio.set_hand(replace(self._studio.hand, **changes))
 
-    def _shot_controls(self, view: int) -> tuple[QComboBox, QComboBox, QDoubleSpinBox]:
-        camera = chooser((f"{number} {name}" for number, name in enumerate(CAMERAS)), "This view's camera.")
-        style, zoom = chooser(STYLES, "How this view draws the hand."), QDoubleSpinBox()
-        explained(zoom, "This view's zoom. The wheel changes it too.")
+    def _viewport_controls(self, view: int) -> tuple[QComboBox, QComboBox, QDoubleSpinBox]:
+        camera = combo_box((f"{number} {name}" for number, name in enumerate(CAMERAS)), "This view's camera.")
+        style, zoom = combo_box(STYLES, "How this view draws the hand."), QDoubleSpinBox()
+        set_help(zoom, "This view's zoom. The wheel changes it too.")
         zoom.setRange(*ZOOMS)
         zoom.setSingleStep(0.1)
         zoom.setKeyboardTracking(False)
@@ -75,9 +75,9 @@ class ViewTab(Page):
         self.coupling.setChecked(hand.coupling)
         for name, box in self.switches.items():
             box.setChecked(self._scene.switches[name])
-        for shot, (camera, style, zoom) in zip(self._scene.shots, self.shots, strict=True):
-            camera.setCurrentIndex(shot.camera)
-            style.setCurrentText(shot.style)
-            if abs(zoom.value() - shot.zoom) > 0.004:
+        for viewport, (camera, style, zoom) in zip(self._scene.viewports, self.viewports, strict=True):
+            camera.setCurrentIndex(viewport.camera)
+            style.setCurrentText(viewport.style)
+            if abs(zoom.value() - viewport.zoom) > 0.004:
                 with QSignalBlocker(zoom):
-                    zoom.setValue(shot.zoom)
+                    zoom.setValue(viewport.zoom)
