@@ -21,7 +21,7 @@ _WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
 
 
 def overlooked(graph: Graph, arguments: Mapping[str, str], typed: Collection[str] = ()) -> Iterator[str]:
-    """A warning for each near miss of a node or a parameter, and each value that the launch's own replaces.
+    """Yields a warning for each misspelt node or parameter, and each value that the launch overrides.
 
     `arguments` are all that the launch has, as text. The file may serve other nodes too.
     """

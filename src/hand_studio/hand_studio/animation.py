@@ -1,4 +1,4 @@
-"""Keyframes, and the motion through them. A pose is an animation of one keyframe."""
+"""Keyframe animation with eased interpolation. A still pose is an animation of one keyframe."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class Motion(Protocol):
 
 
 def interpolate(start: Floats, end: Floats, fraction: float) -> Floats:
-    """Part of the way, starting and stopping gently. Between two allowed poses, every pose is allowed."""
+    """Interpolates with ease-in and ease-out. Between two allowed poses, every pose is allowed."""
     return start + gently(min(max(fraction, 0.0), 1.0)) * (end - start)
 
 
@@ -58,15 +58,13 @@ class Animation:
         if not self.keyframes:
             return rest
         passed = bisect_right(self.keyframes, time, key=lambda keyframe: keyframe.time)
-        before, after = (
-            self.keyframes[max(passed - 1, 0)],
-            self.keyframes[min(passed, len(self.keyframes) - 1)],
-        )
+        before = self.keyframes[max(passed - 1, 0)]
+        after = self.keyframes[min(passed, len(self.keyframes) - 1)]
         fraction = (time - before.time) / (after.time - before.time or 1)
         return replace(rest, values=interpolate(before.values, after.values, fraction))
 
     def with_keyframe(self, keyframe: Keyframe) -> "Animation":
-        """It takes the place of one at the same time."""
+        """Adds a keyframe, which replaces any that has the same time."""
         keyframes = sorted([*self.without(keyframe.time).keyframes, keyframe], key=lambda each: each.time)
         return replace(self, keyframes=tuple(keyframes))
 
@@ -74,10 +72,9 @@ class Animation:
         return replace(self, keyframes=tuple(each for each in self.keyframes if abs(each.time - time) > 1e-6))
 
     def for_hand(self, hand: HandSettings) -> "Animation":
-        """The same motion for another hand, within its limits."""
+        """Returns the same motion for another hand, clamped to that hand's joint limits."""
         model, rest = HandModel(hand.side, hand.coupling), rest_pose(hand)
-        poses = (model.limit(replace(rest, values=keyframe.values)) for keyframe in self.keyframes)
-        times = (keyframe.time for keyframe in self.keyframes)
-        return Animation(
-            hand, tuple(Keyframe(time, pose.values) for time, pose in zip(times, poses, strict=True))
+        limited = (
+            Keyframe(k.time, model.limit(replace(rest, values=k.values)).values) for k in self.keyframes
         )
+        return Animation(hand, tuple(limited))

@@ -72,8 +72,8 @@ def read_animation(path: Path) -> Animation:
 
 
 def _changed(pose: HandPose, table: Table, model: HandModel, coupled: bool) -> HandPose:
-    """The pose with a keyframe's gesture, and then its single values."""
-    pose = pose.with_values(GESTURES.get(table.choice("gesture", tuple(GESTURES), ""), {}))
+    """Applies a keyframe's gesture to the pose, then its single values, and then the joint limits."""
+    pose = pose.with_values(GESTURES.get(table.choice("gesture", GESTURES, ""), {}))
     given = {
         name: table.within(name, *BOUNDS[name], "degrees" if name in RANGES else "metres") / unit
         for name, unit in zip(FREEDOMS, DISPLAY_SCALE, strict=True)
@@ -90,10 +90,6 @@ def _changed(pose: HandPose, table: Table, model: HandModel, coupled: bool) -> H
                 name, f"{value:.1f}, {DIP_SHARE:.2f} of the PIP angle, unless you set coupling = false"
             )
         if abs(error) > _NOTICED and not follows:
-            log.warning(
-                "%s: %s is held to %.1f, since that joint cannot go so far both ways.",
-                table.where,
-                name,
-                value,
-            )
+            reason = "that joint cannot go so far both ways"
+            log.warning("%s: %s is held to %.1f, since %s.", table.where, name, value, reason)
     return allowed

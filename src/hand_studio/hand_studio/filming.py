@@ -1,4 +1,4 @@
-"""Films a hand whose true pose is known through any camera, for tests and benchmarks of hand trackers."""
+"""A virtual camera that renders a hand in a known pose, for tests and benchmarks of hand trackers."""
 
 from avatar_viz.virtual_camera import FLAWLESS, Flaws, Optics
 from hand_studio.drawing.look import PLAIN, Look
@@ -9,7 +9,7 @@ from pose_core.hand_pose import HandPose
 
 
 class HandCamera:
-    """It belongs to the thread that first films with it, until that thread closes it."""
+    """Use it from one thread only, which must also close it."""
 
     def __init__(self, camera: Camera, look: Look = PLAIN, flaws: Flaws = FLAWLESS) -> None:
         self.camera, self._look = camera, look

@@ -1,7 +1,7 @@
-"""The hand's one skin, and how its 17 parts move it.
+"""Linear blend skinning of the hand's mesh on its 17 parts.
 
-Blending two bones pinches a bent joint. So each joint has a ring of its own that turns by half its angle,
-and the skin blends from bone to ring to bone.
+A blend of two bones loses volume at a bent joint. So each joint has a helper joint that turns by half its
+angle, and the skin blends from bone to helper to bone.
 """
 
 from dataclasses import replace
@@ -54,13 +54,12 @@ class Skin:
             (weights[..., None] * points[:, None]).reshape(len(points), -1).astype(np.float32)
         )
         flat = HandPose.relaxed(side)
-        pivots = HandModel(side, coupled=False).frames(replace(flat, values=0 * flat.values))[
-            PART_LINKS, :3, 3
-        ]
+        frames = HandModel(side, coupled=False).frames(replace(flat, values=0 * flat.values))
+        pivots = frames[PART_LINKS, :3, 3]
         self._pivots = np.concatenate([pivots, pivots[1:]])
 
     def transforms(self, frames: Floats, size: float) -> Floats:
-        """(`TRANSFORMS`, 4, 4) world from mesh, given `HandModel.frames`."""
+        """The skinning matrices world_from_mesh (`TRANSFORMS`, 4, 4), from `HandModel.frames`."""
         parts = frames[PART_LINKS]
         transforms = np.concatenate([parts, parts[1:]])
         left, _, right = np.linalg.svd(parts[1:, :3, :3] + parts[_PARENTS, :3, :3])
@@ -70,7 +69,7 @@ class Skin:
         return transforms
 
     def vertices(self, transforms: Floats) -> Floats:
-        """(v, 3) in the world, just where the shader puts them."""
+        """The skinned vertices (v, 3) in the world, in metres. The shader computes the same ones."""
         return self._weighted_points @ transforms[:, :3].swapaxes(1, 2).reshape(-1, 3).astype(np.float32)
 
 
@@ -80,7 +79,7 @@ def skin_of(side: str) -> Skin:
 
 
 def _with_helper_joints(weights: Floats) -> Floats:
-    """From the parts' weights (v, 17): what two neighbours share goes to the ring between them."""
+    """Moves the weight (v, 17) that two neighbouring parts share to the helper joint between them."""
     weights = np.pad(weights, ((0, 0), (0, len(_PARENTS))))
     for helper, parent in reversed(list(enumerate(_PARENTS))):
         shared = np.minimum(weights[:, parent], weights[:, helper + 1])

@@ -9,14 +9,15 @@ from hand_studio.settings import CAMERAS, ORBIT, HandSettings
 from pose_core.cameras.camera import Camera, look_at
 from pose_core.hand import RANGES
 from pose_core.hand_pose import HandPose
+from pose_core.values import checked
 
 CENTRE = np.array([0.0, 0.0, 0.085])
 HALF_EDGE = 0.35
 DISTANCE = HALF_EDGE * 3**0.5
 SPAN = 0.31
-"""Metres that a picture's shorter side covers at the centre, with no zoom."""
+"""Metres that an image's shorter side covers at the centre, with no zoom."""
 BOUNDS = dict.fromkeys("xyz", (-0.25, 0.25)) | RANGES
-"""Of each of the 27 values, in the units that people read: metres and degrees."""
+"""The range of each of a pose's 27 values, in display units: metres and degrees."""
 DISPLAY_SCALE = np.array([180 / np.pi if name in RANGES else 1 for name in BOUNDS])
 """(27,) factors from a pose's values to those units."""
 
@@ -45,19 +46,17 @@ FRONT = OrbitAngles()
 def studio_camera(
     number: int, size: tuple[int, int], zoom: float = 1.0, orbit_angles: OrbitAngles = FRONT
 ) -> Camera:
-    """One of `CAMERAS`. Left and right are as seen from the front."""
+    """Returns the pinhole camera `CAMERAS[number]`. Left and right are as seen from the front."""
+    number = checked("The camera's number", number, int, within=(0, len(CAMERAS) - 1))
     if number == ORBIT:
-        level = math.cos(orbit_angles.elevation)
-        away = (
-            level * math.cos(orbit_angles.azimuth),
-            level * math.sin(orbit_angles.azimuth),
-            math.sin(orbit_angles.elevation),
+        azimuth, elevation = orbit_angles.azimuth, orbit_angles.elevation
+        level = math.cos(elevation)
+        offset = DISTANCE * np.array(
+            [level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)]
         )
-        offset = DISTANCE * np.array(away)
     else:
-        offset = HALF_EDGE * np.array(
-            [1 if end in CAMERAS[number] else -1 for end in ("front", "right", "upper")]
-        )
+        signs = [1 if end in CAMERAS[number] else -1 for end in ("front", "right", "upper")]
+        offset = HALF_EDGE * np.array(signs)
     diagonal_fov = 2 * math.atan(SPAN / zoom / DISTANCE / 2 * math.hypot(*size) / min(size))
     lens = Camera.ideal(f"{number:03}", size, diagonal_fov)
     return replace(lens, world_from_camera=look_at(CENTRE + offset, CENTRE))

@@ -39,7 +39,7 @@ class Rig:
     has_floor: bool = True
     """Whether z = 0 is the floor. If not, Z is only roughly up."""
     mirrored: tuple[str, ...] = ()
-    """Cameras whose pictures come mirrored. Their `Camera` describes the picture flipped back."""
+    """Cameras whose images come mirrored. Their `Camera` describes the image flipped back."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.cameras) <= MAX_CAMERAS:
@@ -50,7 +50,7 @@ class Rig:
         return tuple(camera.name for camera in self.cameras)
 
     def paired(self, names: Sequence[str]) -> "Rig":
-        """The rig of just these videos or streams, in their order and under their names."""
+        """Returns the rig of just these videos or streams, in their order and under their names."""
         pairs = pair_names(names, self.names)
         if lacking := [name for name in names if name not in pairs]:
             raise PoseError(
@@ -61,19 +61,19 @@ class Rig:
         return replace(self, cameras=cameras, mirrored=tuple(n for n in names if pairs[n] in self.mirrored))
 
     def updated(self, camera: Camera) -> "Rig":
-        """The same rig with that camera in place of the one it pairs with, whose name it takes."""
+        """Returns the rig with `camera` in place of the camera that it pairs with, whose name it takes."""
         name = pair_names([camera.name], self.names)[camera.name]
         return replace(
             self, cameras=tuple(replace(camera, name=name) if c.name == name else c for c in self.cameras)
         )
 
     def camera(self, name: str, size: tuple[int, int]) -> Camera:
-        """The camera of that name, for pictures of that size."""
+        """Returns the named camera, with its intrinsics scaled to images of `size` pixels."""
         return fitted_to(self.paired([name]).cameras[0], size)
 
 
 def read_rig(path: Path) -> Rig:
-    """A rig that POSE, Anipose, Pose2Sim, FreeMoCap or Caliscope wrote, in metres and with Z up."""
+    """Reads a rig of POSE, Anipose, Pose2Sim, FreeMoCap or Caliscope. The result is in metres, with Z up."""
     document = Table(str(path), read_toml(path, "rig file"))
     if document.table("metadata").number("pose_format", FORMAT) > FORMAT:
         raise PoseError(f"{path} was written by a newer POSE. Upgrade POSE, or calibrate again.")
@@ -119,13 +119,13 @@ def write_rig(rig: Rig, path: Path) -> Path | None:
 
 
 def _as_toml(document: dict[str, Any]) -> str:
-    """With each array on one line, where tomli_w gives each number its own."""
+    """Writes each array on one line. tomli_w alone would give each number a line of its own."""
     text = re.sub(r",\n *\]", "]", tomli_w.dumps(document))
     return re.sub(r",\n +", ", ", re.sub(r"\[\n +", "[", text))
 
 
 def _metadata(document: Table, cameras: Iterable[Table]) -> Table:
-    """A line that somebody adds at a file's start or end falls outside the table that they meant."""
+    """Collects the world's keys from all tables, since users add lines at a file's start or end."""
     document.check_spelling("metadata")
     metadata = document.table("metadata")
     for table in (document, metadata):
@@ -141,8 +141,8 @@ def _metadata(document: Table, cameras: Iterable[Table]) -> Table:
 
 
 def _in_metres(cameras: Sequence[Camera], metadata: Table) -> tuple[Camera, ...]:
-    """Anipose and FreeMoCap use the unit that the board was measured in, and do not say which."""
-    units = metadata.choice("units", tuple(METRES_PER), "")
+    """Scales the positions to metres. Anipose and FreeMoCap use the board's unit, and do not name it."""
+    units = metadata.choice("units", METRES_PER, "")
     if not units:
         distances = [np.linalg.norm(a.position - b.position) for a, b in combinations(cameras, 2)]
         span = max(distances, default=np.linalg.norm(cameras[0].position))

@@ -1,1 +1,1 @@
-"""Pictures of the hand, drawn off screen."""
+"""Images of the hand, drawn off screen."""

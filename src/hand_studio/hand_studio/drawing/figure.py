@@ -66,7 +66,7 @@ class HandFigure:
         self._transforms[:_IDENTITY], self._size = transforms, size
 
     def image(self, look: Look, line_width: float) -> p3d.NodePath:
-        """The hand as it looks. Its scene must give `to_light`."""
+        """Returns the node for a colour image. The caller must set its shader input `to_light`."""
         root = self._root("hand")
         root.set_texture(self._textures[look.parts])
         root.set_shader_inputs(tint=p3d.LVector3f(*look.tint), lit=float(look.lit), ink=p3d.LVector4f(0))
@@ -89,7 +89,7 @@ class HandFigure:
         return root
 
     def labels(self, look: Look) -> p3d.NodePath:
-        """The solid hand, drawn as depths and parts."""
+        """Returns the node for a depth image and a part mask."""
         root = self._root("labels")
         (self._cubes(True) if look.style == "voxels" else self._nodes[True]).copy_to(root)
         return root

@@ -1,4 +1,4 @@
-"""How a picture looks, apart from the hand's pose and the camera."""
+"""The appearance of a rendered image: style, skin colour, light and background."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ PLAIN = Look()
 
 
 def backdrop(background: tuple[int, int, int], clutter: int | None, size: tuple[int, int]) -> Bytes:
-    """RGB (height, width, 3): one colour, or soft patches with sharp shapes among them."""
+    """Returns an RGB background (height, width, 3): one colour, or random patches and rectangles."""
     if clutter is None:
         return cv2.resize(np.array([[background]], np.uint8), size)
     random = np.random.default_rng(clutter)

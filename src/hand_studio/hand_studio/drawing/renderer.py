@@ -1,4 +1,4 @@
-"""Draws a posed hand through any pinhole camera: its picture, and each pixel's part and depth."""
+"""Off-screen rendering of the hand through a pinhole camera: colour, part mask and depth."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -19,7 +19,7 @@ from pose_core.humanoid import SIDES
 DEPTH_STEP = 1e-4
 """Metres."""
 SMOOTH_UP_TO = 1280 * 960
-"""Pictures of up to this many pixels are drawn twice as large and shrunk, which smooths their edges."""
+"""Images of up to this many pixels are supersampled: drawn twice as large, and then shrunk."""
 _CANVAS_STEP = 64
 _CANVASES = 6
 _TO_LIGHT = np.array([-0.4, -0.5, -0.77])  # in the camera's axes
@@ -114,7 +114,7 @@ class Renderer:
         return canvas.pixels()[-height:, :width]
 
     def _take_canvas(self, size: tuple[int, int]) -> tuple[Canvas, p3d.NodePath]:
-        """Taken out and put back, the canvases stay in the order of their last use."""
+        """A least-recently-used cache. The caller puts the canvas back, which makes it the newest."""
         if size in self._canvases:
             return self._canvases.pop(size)
         if len(self._canvases) >= _CANVASES:

@@ -1,4 +1,4 @@
-"""The hand's skin as cubes on a grid that is fixed in the world."""
+"""Surface voxelisation of the hand's mesh, on a grid that is fixed in the world."""
 
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ _KEY = np.array([1 << 40, 1 << 20, 1])
 
 class Voxels:
     def __init__(self, mesh: Mesh) -> None:
-        """Scatters points over the triangles, so densely that no cell that they cross stays empty."""
+        """Samples points on the triangles, so densely that every cell which a triangle crosses gets one."""
         a, b, c = mesh.positions[mesh.triangles.T]
         areas = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
         self._mesh = mesh
@@ -32,7 +32,7 @@ class Voxels:
         self._uvs = self._sampled(mesh.uvs)
 
     def mesh(self, vertices: Floats, size: float, joint: int) -> Mesh:
-        """The cubes' outer faces, for the mesh's `vertices` (v, 3) in the world, all hung on one joint."""
+        """The cubes' outer faces, for the mesh's `vertices` (v, 3) in the world, all bound to one joint."""
         cells = np.rint(self._sampled(vertices) / (EDGE * size)).astype(np.int64)
         keys, first = np.unique(cells @ _KEY, return_index=True)
         cubes, faces = np.nonzero(~np.isin(keys[:, None] + _NORMALS.astype(np.int64) @ _KEY, keys))

@@ -1,4 +1,4 @@
-"""A COCO keypoints file that grows frame by frame, in flat memory, and can be finished on a full disk."""
+"""Writes a COCO keypoints file frame by frame, in constant memory. It can be finished on a full disk."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -29,7 +29,7 @@ _MIDDLE, _END = b'\n], "images": [', b"\n]}\n"
 
 
 def annotation(camera: Camera, posed: PosedHand, keypoints: Floats, vertices: Floats, box: Floats) -> Entry:
-    """From the `project_points` points, and the hand's box (2, 2) in pixels."""
+    """Builds one image's entry from the results of `project_points`, and the hand's box (2, 2) in pixels."""
     inside = in_image(keypoints[:2], camera)
     flags = inside * (1 + unoccluded(posed, keypoints, vertices))
     pixels = (keypoints[:2] * inside).T.round(3).tolist()
@@ -53,7 +53,7 @@ class CocoWriter:
     """Annotations are written as they come. Blanks after them keep the room that the list of images needs."""
 
     def __init__(self, path: Path, image: Callable[[int], Entry]) -> None:
-        """`image` describes the picture of each number, counted from zero."""
+        """`image` describes the image of each number, counted from zero."""
         self._path, self._image = path, image
         head = _HEAD.removesuffix("]}").encode()
         path.write_bytes(head + b" " * len(_MIDDLE + _END))
@@ -83,6 +83,5 @@ class CocoWriter:
 
 
 def _line(number: int, entry: Entry) -> bytes:
-    return (b",\n" if number else b"\n") + json.dumps(
-        {"id": number + 1} | entry, separators=(",", ":")
-    ).encode()
+    text = json.dumps({"id": number + 1} | entry, separators=(",", ":"))
+    return (b",\n" if number else b"\n") + text.encode()

@@ -1,4 +1,4 @@
-"""The files of one picture, as bytes. docs/studio.md gives their layouts."""
+"""The files of one image, as bytes. docs/studio.md gives their layouts."""
 
 import struct
 from pathlib import Path
@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from hand_studio.drawing.renderer import PosedHand
-from hand_studio.settings import HandSettings
+from hand_studio.settings import HAND_SIZES, HandSettings
 from hand_studio.space import DISPLAY_SCALE
 from pose_core.arrays import Bytes, Floats
 from pose_core.cameras.camera import Camera
-from pose_core.errors import PoseError
 from pose_core.hand import FREEDOMS
 from pose_core.hand_pose import HandPose
+from pose_core.humanoid import SIDES
 from pose_core.io.tables import Table
 from pose_core.io.text_files import read_text
 
@@ -55,8 +55,5 @@ def read_angles(path: Path) -> tuple[HandSettings, float, Floats]:
     rows = [line.lstrip("# ").split() for line in read_text(path, "angle file").splitlines()]
     table = Table(str(path), {row[0]: " ".join(row[1:]) for row in rows if row})
     values = np.array([table.number(name) for name in FREEDOMS]) / DISPLAY_SCALE
-    size, time = table.number("hand_size"), table.number("time")
-    try:
-        return HandSettings(table.values.get("side", ""), size, coupling=False), time, values
-    except PoseError as error:
-        raise PoseError(f"{path}: {error}") from None
+    side, size = table.choice("side", SIDES), table.within("hand_size", *HAND_SIZES)
+    return HandSettings(side, size, coupling=False), table.number("time"), values

@@ -1,4 +1,4 @@
-"""The look that a recording's settings ask for, at each frame."""
+"""Domain randomisation: the skin tone, light and background of each frame of a recording."""
 
 import numpy as np
 
@@ -18,11 +18,8 @@ def look_at_frame(settings: RecordSettings, frame: int) -> Look:
     lamp = random.uniform(0.8, 1.1) * (1 + random.uniform(-0.07, 0.07) * np.array([1, 0, -1]))
     direction = random.normal(size=3) + np.array([0.5, 0, 0.8])
     clutter = int(random.integers(2**31))
-    red, green, blue = (
-        np.ones(3)
-        * (tone if settings.skin == "random" else 1)
-        * (lamp if settings.lighting == "random" else 1)
-    )
+    tone = tone if settings.skin == "random" else np.ones(3)
+    red, green, blue = tone * (lamp if settings.lighting == "random" else 1)
     lights = {"fixed": _FIXED_LIGHT, "random": tuple(direction / np.linalg.norm(direction))}
     return Look(
         settings.style,

@@ -31,13 +31,13 @@ def existing(base: Path) -> list[Path]:
 
 
 def base_of(path: Path) -> Path:
-    """From any file of a recording, or its base."""
+    """Returns a recording's base name, given any of its files or the base itself."""
     match = re.fullmatch(rf"(.+)\.(?:{_IMAGE_ENDINGS}|{_OTHER_ENDINGS})", path.name)
     return path.with_name(match[1]) if match else path
 
 
 def checked_base(text: str) -> Path:
-    """The start of every file's name, as a user typed it."""
+    """Checks the start of every file's name, as a user typed it."""
     base = as_path(text)
     if not text.strip() or text.endswith(("/", "\\")) or base.name in ("", "..") or base.is_dir():
         raise PoseError(f"{text!r} is a folder. Add the start of the files' names, as in {base / 'hand'}.")

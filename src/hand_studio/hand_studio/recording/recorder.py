@@ -16,6 +16,7 @@ from hand_studio.settings import MAX_FRAMES, RecordSettings
 from hand_studio.space import FRONT, OrbitAngles, rest_pose, studio_camera
 from pose_core.errors import PoseError
 from pose_core.hand_pose import HandPose
+from pose_core.values import checked
 
 LEAD_IN = 0.5
 """Seconds from the rest pose to a motion's start."""
@@ -39,14 +40,12 @@ class Recorder:
         if frames is None:
             end = None if motion.duration is None else self._lead_in + motion.duration
             frames = USUAL_FRAMES if end is None else math.ceil(round(end * settings.fps, 6)) + 1
-        if not 1 <= frames <= MAX_FRAMES:
-            raise PoseError(f"frames is {frames}; give a number from 1 to {MAX_FRAMES}.")
+        self.frames, self.drawn = checked("frames", frames, int, within=(1, MAX_FRAMES)), 0
         if not settings.overwrite and (earlier := names.existing(base)):
             raise PoseError(
                 f"A recording named {base} exists ({min(earlier).name}). "
                 "Choose another name, or replace it with --overwrite."
             )
-        self.frames, self.drawn = frames, 0
         self._renderer, self._writer = Renderer(), RecordingWriter(base, settings)
         # Signals reach only the main thread, so no interrupt can cut a frame's writing short.
         self._thread = ThreadPoolExecutor(1, "hand-recorder")
@@ -120,7 +119,9 @@ def record(
     on_progress: Callable[[float], None] = lambda done: None,
 ) -> int:
     """Film the motion into files whose names start with `base`, and return the number of frames."""
-    with closing(Recorder(names.checked_base(str(base)), motion, settings, frames)) as recorder:
+    with closing(
+        Recorder(names.checked_base(checked("base", base, str)), motion, settings, frames)
+    ) as recorder:
         while recorder.step():
             on_progress(recorder.drawn / recorder.frames)
     return recorder.written

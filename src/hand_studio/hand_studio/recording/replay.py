@@ -24,7 +24,7 @@ class Replay:
         self.duration = max(formats.read_angles(self._files[-1])[1] - start, 0)
 
     def pose_at(self, time: float) -> HandPose:
-        """That of the nearest frame."""
+        """Returns the pose of the nearest frame."""
         fraction = min(max(time / (self.duration or 1), 0), 1)
         values = formats.read_angles(self._files[round(fraction * (len(self._files) - 1))])[2]
         return replace(rest_pose(self.hand), values=values)

@@ -1,4 +1,4 @@
-"""Which keypoints a camera can see. Following 21 rays costs a tenth of drawing a depth picture."""
+"""Occlusion tests of the keypoints by ray casting, which costs a tenth of rendering a depth image."""
 
 import numpy as np
 
@@ -15,19 +15,19 @@ _MEETING = np.array([(-1, 0), *KEYPOINT_BONES]) + 1
 
 
 def project_points(points: Floats, camera: Camera) -> Floats:
-    """World points (n, 3) as column, row and depth (3, n), through a camera with no distortion."""
+    """Pinhole projection, with no distortion, of world points (n, 3) to column, row and depth (3, n)."""
     scaled = (camera.matrix @ camera.rotation.T) @ (points - camera.position).T
     scaled[:2] /= scaled[2]
     return scaled
 
 
 def in_image(pixels: Floats, camera: Camera) -> Flags:
-    """(n,) for pixels (2, n)."""
+    """Whether each of the pixels (2, n) lies inside the image."""
     return np.all((pixels.T >= -0.5) & (np.subtract(camera.size, 0.5) > pixels.T), axis=1)
 
 
 def unoccluded(posed: PosedHand, keypoints: Floats, vertices: Floats) -> Flags:
-    """(21,) true where the first skin on the way to a joint is its own. The points are `project_points`."""
+    """Whether each joint's ray (21,) meets that joint's own skin first. Points come from `project_points`."""
     skin = skin_of(posed.pose.side)
     x, y, depths = vertices.astype(np.float32).take(skin.mesh.triangles.T, axis=1)
     column, row = keypoints[:2, :, None].astype(np.float32)

@@ -1,4 +1,4 @@
-"""Puts a recording on the disk, whole frame by whole frame."""
+"""Writes a recording's files, so that each frame is on the disk whole or not at all."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -37,7 +37,7 @@ class RecordingWriter:
         """How many are on the disk."""
         self._base, self._settings = base, settings
         self._numbers, self._size = settings.camera_numbers(), settings.image_size()
-        # H.264 takes only even sides, so a movie may lack the pictures' last column and row.
+        # H.264 takes only even sides, so a movie may lack the images' last column and row.
         self._movie_size = (self._size[0] // 2 * 2, self._size[1] // 2 * 2) if settings.movies else self._size
         self._coco_draft, self._movie_drafts = ExitStack(), ExitStack()
 
@@ -55,7 +55,7 @@ class RecordingWriter:
                 hand = vertices[:2].take(skin_of(posed.pose.side).hand_vertices, axis=1)
                 box = np.array([hand.min(axis=1), hand.max(axis=1)])
                 annotations.append(coco.annotation(view.camera, posed, keypoints, vertices, box))
-                # Drafts take their names in reverse order, so a picture never exists without its labels.
+                # Drafts take their names in reverse order, so an image never exists without its labels.
                 files = self._image_files(view) | {
                     "mat": formats.matrices(view.camera, posed, box),
                     "ang": angles,
@@ -97,7 +97,7 @@ class RecordingWriter:
         ]
 
     def _write_rig(self) -> None:
-        """Of the fixed cameras, each named as its movie is."""
+        """Writes the rig of the fixed cameras, each named as its movie is."""
         fixed = [studio_camera(n, self._size, self._settings.zoom) for n in self._numbers if n != ORBIT]
         if fixed:
             cameras = (

@@ -24,7 +24,7 @@ from pose_core.errors import PoseError
 
 
 def set_help(item: QWidget | QAction, tooltip: str) -> None:
-    """Give it a tooltip, and the same help in the status bar."""
+    """Sets the tooltip, and the same text in the status bar."""
     item.setToolTip(tooltip)
     item.setStatusTip(tooltip)
 

@@ -34,10 +34,8 @@ class StudioWindow(QMainWindow):
         for title, tab in ({"View": self.view_tab} | self.angle_tabs | {"Record": self.record_tab}).items():
             self.tabs.addTab(tab, title)
         self.menus = Menus(self, self.scene, self.record_tab)
-        self.timeline, self.readout = (
-            Timeline(studio, self.menus.transport),
-            Readout(self.scene, self.views[0]),
-        )
+        self.timeline = Timeline(studio, self.menus.transport)
+        self.readout = Readout(self.scene, self.views[0])
         self._arrange()
         self.statusBar().showMessage("Drag a fingertip, or choose a gesture. F1 tells more.")
 
@@ -51,7 +49,7 @@ class StudioWindow(QMainWindow):
         self._timer.start(TICK_MS)
 
     def run(self) -> None:
-        """Until the window is closed."""
+        """Runs Qt's event loop until the window is closed."""
         if self.isVisible():
             application().exec()
 

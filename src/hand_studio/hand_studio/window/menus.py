@@ -31,13 +31,8 @@ class Menus:
         menu = bar.addMenu("&File")
         add(menu, "&New animation", "Ctrl+N", "Clear the time line.", self._new)
         add(menu, "&Open…", "Ctrl+O", "Load a pose or an animation, or play a recording.", self._open)
-        add(
-            menu,
-            "&Save animation…",
-            "Ctrl+S",
-            "Save the keyframes.",
-            partial(self._save, "animation", studio.save),
-        )
+        save = partial(self._save, "animation", studio.save)
+        add(menu, "&Save animation…", "Ctrl+S", "Save the keyframes.", save)
         save_pose = partial(self._save, "pose", lambda path: write_animation(studio.still(), path))
         add(menu, "Save &pose…", "Ctrl+Shift+S", "Save the hand as it is now.", save_pose)
         menu.addSeparator()

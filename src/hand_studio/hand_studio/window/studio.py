@@ -1,4 +1,4 @@
-"""What the window shows and edits: the hand, its keyframes, and the place on their time line."""
+"""The window's model: the hand's pose, its keyframes, and the present time."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +22,7 @@ class Studio(QObject):
     moved = Signal()
     """The pose has changed."""
     changed = Signal()
-    """Anything else has."""
+    """Something other than the pose has changed."""
 
     def __init__(self, hand: HandSettings, feed: Feed | None = None) -> None:
         super().__init__()
@@ -110,7 +110,7 @@ class Studio(QObject):
         self.changed.emit()
 
     def open(self, path: Path) -> None:
-        """An animation, or any file of a recording, which starts to play."""
+        """Opens an animation, or any file of a recording. A recording starts to play."""
         if is_animation(path):
             self._saved = read_animation(path)
             self.set_animation(self._saved)

@@ -59,11 +59,9 @@ class Ruler(QWidget):
     def _span(self) -> float:
         """Seconds shown. Keyframes leave room for more after them."""
         studio = self._studio
-        return (
-            max(studio.replay.duration, 0.1)
-            if studio.replay
-            else max(studio.animation.duration + 2, studio.time, 5)
-        )
+        if studio.replay:
+            return max(studio.replay.duration, 0.1)
+        return max(studio.animation.duration + 2, studio.time, 5)
 
     def _keyframe_times(self) -> list[float]:
         return [] if self._studio.replay else [keyframe.time for keyframe in self._studio.animation.keyframes]

@@ -38,10 +38,8 @@ class View(QWidget):
         scene.changed.connect(self.update)
 
     def camera(self, scale: float = 1.0) -> Camera:
-        viewport, size = (
-            self._scene.viewports[self._index],
-            (round(scale * self.width()), round(scale * self.height())),
-        )
+        viewport = self._scene.viewports[self._index]
+        size = round(scale * self.width()), round(scale * self.height())
         return studio_camera(viewport.camera, size, viewport.zoom, self._scene.orbit_angles)
 
     def tips(self) -> Floats:
@@ -110,7 +108,7 @@ class View(QWidget):
             painter.drawEllipse(QPointF(column, row), 5, 5)
 
     def _draw_numbers(self, painter: QPainter) -> None:
-        """Of the vertices in sight, as many as have room."""
+        """Labels the visible vertices with their numbers, as many as have room."""
         scene, camera = self._scene, self.camera()
         points = project_points(scene.posed.vertices, camera)
         inside = np.flatnonzero(in_image(points[:2], camera))

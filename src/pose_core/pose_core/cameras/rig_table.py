@@ -18,7 +18,7 @@ MAX_PIXELS_A_SIDE = 16384
 DISTORTION_COUNTS = (4, 5, 8, 12, 14)
 """How many terms OpenCV's distortion models have."""
 FISHEYE_REACH = np.radians(70)
-"""How far off its axis a fisheye is followed; a pinhole's plane cannot hold much more."""
+"""The largest angle from a fisheye's axis that is fitted. A pinhole model cannot hold much more."""
 
 
 def camera_tables(document: Table) -> dict[str, Table]:
@@ -44,7 +44,7 @@ def camera_tables(document: Table) -> dict[str, Table]:
 
 
 def read_lens(name: str, table: Table) -> Camera:
-    """The camera's size and intrinsics, at the world's origin."""
+    """Reads the image size and the intrinsics. The camera is put at the world's origin."""
     size = table.numbers("size", 2)
     if np.any(size % 1) or not np.all((size >= 16) & (size <= MAX_PIXELS_A_SIDE)):
         raise table.error("size", f"a width and a height of 16 to {MAX_PIXELS_A_SIDE} pixels")
@@ -59,7 +59,7 @@ def read_lens(name: str, table: Table) -> Camera:
 
 
 def read_camera(name: str, table: Table) -> Camera:
-    """The whole camera, in the file's own units and axes."""
+    """Reads the intrinsics and the extrinsics, in the file's own units and axes."""
     lens = read_lens(name, table)
     rotation = table.numbers("rotation", 3, 9)
     if np.linalg.norm(rotation) > 4 * np.pi:
@@ -87,13 +87,13 @@ def write_camera(camera: Camera) -> dict[str, Any]:
 
 
 def _fisheye_as_rational(camera: Camera, table: Table) -> Floats:
-    """The 8 terms of OpenCV's rational model that bend rays as the table's equidistant model does."""
+    """Fits OpenCV's rational model (8 terms) to an equidistant fisheye, by reweighted least squares."""
     terms = table.numbers("distortions", 4)
     focal = camera.matrix[0, 0]
     angle = np.linspace(1e-3, FISHEYE_REACH, 200)
     radius = angle * np.polyval([*terms[::-1], 1], angle**2)
-    in_picture = np.logical_and.accumulate(radius * focal < 0.55 * np.hypot(*camera.size))
-    plane, radius = np.tan(angle[in_picture]), radius[in_picture]
+    in_image = np.logical_and.accumulate(radius * focal < 0.55 * np.hypot(*camera.size))
+    plane, radius = np.tan(angle[in_image]), radius[in_image]
     powers, ratio = plane[:, None] ** (2, 4, 6), radius / plane
     design = np.hstack([powers, -ratio[:, None] * powers])
     k: Floats = np.zeros(6)

@@ -1,4 +1,4 @@
-"""Still pictures as the bytes of a file."""
+"""Encodes PNG and JPEG images, and reads an image's size from its header."""
 
 import struct
 
@@ -14,7 +14,7 @@ _WEBP = {b"WEBPVP8 ": (26, 16, 0), b"WEBPVP8L": (21, 14, 1), b"WEBPVP8X": (24, 2
 
 
 def png(pixels: Bytes) -> bytes:
-    """Of RGB, or of one channel with 8 or 16 bits."""
+    """Encodes an RGB image, or one channel of 8 or 16 bits."""
     stored = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
     return cv2.imencode(".png", stored)[1].tobytes()
 

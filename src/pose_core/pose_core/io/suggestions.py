@@ -1,4 +1,4 @@
-"""Finds a name among those on offer, or says which ones come near."""
+"""Looks up a name, and suggests similar ones if it is not there."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from pose_core.errors import PoseError
 
 
 def find(name: object, names: Collection[str], kind: str, owner: str) -> int:
-    """Its place among `names`, which are what `owner` has of this `kind`, such as a URDF's links."""
+    """Returns the index of `name`. The error reads `{owner} has no {kind} {name}`, with close matches."""
     for index, known in enumerate(names):
         if known == name:
             return index

@@ -63,12 +63,11 @@ class Table:
     def flag(self, key: str, default: bool = False) -> bool:
         return self._get(key, bool, default)
 
-    def choice(self, key: str, choices: Collection[str], default: str) -> str:
+    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
         """One of `choices`, in upper or lower case."""
         written = str(self.values.get(key)).strip().lower()
-        return next((c for c in choices if c.lower() == written), "") or self._get(
-            key, str, default, choices=choices
-        )
+        matching = [choice for choice in choices if choice.lower() == written]
+        return matching[0] if matching else self._get(key, str, default, choices=choices)
 
     def names(self, key: str, expected: str, *counts: int) -> list[str]:
         """One name or a list of them. If `counts` are given, their number must be one of those."""

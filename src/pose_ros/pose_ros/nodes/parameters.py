@@ -19,7 +19,10 @@ T = TypeVar("T")
 
 
 def declare(node: Node, kind: type[S], public: Callable[[str], str] = str, live: Collection[str] = ()) -> S:
-    """The settings that the node was started with. Others read each text only as `public` gives it."""
+    """Declares a parameter for each setting, and returns the settings that the node was started with.
+
+    Other nodes see each text only as `public` returns it, so that a URL's password stays hidden.
+    """
     # Declaring a parameter announces its value, so the given ones are read, and checked, before that.
     given = node._parameter_overrides
     values = {
@@ -76,7 +79,7 @@ class Live(Generic[T]):
 
 
 def typed(node: Node, parameter: Parameter) -> Parameter:
-    """In its declared type, since people type `height 2` and `mirror left`. The rest, rclpy rejects."""
+    """Converts a parameter to its declared type, as for `height 2`. If that fails, rclpy rejects it."""
     name, present = parameter.name, node.get_parameter_or(parameter.name).value
     if present is not None and parameter.value is not None:
         with suppress(PoseError):

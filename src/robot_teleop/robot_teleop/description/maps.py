@@ -81,7 +81,7 @@ def _read_key(document: Table, key: str) -> Any:
         case "tip" | "urdf":
             return document.names(key, "one name", 1)[0]
         case "side":
-            return document.choice(key, SIDES, "")
+            return document.choice(key, SIDES)
         case "body" | "hand":
             (parts := document.table(key)).check_keys(BODY_PARTS if key == "body" else HAND_PARTS)
             return {part: _read_links(parts, part) for part in parts.values}
