@@ -28,7 +28,7 @@ from pose_ros.nodes.stage_node import LATCHED, STEADY_CLOCK, StageNode
 
 _PRIVATE = {"/rosout", "/parameter_events"}
 _MOVE_ROBOTS = {"robot", "gestures"}
-_LAST_WORDS = 3.0
+_SHUTDOWN_WAIT = 3.0
 """The most seconds that it waits, when it ends, for the opened nodes to end first."""
 
 log = logging.getLogger(__name__)
@@ -84,7 +84,7 @@ class GatewayNode(StageNode):
         channels = {}
         for topic in topics - _PRIVATE - self._inputs.keys():
             if opened := [p for p in self.get_publishers_info_by_topic(topic) if node_of(p) in self._opened]:
-                channels[topic] = Channel.of(opened)
+                channels[topic] = Channel.of(opened, self.count_publishers(topic))
         return channels
 
     def _would_move_a_robot(self) -> bool:
@@ -117,7 +117,7 @@ class GatewayNode(StageNode):
     def _outlast_opened_nodes(self) -> None:
         """Ctrl-C reaches all nodes at once, and one that moves a robot still has to send its stop."""
         self._timer.cancel()
-        deadline = time.monotonic() + _LAST_WORDS
+        deadline = time.monotonic() + _SHUTDOWN_WAIT
         while not self.finished and time.monotonic() < deadline and self._outputs():
             self.executor.spin_once(timeout_sec=0.05)
 
@@ -143,8 +143,8 @@ class ExposedGatewayNode(ExposedNode):
             if publishers := [
                 p for p in self.get_publishers_info_by_topic(topic) if p.topic_type == wanted.kind
             ]:
-                offered = Channel.of(publishers)
-                channels[topic] = offered if wanted.reliable else Channel(wanted.kind, "", False, 0)
+                offered = Channel.of(publishers, len(publishers))
+                channels[topic] = offered if wanted.reliable else Channel(wanted.kind, "", False, False)
         self._relay.update(channels)
 
 

@@ -26,20 +26,24 @@ class Channel:
     node: str
     """The full name of one node that publishes it."""
     reliable: bool
-    latched: int
-    """How many messages are kept for late subscribers: one for each publisher, or none."""
+    latched: bool
+    shared: bool = False
+    """Whether it is latched by several publishers, as /tf_static may be, so that many messages are kept."""
 
     @classmethod
-    def of(cls, publishers: Sequence[TopicEndpointInfo]) -> "Channel":
-        """With the best QoS that all of them offer."""
+    def of(cls, publishers: Sequence[TopicEndpointInfo], count: int) -> "Channel":
+        """With the best QoS that all these publishers offer. The topic has `count` in all."""
         offers = [publisher.qos_profile for publisher in publishers]
         reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offers)
         latched = all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offers)
-        return cls(publishers[0].topic_type, min(map(node_of, publishers)), reliable, len(offers) * latched)
+        return cls(
+            publishers[0].topic_type, min(map(node_of, publishers)), reliable, latched, latched and count > 1
+        )
 
     def qos(self, reliable: bool) -> QoSProfile:
+        kept, queued = 100 if self.shared else 1, 2 if self.kind.endswith("Image") else 10
         return QoSProfile(
-            depth=self.latched or (2 if self.kind.endswith("Image") else 10),  # old images are only delay
+            depth=kept if self.latched else queued,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if self.latched else DurabilityPolicy.VOLATILE,
         )
