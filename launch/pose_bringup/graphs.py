@@ -40,7 +40,9 @@ def _landmarks(arguments: Arguments, camera: str, among_several: bool) -> Node:
     return Node("pose_estimation", "landmarks", namespace(camera), given)
 
 
-def tracking(arguments: Arguments, cameras: tuple[str, ...], remote: Collection[str] = ()) -> Iterator[Node]:
+def tracking_nodes(
+    arguments: Arguments, cameras: tuple[str, ...], remote: Collection[str] = ()
+) -> Iterator[Node]:
     """Everything from the pictures on; for `remote` cameras, from their landmarks on."""
     given, listed = arguments.parameters, {"cameras": cameras}
     arguments.settings(LandmarkSettings).check_cameras(len(cameras))
@@ -49,10 +51,10 @@ def tracking(arguments: Arguments, cameras: tuple[str, ...], remote: Collection[
     yield Node(
         "pose_estimation", "fusion", parameters=listed | fusion, remote_inputs=_topics(remote, "landmarks")
     )
-    yield from showing(arguments, cameras)
+    yield from display_nodes(arguments, cameras)
 
 
-def showing(arguments: Arguments, cameras: tuple[str, ...]) -> Iterator[Node]:
+def display_nodes(arguments: Arguments, cameras: tuple[str, ...]) -> Iterator[Node]:
     """Everything from pose/body on."""
     given, listed = arguments.parameters, {"cameras": cameras} if cameras else {"show_cameras": False}
     yield HUMANS
@@ -77,7 +79,7 @@ def _demo(arguments: Arguments) -> Iterator[Node]:
     for camera in DEMO_CAMERAS:
         yield Node("avatar_viz", "virtual_camera", camera, shared | {"place": camera}, sends_pictures=True)
     yield _calibrator(arguments, DEMO_CAMERAS, output="")
-    yield from tracking(arguments, DEMO_CAMERAS)
+    yield from tracking_nodes(arguments, DEMO_CAMERAS)
 
 
 def _one(arguments: Arguments) -> dict[str, str]:
@@ -96,7 +98,7 @@ def _single_camera(arguments: Arguments) -> Iterator[Node]:
     yield from camera_nodes(arguments, sources, calibrated=has_rig)
     if has_rig:  # only to publish it
         yield _calibrator(arguments, tuple(sources), output="")
-    yield from tracking(arguments, tuple(sources), remote_cameras(arguments, sources))
+    yield from tracking_nodes(arguments, tuple(sources), remote_cameras(arguments, sources))
 
 
 def _several(arguments: Arguments) -> dict[str, str]:
@@ -114,7 +116,7 @@ def _calibrate(arguments: Arguments) -> Iterator[Node]:
 def _dual_camera(arguments: Arguments) -> Iterator[Node]:
     yield from _calibrate(arguments)
     sources = _several(arguments)
-    yield from tracking(arguments, tuple(sources), remote_cameras(arguments, sources))
+    yield from tracking_nodes(arguments, tuple(sources), remote_cameras(arguments, sources))
 
 
 _EVERY = (TransportSettings, FrameSettings)

@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
 from pose_ros.network.environment import CANNOT_CLOSE, Network
-from pose_ros.network.loopback import can_tie
+from pose_ros.network.loopback import can_bind_to_loopback
 from pose_ros.network.settings import GatewaySettings
 
 
@@ -28,7 +28,7 @@ def on_network(
         raise PoseError(
             "peers:= is for a room or for open nodes, and there is neither. Add open:=NODE or room:=NAME."
         )
-    if room and not (network.can_close and can_tie()):
+    if room and not (network.can_close and can_bind_to_loopback()):
         culprit = "This system" if network.can_close else network.rmw
         raise PoseError(
             f"{culprit} cannot keep the cameras and the robot out of a room. Use Linux 5.7 or newer, "
@@ -118,7 +118,7 @@ def _what_is_open(nodes: Sequence[Node], opened: Sequence[Node], room: str, gate
 
 def _caveats(network: Network, closed: Mapping[str, str]) -> str:
     notice = ""
-    if not can_tie():
+    if not can_bind_to_loopback():
         notice += " On this system DDS still listens to the network, so let a firewall block its ports."
     if network.own_profile:
         notice += " Your DDS profile applies, but for the closed nodes' addresses."

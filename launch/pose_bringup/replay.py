@@ -10,7 +10,7 @@ from pathlib import Path
 
 from avatar_viz.node_settings import WithViewer
 from pose_bringup.graph import Arguments, Launch
-from pose_bringup.graphs import TRACKING, showing, tracking
+from pose_bringup.graphs import TRACKING, display_nodes, tracking_nodes
 from pose_bringup.node import Node
 from pose_bringup.robots import ROBOT_SETTINGS, robot_node, with_hands
 from pose_core.errors import PoseError
@@ -34,7 +34,7 @@ def _replay(arguments: Arguments) -> Iterator[Node]:
         raise PoseError("There is no bag to replay. Name one with bag:=FOLDER_OR_FILE.")
     cameras = _cameras_in(chosen.bag, replay.play, chosen.cameras)
     arguments = with_hands(arguments) if replay.robot else arguments
-    nodes = [*(tracking(arguments, cameras) if cameras else showing(arguments, ()))]
+    nodes = [*(tracking_nodes(arguments, cameras) if cameras else display_nodes(arguments, ()))]
     nodes += [robot_node(arguments)] if replay.robot else []
     yield from (node.simulated() for node in nodes)
 

@@ -15,7 +15,7 @@ from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_srvs.srv import SetBool, Trigger
 
-from pose_ros.network.loopback import tie_if_closed
+from pose_ros.network.loopback import bind_to_loopback_if_closed
 
 QOS = {
     "reliable": QoSProfile(depth=100),
@@ -112,7 +112,7 @@ def parameters(name):
 
 rclpy.init()
 node = rclpy.create_node(f"probe_{os.getpid()}", start_parameter_services=False)
-tie_if_closed()  # where it stands in for a closed node
+bind_to_loopback_if_closed()  # where it stands in for a closed node
 threading.Thread(target=rclpy.spin, args=(node,), daemon=True).start()
 while True:
     function, arguments = pickle.load(sys.stdin.buffer)

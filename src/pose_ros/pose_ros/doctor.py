@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from pose_ros.network import ROOM_PORTS
 from pose_ros.network.environment import CANNOT_CLOSE, Network
-from pose_ros.network.loopback import can_tie
+from pose_ros.network.loopback import can_bind_to_loopback
 
 Finding: TypeAlias = tuple[bool | None, str]
 """True for what is fine, False for what needs mending and None for a note, with the words for it."""
@@ -35,7 +35,7 @@ def findings(environment: Mapping[str, str] = os.environ) -> list[Finding]:
         return [*found, (False, f"{CANNOT_CLOSE.format(rmw=network.rmw)} {remedy}")]
     if network.own_profile:
         found.append((None, "Your DDS profile applies, but launch keeps every node's addresses on loopback."))
-    if not can_tie():
+    if not can_bind_to_loopback():
         found.append((False, "On this system DDS listens to the network. Let a firewall block its ports."))
     if network.cyclone:
         found.append(

@@ -77,29 +77,29 @@ class Human:
     @classmethod
     def of(cls, pose: Pose) -> "Human":
         frames = dict(zip(pose.bones, pose.world_from_bone, strict=True))
-        places = _places(pose)
+        places = _link_origins(pose)
         up = unit(places["torso"] - places[ROOT])
         across = places["l_shoulder"] - places["r_shoulder"] + places["l_hip"] - places["r_hip"]
         left = unit(across - up * (across @ up))
         torso = np.column_stack([quaternions.cross(left, up), left, up])
 
         angles = np.zeros(len(MODEL))
-        angles[0] = _turn(left, frames["hips"][:3, 2], up)
+        angles[0] = _signed_angle(left, frames["hips"][:3, 2], up)
         body = torso @ _rotation(Y, -angles[0])
 
-        def ball(first: str, rotation: Floats) -> None:
+        def set_ball_joint(first: str, rotation: Floats) -> None:
             rows = slice(_ROWS[first], _ROWS[first] + 3)
-            angles[rows] = _three_turns(rotation, *_AXES[rows])
+            angles[rows] = _euler_angles(rotation, *_AXES[rows])
 
-        ball("r_head", torso.T @ frames["head"][:3, :3])
+        set_ball_joint("r_head", torso.T @ frames["head"][:3, :3])
         for side, (name, sign) in SIDES.items():
             arm = frames[f"{name}UpperArm"][:3, :3] @ _rotation(X, sign * np.pi / 2)
             thigh = frames[f"{name}UpperLeg"][:3, :3]
-            ball(f"{side}_y_shoulder", torso.T @ arm)
-            ball(f"{side}_y_hip", body.T @ thigh)
+            set_ball_joint(f"{side}_y_shoulder", torso.T @ arm)
+            set_ball_joint(f"{side}_y_hip", body.T @ thigh)
             for hinge, end, upper in (("elbow", "wrist", arm), ("knee", "ankle", thigh)):
                 lower = places[f"{side}_{end}"] - places[f"{side}_{hinge}"]
-                angles[_ROWS[f"{side}_{hinge}"]] = _turn(-Y, -Z, lower @ upper)
+                angles[_ROWS[f"{side}_{hinge}"]] = _signed_angle(-Y, -Z, lower @ upper)
 
         turns = quaternions.from_vector(_AXES * angles[:, None])
         world_from_link = [body]
@@ -112,7 +112,7 @@ class Human:
         )
 
 
-def _places(pose: Pose) -> dict[str, Floats]:
+def _link_origins(pose: Pose) -> dict[str, Floats]:
     """Each link's origin in the world."""
     places = dict.fromkeys(("r_head", "y_head", "p_head"), pose.position("head"))
     places["head"] = keypoints(pose)[0][_EYES].mean(0)
@@ -131,18 +131,18 @@ def _places(pose: Pose) -> dict[str, Floats]:
     return places
 
 
-def _three_turns(rotation: Floats, a: Floats, b: Floats, c: Floats) -> tuple[float, float, float]:
-    """The angles about unit axes, one after another, that make up a (3, 3) rotation."""
+def _euler_angles(rotation: Floats, a: Floats, b: Floats, c: Floats) -> tuple[float, float, float]:
+    """Euler angles of a (3, 3) rotation: radians about the unit axes `a`, then `b`, then `c`."""
     aimed, normal = rotation @ c, quaternions.cross(a, b)
     branch = copysign(1, (c + quaternions.cross(b, c)) @ normal)
     first = atan2(-branch * (b @ aimed), branch * (normal @ aimed) + 1e-9)
     rest = _rotation(a, -first) @ rotation
-    second = _turn(b, c, rest @ c)
-    return first, second, _turn(c, b, _rotation(b, -second) @ rest @ b)
+    second = _signed_angle(b, c, rest @ c)
+    return first, second, _signed_angle(c, b, _rotation(b, -second) @ rest @ b)
 
 
-def _turn(axis: Floats, start: Floats, end: Floats) -> float:
-    """The angle about `axis` between two directions, of which at least one is square to it."""
+def _signed_angle(axis: Floats, start: Floats, end: Floats) -> float:
+    """The angle about `axis` between two directions, of which at least one is perpendicular to it."""
     return atan2(axis @ quaternions.cross(start, end), start @ end)
 
 

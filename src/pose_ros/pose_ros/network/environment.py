@@ -2,7 +2,7 @@
 
 `ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST` is not enough: a host that names this one as its static peer still
 reads and writes every topic. So a closed node gets a DDS profile that binds it to 127.0.0.1, and
-ties the sockets that the profile leaves listening.
+binds the sockets that the profile leaves listening to the loopback device.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""A camera's topics, from both ends. The far end may be any driver, with any QoS."""
+"""Publishes and subscribes to a camera's images and camera_info. The other end may be any driver."""
 
 import logging
 import time
@@ -21,15 +21,15 @@ from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, Sta
 from pose_ros.nodes.types import TYPES
 from pose_ros.settings import FrameSettings, PictureSettings, TransportSettings
 
-_PICTURES = {"raw": Image, "compressed": CompressedImage}
-_WHOLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
-_LOOK_PERIOD = 0.5
-_LOOKS_BEFORE_NOTICE = 30
+_IMAGE_TYPES = {"raw": Image, "compressed": CompressedImage}
+_RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
+_POLL_PERIOD = 0.5
+_POLLS_BEFORE_WARNING = 30
 
 log = logging.getLogger(__name__)
 
 
-def _picture_topic(node: StageNode, base: str, transport: str) -> str:
+def _image_topic(node: StageNode, base: str, transport: str) -> str:
     """As in image_transport, remapping the base topic moves the compressed one too."""
     return base if transport == "raw" else f"{node.resolve_topic_name(base)}/compressed"
 
@@ -41,7 +41,7 @@ class ImagePublisher:
         settings, frames = declare(node, PictureSettings), declare(node, FrameSettings)
         self._node, self._transport = node, declare(node, TransportSettings).transport
         self._frame_id = optical_frame(node.camera, frames.frame_prefix)
-        self._pictures: Publisher | None = None
+        self._images: Publisher | None = None
         self._info = (
             node.create_publisher(CameraInfo, "camera_info", LATCHED) if settings.camera_info else None
         )
@@ -50,29 +50,29 @@ class ImagePublisher:
 
     @property
     def wanted(self) -> bool:
-        return self._pictures is None or has_subscribers(self._pictures)
+        return self._images is None or has_subscribers(self._images)
 
     def publish(self, frame: Frame) -> None:
         picture, stamped = frame.picture, header(TYPES, frame.stamp, self._frame_id)
-        if self._pictures is None:
+        if self._images is None:
             if self._transport == "auto":
                 self._transport = "compressed" if isinstance(picture, JpegPicture) else "raw"
-            topic = _picture_topic(self._node, "image_raw", self._transport)
-            self._pictures = self._node.create_publisher(_PICTURES[self._transport], topic, STREAM)
+            topic = _image_topic(self._node, "image_raw", self._transport)
+            self._images = self._node.create_publisher(_IMAGE_TYPES[self._transport], topic, STREAM)
         if self._info and picture.size != self._size:
             self._size = picture.size
             self._info.publish(encode_camera_info(TYPES, picture.size, stamped))
         if self.wanted:
             encode = encode_image if self._transport == "raw" else encode_compressed
-            self._pictures.publish(encode(TYPES, picture, stamped))
+            self._images.publish(encode(TYPES, picture, stamped))
             self._diagnostics.count(frame.stamp)
 
 
 class ImageSubscriber:
-    """Calls back with each newest frame and its header, in whichever way the camera offers them.
+    """Calls back with each newest frame and its header, raw or compressed as the camera offers them.
 
-    A picture is many packets, and best effort loses it with any one of them. So this listens reliably where
-    the publisher allows it, and keeps looking, since drivers start late and are replaced.
+    An image is many packets, and best effort loses it with any one of them. So this subscribes reliably where
+    the publisher allows it. It polls the graph, since drivers start late and are replaced.
     """
 
     def __init__(
@@ -90,48 +90,48 @@ class ImageSubscriber:
         self._node, self._camera, self._callback = node, camera, callback
         self._wanted, self._needed, self._queue = wanted, needed, queue
         self._topics = {
-            way: _picture_topic(node, topic, way) for way in _PICTURES if transport in ("auto", way)
+            each: _image_topic(node, topic, each) for each in _IMAGE_TYPES if transport in ("auto", each)
         }
         self._subscription: Subscription | None = None
-        self._terms: tuple[str, bool] | None = None
-        self._vain_looks = 0
+        self._offer: tuple[str, bool] | None = None
+        self._empty_polls = 0
         self._stamp: float | None = None
         self._resting_until = 0.0
-        node.create_timer(_LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
-        self._look()
+        node.create_timer(_POLL_PERIOD, self._update_subscription, clock=STEADY_CLOCK)
+        self._update_subscription()
 
     def rest(self, seconds: float) -> None:
         """Unsubscribe for about so long, so that neither end spends time on pictures."""
         self._resting_until = time.monotonic() + seconds
-        self._look()
+        self._update_subscription()
 
-    def _look(self) -> None:
+    def _update_subscription(self) -> None:
         resting = time.monotonic() < self._resting_until or not self._wanted()
-        terms = None if resting else self._offered() or self._terms
-        if terms != self._terms:
+        offer = None if resting else self._find_offer() or self._offer
+        if offer != self._offer:
             if self._subscription:
                 self._node.destroy_subscription(self._subscription)
-            self._terms, self._subscription = terms, self._subscribe(*terms) if terms else None
+            self._offer, self._subscription = offer, self._subscribe(*offer) if offer else None
 
-    def _offered(self) -> tuple[str, bool] | None:
-        """The transport, and whether it is reliable."""
+    def _find_offer(self) -> tuple[str, bool] | None:
+        """The transport that the camera publishes, and whether it does so reliably."""
         for transport, topic in self._topics.items():
             if publishers := self._node.get_publishers_info_by_topic(topic):
-                self._vain_looks = 0
-                return transport, all(p.qos_profile.reliability == _WHOLE.reliability for p in publishers)
-        self._vain_looks += 1
-        if self._needed and self._vain_looks == _LOOKS_BEFORE_NOTICE:
+                self._empty_polls = 0
+                return transport, all(p.qos_profile.reliability == _RELIABLE.reliability for p in publishers)
+        self._empty_polls += 1
+        if self._needed and self._empty_polls == _POLLS_BEFORE_WARNING:
             topics = " or ".join(map(self._node.resolve_topic_name, self._topics.values()))
             log.warning("Still waiting for a camera to publish %s.", topics)
         return None
 
     def _subscribe(self, transport: str, reliable: bool) -> Subscription:
-        qos = QoSProfile(depth=self._queue, reliability=(_WHOLE if reliable else NEWEST).reliability)
+        qos = QoSProfile(depth=self._queue, reliability=(_RELIABLE if reliable else NEWEST).reliability)
         return self._node.create_subscription(
-            _PICTURES[transport], self._topics[transport], self._receive, qos, count_drops=True
+            _IMAGE_TYPES[transport], self._topics[transport], self._on_image, qos, count_drops=True
         )
 
-    def _receive(self, message: Message) -> None:
+    def _on_image(self, message: Message) -> None:
         frame = decode_frame(message, self._camera)
         if frame.stamp == self._stamp == 0:
             raise BadMessage("Its stamp is always zero. Make the driver stamp each picture.")
@@ -140,10 +140,10 @@ class ImageSubscriber:
 
 
 def subscribe_to_camera_info(node: StageNode, topic: str, callback: Callable[[Message], None]) -> None:
-    """Hear it whether it streams, is sent once, or was latched before we came."""
+    """Receive it whether it streams, is sent once, or was latched before this node started."""
     subscribe = partial(node.create_subscription, CameraInfo, topic, callback)
 
-    def look() -> None:
+    def poll() -> None:
         # Asking a driver for what it does not offer would fill its log with warnings.
         offers = (publisher.qos_profile for publisher in node.get_publishers_info_by_topic(topic))
         if any(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offers):
@@ -151,4 +151,4 @@ def subscribe_to_camera_info(node: StageNode, topic: str, callback: Callable[[Me
             node.destroy_timer(timer)
 
     subscribe(NEWEST)
-    timer = node.create_timer(_LOOK_PERIOD, look, clock=STEADY_CLOCK)
+    timer = node.create_timer(_POLL_PERIOD, poll, clock=STEADY_CLOCK)

@@ -1,4 +1,4 @@
-"""How each stage and camera is doing, on /diagnostics. There the calibrator hears of a bump, too."""
+"""Publishes each stage's and camera's status on /diagnostics, where the calibrator learns of bumps."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,7 +19,7 @@ _SHARED_BY_MANY = QoSProfile(depth=20)
 
 @dataclass(frozen=True)
 class Status:
-    """Of the stage itself, or of one camera as the stage sees it."""
+    """The status of the stage itself, or of one camera as the stage sees it."""
 
     figures: Mapping[str, object] = field(default_factory=dict)
     trouble: str = ""
@@ -27,7 +27,7 @@ class Status:
 
 
 class Diagnostics:
-    """Publishes once a second of real time, while somebody listens."""
+    """Publishes once a second of real time, while the topic has a subscriber."""
 
     def __init__(
         self,

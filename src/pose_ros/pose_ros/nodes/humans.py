@@ -22,12 +22,12 @@ from pose_ros.nodes.stage_node import LATCHED, NEWEST, STREAM, StageNode, has_su
 from pose_ros.nodes.types import TYPES
 
 MAX_PEOPLE = 32
-GLANCE = 0.5
-"""Seconds between looks at who is there, and at their proportions."""
-GROWN = 0.005
+MEASURE_PERIOD = 0.5
+"""Seconds between checks of who is there, and of their proportions."""
+URDF_TOLERANCE = 0.005
 """Metres by which a bone must change for a new URDF."""
-GONE = 5.0
-"""Seconds after which a body's topics are withdrawn."""
+TOPIC_LIFETIME = 5.0
+"""Seconds after which the topics of a body that has left are removed."""
 
 
 class HumansNode(StageNode):
@@ -36,30 +36,28 @@ class HumansNode(StageNode):
         self.lower_priority()
         self._tf = self.create_publisher(TFMessage, "/tf", STREAM)
         self._markers = self.create_publisher(MarkerArray, "pose/markers", STREAM)
-        self._bodies: dict[int, _Body] = {}
-        self._glanced = -math.inf
+        self._bodies: dict[int, _BodyPublishers] = {}
+        self._measured = -math.inf
         self._diagnostics = Diagnostics(self, wanted=self._has_subscribers)
         self.create_subscription(
-            MultiDOFJointState,
-            "pose/body",
-            self._on_body,
-            NEWEST,
-            count_drops=True,
-            only_if=lambda: self._has_subscribers() or self._glance_due(),
+            MultiDOFJointState, "pose/body", self._on_body, NEWEST, count_drops=True, only_if=self._has_work
         )
-        self.create_timer(GONE / 2, self._withdraw)
+        self.create_timer(TOPIC_LIFETIME / 2, self._remove_stale_bodies)
 
     def _has_subscribers(self) -> bool:
         return has_subscribers(self._tf, self._markers, *(body.joints for body in self._bodies.values()))
 
-    def _glance_due(self) -> bool:
-        return time.monotonic() - self._glanced > GLANCE
+    def _has_work(self) -> bool:
+        return self._has_subscribers() or self._measurement_due()
+
+    def _measurement_due(self) -> bool:
+        return time.monotonic() - self._measured > MEASURE_PERIOD
 
     def _on_body(self, message: Message) -> None:
         poses = decode_poses(message, required=BONES)
         # A body that is all guessed only holds up a hand that is seen by itself.
         people = [pose for pose in poses.people if pose.seen[[*map(pose.bones.index, BONES)]].any()]
-        self._meet(people)
+        self._update_bodies(people)
         frames = []
         for pose in people:
             name, joints = body_id(pose.person), self._bodies[pose.person].joints
@@ -75,25 +73,25 @@ class HumansNode(StageNode):
             self._markers.publish(encode_markers(TYPES, people, message.header))
         self._diagnostics.count(poses.stamp)
 
-    def _meet(self, people: list[Pose]) -> None:
+    def _update_bodies(self, people: list[Pose]) -> None:
         new = {pose.person for pose in people} - self._bodies.keys()
         if len(self._bodies) + len(new) > MAX_PEOPLE:
-            raise BadMessage(f"It makes more than {MAX_PEOPLE} bodies within {GONE:g} s.")
-        self._bodies |= {person: _Body(self, person) for person in new}
-        if new or self._glance_due():
-            self._glanced = time.monotonic()
+            raise BadMessage(f"It makes more than {MAX_PEOPLE} bodies within {TOPIC_LIFETIME:g} s.")
+        self._bodies |= {person: _BodyPublishers(self, person) for person in new}
+        if new or self._measurement_due():
+            self._measured = time.monotonic()
             for pose in people:
                 self._bodies[pose.person].measure(pose, self.now())
 
-    def _withdraw(self) -> None:
+    def _remove_stale_bodies(self) -> None:
         for person, body in list(self._bodies.items()):
-            if abs(self.now() - body.seen) > GONE:  # simulated time also goes back
+            if abs(self.now() - body.seen) > TOPIC_LIFETIME:  # simulated time also goes back
                 self.destroy_publisher(body.joints)
                 self.destroy_publisher(body.urdf)
                 del self._bodies[person]
 
 
-class _Body:
+class _BodyPublishers:
     """One person's topics."""
 
     def __init__(self, node: StageNode, person: int) -> None:
@@ -107,6 +105,6 @@ class _Body:
     def measure(self, pose: Pose, now: float) -> None:
         self.seen = now
         offsets = pose.translations[[*map(pose.bones.index, BONES[1:])]]
-        if np.abs(offsets - self._offsets).max() > GROWN:
+        if np.abs(offsets - self._offsets).max() > URDF_TOLERANCE:
             self._offsets = offsets
             self.urdf.publish(String(data=urdf(pose)))

@@ -32,7 +32,7 @@ CLOCK_PERIOD = 0.02
 """Each message on /clock wakes every node."""
 LONGEST_TICK = 0.05
 """A player that is held up slows the clock, and sends no burst."""
-SETTLING = 2.0
+SETTLING_TIME = 2.0
 """Seconds for the other nodes to find each other before the start, and to finish after the end."""
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,10 @@ class PlayerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("player")
         chosen, frames = declare(self, BagSettings), declare(self, FrameSettings)
-        self._awaited, rig_file = declare(self, AudienceSettings).wait_for, declare(self, RigSettings).rig
+        self._awaited_topics, rig_file = (
+            declare(self, AudienceSettings).wait_for,
+            declare(self, RigSettings).rig,
+        )
         bag = Bag(as_path(chosen.bag))
         self._topic_publishers: dict[str, Publisher] = {}
         if chosen.cameras:
@@ -69,11 +72,11 @@ class PlayerNode(StageNode):
             raise bag.lacks(f"{BODIES} topic", "To play pictures, name their cameras.")
 
         self._length = (bag.end - bag.start) / 1e9
-        self._steering = Live(self, PlayerSettings, self._checked)
-        self._playback.seek(self._steering.value.position)
+        self._settings = Live(self, PlayerSettings, self._checked)
+        self._playback.seek(self._settings.value.position)
         self.add_post_set_parameters_callback(self._on_set)  # to seek to the same position again, too
-        self._time = self.create_publisher(Clock, "/clock", STREAM)
-        self._ticked = self._told = self._busy = time.monotonic()
+        self._clock_publisher = self.create_publisher(Clock, "/clock", STREAM)
+        self._last_tick = self._last_clock = self._last_activity = time.monotonic()
         self._started = False
         self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
 
@@ -99,30 +102,30 @@ class PlayerNode(StageNode):
                 self._playback.seek(parameter.value)
 
     def _tick(self) -> None:
-        now, playback, settings = time.monotonic(), self._playback, self._steering.value
-        seconds, self._ticked = min(now - self._ticked, LONGEST_TICK), now
+        now, playback, settings = time.monotonic(), self._playback, self._settings.value
+        seconds, self._last_tick = min(now - self._last_tick, LONGEST_TICK), now
         if not self._started:
-            self._await_audience(now)
+            self._await_subscribers(now)
         elif playback.ended and not settings.paused:
             if settings.loop:
                 playback.seek(0)
-            elif now > self._busy + SETTLING:
+            elif now > self._last_activity + SETTLING_TIME:
                 log.info("The bag has ended.")
                 self.finished = True
         else:
-            self._busy = now
+            self._last_activity = now
             for record in [] if settings.paused else playback.advance(seconds * settings.rate):
                 self._topic_publishers[record.topic].publish(record.data)
-        if now >= self._told + CLOCK_PERIOD - TICK / 2:
-            self._told, (sec, nanosec) = now, divmod(playback.now, 10**9)
+        if now >= self._last_clock + CLOCK_PERIOD - TICK / 2:
+            self._last_clock, (sec, nanosec) = now, divmod(playback.now, 10**9)
             moment = TYPES["builtin_interfaces/msg/Time"](sec=sec, nanosec=nanosec)
-            self._time.publish(Clock(clock=moment))
+            self._clock_publisher.publish(Clock(clock=moment))
 
-    def _await_audience(self, now: float) -> None:
-        topics = map(self.resolve_topic_name, self._awaited)
+    def _await_subscribers(self, now: float) -> None:
+        topics = map(self.resolve_topic_name, self._awaited_topics)
         if not all(self.count_publishers(topic) and self.count_subscribers(topic) for topic in topics):
-            self._busy = now
-        elif now > self._busy + SETTLING:
+            self._last_activity = now
+        elif now > self._last_activity + SETTLING_TIME:
             self._started = True
             name = self.get_fully_qualified_name()
             log.info("Playing. To steer: ros2 param set %s paused true | rate 0.5 | position 10.0", name)

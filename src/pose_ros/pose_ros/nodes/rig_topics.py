@@ -23,8 +23,8 @@ from pose_ros.settings import FrameSettings
 
 _LATCHED_BY_MANY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _SHARED_BY_MANY = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
-_NOT_FOREIGN = {"fusion", "humans", "_NODE_NAME_UNKNOWN_"}
-_LOOK_PERIOD = 1.0
+_OWN_NODES = {"fusion", "humans", "_NODE_NAME_UNKNOWN_"}
+_POLL_PERIOD = 1.0
 _JITTER = 0.005
 """Metres and radians by which encoders and localisation shake a camera that stands still."""
 
@@ -48,8 +48,8 @@ class RigPublisher:
 class RigSubscriber:
     """Calls back once every camera is known, and again whenever one changes.
 
-    A chain may pass through /tf, as on a robot or a pan-tilt head. That topic is busy, so it is heard only
-    once something other than POSE publishes there, and looked at only now and then.
+    A chain may pass through /tf, as on a robot or a pan-tilt head. That topic is busy, so it is subscribed
+    to only once something other than POSE publishes there, and read only once a second.
     """
 
     def __init__(
@@ -63,14 +63,14 @@ class RigSubscriber:
         """`on_lens` gets each new lens that does not complete a rig."""
         self._node, self._reader, self._on_rig, self._on_lens = node, reader, on_rig, on_lens
         self._world = frames.world_frame
-        self._moving: dict[str, Message] = {}
-        self._hears_tf = False
-        self._guesses: deque[tuple[str, float]] = deque(maxlen=300)
+        self._dynamic_links: dict[str, Message] = {}
+        self._subscribed_to_tf = False
+        self._own_links: deque[tuple[str, float]] = deque(maxlen=300)
         """Child frame and x of our own latest links, to know them from a true one when they come back."""
         node.create_subscription(TFMessage, "/tf_static", self._on_static, _LATCHED_BY_MANY)
         for camera in reader.cameras:
             subscribe_to_camera_info(node, f"{namespace(camera)}/camera_info", partial(self._on_info, camera))
-        node.create_timer(_LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
+        node.create_timer(_POLL_PERIOD, self._poll_tf, clock=STEADY_CLOCK)
 
     def place(self, guess: Camera, frame: str) -> dict[str, Floats]:
         """The link from the world that puts a lone camera's frame where it is guessed to be.
@@ -80,40 +80,40 @@ class RigSubscriber:
         """
         if self._reader.tree.lookup(self._world, frame) is not None:
             self._reader.assume(guess, frame)
-            self._tell()
+            self._report_new_rig()
             return {}
         root, root_from_frame = self._reader.tree.root(frame)
         world_from_root = guess.world_from_camera @ np.linalg.inv(root_from_frame)
-        self._guesses.append((root, float(world_from_root[0, 3])))
+        self._own_links.append((root, float(world_from_root[0, 3])))
         return {root: world_from_root}
 
     def _on_info(self, camera: str, message: Message) -> None:
         lens = self._reader.add_info(message, camera)
-        if lens and not self._tell() and lens.matrix[0, 0] > 0:
+        if lens and not self._report_new_rig() and lens.matrix[0, 0] > 0:
             self._on_lens(lens)
 
     def _on_static(self, message: Message) -> None:
         self._reader.add_tf(message)
-        self._tell()
+        self._report_new_rig()
 
-    def _tell(self) -> bool:
-        if rig := self._reader.news(_JITTER if self._hears_tf else 1e-6):
+    def _report_new_rig(self) -> bool:
+        if rig := self._reader.news(_JITTER if self._subscribed_to_tf else 1e-6):
             self._on_rig(rig)
         return rig is not None
 
     def _on_tf(self, message: Message) -> None:
         for link in message.transforms:
-            if (link.child_frame_id, link.transform.translation.x) not in self._guesses:
-                self._moving[link.child_frame_id] = link
+            if (link.child_frame_id, link.transform.translation.x) not in self._own_links:
+                self._dynamic_links[link.child_frame_id] = link
 
-    def _look(self) -> None:
-        if not self._hears_tf:
+    def _poll_tf(self) -> None:
+        if not self._subscribed_to_tf:
             publishers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name("/tf"))
-            if {publisher.node_name for publisher in publishers} - _NOT_FOREIGN:
-                self._hears_tf = True
+            if {publisher.node_name for publisher in publishers} - _OWN_NODES:
+                self._subscribed_to_tf = True
                 self._node.create_subscription(TFMessage, "/tf", self._on_tf, _SHARED_BY_MANY)
-        elif self._moving:
-            while self._moving:
+        elif self._dynamic_links:
+            while self._dynamic_links:
                 with suppress(BadMessage):  # somebody else's broken frame is no reason to stop
-                    self._reader.add_tf(TFMessage(transforms=[self._moving.popitem()[1]]))
-            self._tell()
+                    self._reader.add_tf(TFMessage(transforms=[self._dynamic_links.popitem()[1]]))
+            self._report_new_rig()

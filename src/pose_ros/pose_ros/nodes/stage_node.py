@@ -20,7 +20,7 @@ from rclpy.timer import Timer
 
 from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message
-from pose_ros.network.loopback import tie_if_closed
+from pose_ros.network.loopback import bind_to_loopback_if_closed
 from pose_ros.nodes.parameters import last_word, typed
 from pose_ros.nodes.process import cause_of
 
@@ -48,7 +48,7 @@ class StageNode(Node):
         except RuntimeError as error:
             remedy = "Check the peers, your DDS profile and ROS_SECURITY_*"
             raise PoseError(f"DDS cannot start. {remedy}: {cause_of(error)}") from None
-        tie_if_closed()
+        bind_to_loopback_if_closed()
         self.resources = ExitStack()
         """Closed when the node ends."""
         self.finished = False
@@ -56,7 +56,7 @@ class StageNode(Node):
         self.dropped: int | str = 0
         """How many messages of its main input were never processed; "unknown" on some RMWs."""
         self.transit = 0.0
-        """Of its main input's present message: its arrival by our clock, less its sending by the sender's."""
+        """Seconds from the sending of its present input, by the sender's clock, to its arrival by ours."""
         self.add_pre_set_parameters_callback(lambda given: [typed(self, each) for each in given])
         logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_RosLog(self)], force=True)
 
