@@ -79,7 +79,7 @@ def _demo(arguments: Arguments) -> Iterator[Node]:
     for camera in DEMO_CAMERAS:
         yield Node("avatar_viz", "virtual_camera", camera, shared | {"place": camera}, sends_pictures=True)
     yield _calibrator(arguments, DEMO_CAMERAS, output="")
-    yield from tracking_nodes(arguments, DEMO_CAMERAS)
+    yield from tracking_nodes(arguments.with_defaults(show_cameras="true"), DEMO_CAMERAS)
 
 
 def _one(arguments: Arguments) -> dict[str, str]:

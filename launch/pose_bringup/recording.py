@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pose_bringup.node import Node
-from pose_ros.bags.paths import check_new
+from pose_ros.bags.paths import new_name
 from pose_ros.names import namespace
 from pose_ros.settings import RecordSettings
 
@@ -13,9 +13,10 @@ def recorder(settings: RecordSettings, nodes: Sequence[Node]) -> list[Node]:
     """For those nodes' cameras, and on their clock."""
     if not settings.record:
         return []
-    check_new(Path(settings.record))  # so a bag that the node finds there is its own, from before a respawn
+    # The name is free now, so a bag that the node finds there is its own, from before a respawn.
+    record = str(new_name(Path(settings.record)))
     listed = [name for n in nodes if n.executable != "player" for name in n.parameters.get("cameras", ())]
     cameras = dict.fromkeys([*map(namespace, listed), *(node.camera for node in nodes if node.camera)])
-    parameters = vars(settings) | {"cameras": tuple(cameras), "resume": True}
+    parameters = vars(settings) | {"record": record, "cameras": tuple(cameras), "resume": True}
     node = Node("pose_ros", "recorder", parameters=parameters)
     return [node.simulated() if any(n.parameters.get("use_sim_time") for n in nodes) else node]

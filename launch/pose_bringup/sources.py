@@ -3,13 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from pose_bringup.graph import Arguments, GraphSettings
 from pose_bringup.node import Node
 from pose_capture.node_settings import SOURCE_VARIABLE, PlaybackSettings
 from pose_capture.settings import SourceSettings
-from pose_capture.sources import redact, source_names
+from pose_capture.sources import is_recording, redact, source_names
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
 from pose_ros.names import namespace
@@ -20,8 +19,8 @@ WARM_UP = 3.0
 """Seconds that the nodes get to start, before a video or the performer does."""
 
 _SOURCE = (
-    f"a webcam's index, path or stable id, a URL, a video file, {EXTERNAL} for a driver of your own, "
-    f"or {REMOTE} for a camera whose landmarks come from another host."
+    "a webcam's number in `pose doctor`, path or stable id, a URL, a video file, a folder or pattern of "
+    f"pictures, {EXTERNAL} for a driver of your own, or {REMOTE} for a camera on another host."
 )
 
 
@@ -74,7 +73,7 @@ def remote_cameras(arguments: Arguments, sources: dict[str, str]) -> list[str]:
 
 def camera_nodes(arguments: Arguments, sources: dict[str, str], calibrated: bool) -> Iterator[Node]:
     shared = arguments.parameters(SourceSettings, PlaybackSettings, TransportSettings, FrameSettings)
-    files = [spec for spec in sources.values() if "://" not in spec and Path(spec).is_file()]
+    files = [spec for spec in sources.values() if spec not in (EXTERNAL, REMOTE) and is_recording(spec)]
     start = time.time() + WARM_UP
     for name, spec in sources.items():
         if spec in (EXTERNAL, REMOTE):

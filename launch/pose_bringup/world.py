@@ -30,7 +30,8 @@ def _world(arguments: Arguments) -> Iterator[Node]:
     if cameras.several:
         nodes = list(DUAL_CAMERA.nodes(arguments))
     elif cameras.source == VIRTUAL:
-        nodes = list(DEMO.nodes(arguments.with_defaults(performer="world")))
+        arguments = arguments.with_defaults(performer="world", show_cameras="true")
+        nodes = list(DEMO.nodes(arguments))
     else:
         nodes = list(SINGLE_CAMERA.nodes(arguments))
     yield from (node for node in nodes if node.executable != "viewer")

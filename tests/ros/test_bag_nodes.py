@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -49,8 +50,8 @@ def test_any_launch_records_on_request_on_loopback_and_with_no_pictures(launch, 
     assert not recorder.parameters["record_images"]
     assert set(recorder.parameters["cameras"]) == {node.camera for node in graph.values()} - {""}
     assert all(recorder.environment.items() <= node.environment.items() for node in graph.values())
-    with pytest.raises(PoseError, match="never overwrites"):
-        nodes(launch, record=tmp_path)
+    (taken := tmp_path / "take.mcap").touch()
+    assert not Path(nodes(launch, record=taken)["recorder"].parameters["record"]).exists()
 
 
 def test_the_recorder_is_told_no_password(nodes, tmp_path):

@@ -69,6 +69,17 @@ def test_simulated_time_reaches_every_node(build, tmp_path, launch):
     assert not any("use_sim_time" in node.parameters for node in build(launch).nodes)
 
 
+def test_a_video_shows_only_virtual_cameras_unasked(build):
+    def shown(launch, **given):
+        return [
+            node.parameters.get("show_cameras") for node in build(launch, **given).nodes if node.ends_launch
+        ]
+
+    assert shown(DEMO) == shown(ROBOT) == shown(WORLD, source="virtual") == [True]
+    assert shown(DUAL_CAMERA) == shown(ROBOT, source="0") == shown(WORLD) == [None]
+    assert shown(DEMO, show_cameras="false") == [False] and shown(WORLD, show_cameras="true") == [True]
+
+
 def test_videos_share_one_start_and_know_of_each_other(build, tmp_path):
     a, b = tmp_path / "a.mp4", tmp_path / "b.mp4"
     a.touch(), b.touch()
