@@ -4,6 +4,7 @@ import inspect
 import multiprocessing
 import pickle
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 
 import pose_app
 from pose_app.arguments import check_arguments
+from pose_app.cli.commands import app
 from pose_app.options import LIVE, Options
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_core.cameras.camera import Camera
@@ -71,3 +73,13 @@ def test_a_setting_may_be_an_iterator():
 
 def test_a_run_can_be_sent_to_a_process_pool():
     assert pickle.loads(pickle.dumps(pose_app.track)) is pose_app.track
+
+
+def test_the_command_passes_on_just_the_options_that_were_typed(monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        pose_app, "robot", lambda take, output, robot, urdf, **settings: calls.append(settings)
+    )
+    monkeypatch.setattr("pose_app.cli.terminal.session", nullcontext)
+    app(["robot", "a.bvh", "-o", "a.csv", "--scale", "1", "--no-mirror-motion"], standalone_mode=False)
+    assert calls == [{"scale": 1.0, "mirror_motion": False}]

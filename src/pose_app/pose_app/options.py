@@ -10,7 +10,7 @@ from avatar_world.controls.settings import ControllerSettings
 from avatar_world.fitness.settings import FitnessSettings
 from avatar_world.settings import WorldSettings
 from pose_capture.calibration.settings import CalibrationSettings
-from pose_capture.settings import SourceSettings
+from pose_capture.settings import FrameRateSettings, SourceSettings
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
 from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
@@ -31,7 +31,7 @@ class WorldChoice(Settings):
 WORLD: Stages = (WorldChoice, WorldSettings, ControllerSettings, FitnessSettings)
 PLAY: Stages = (AvatarSettings, ViewerSettings, VmcSettings)
 DEMO: Stages = (PerformerSettings, LandmarkSettings, *PLAY, *WORLD)
-TRACK: Stages = (FusionSettings, ClipSettings, LandmarkSettings, *PLAY)
+TRACK: Stages = (FusionSettings, ClipSettings, FrameRateSettings, LandmarkSettings, *PLAY)
 CALIBRATE: Stages = (CalibrationSettings, SourceSettings)
 LIVE: Stages = (FusionSettings, LandmarkSettings, *PLAY, *WORLD, RecordSettings, *CALIBRATE)
 

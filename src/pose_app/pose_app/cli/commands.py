@@ -118,7 +118,7 @@ def track(
     """Track every frame of one video, or of several with the --rig of their cameras."""
     from pose_app.cli.terminal import progress_bar
 
-    if not (output or settings["vmc"]):
+    if not (output or settings.get("vmc")):
         raise typer.BadParameter("name a file to write, or a receiver with --vmc.", param_hint="--output")
     with progress_bar("Tracking") as report:
         summary = pose_app.track(sources, output or (), rig=rig, on_progress=report, **settings)

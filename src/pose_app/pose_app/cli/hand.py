@@ -31,7 +31,7 @@ def hand(
 ) -> None:
     """Open the hand studio, or film its hand with `pose hand record`."""
     if context.invoked_subcommand:
-        if typed := _typed(context, [*settings, "file", "follow"]):
+        if typed := [*settings, *["open"] * bool(file), *["follow"] * bool(follow)]:
             raise PoseError(f"The option for {typed[0]} stands before `record`. Put that word first.")
         return
     from hand_studio.window import open_studio
@@ -49,7 +49,6 @@ def hand(
 @app.command(short_help="Film the hand with no display.")
 @with_settings([RecordSettings, HandSettings])
 def record(
-    context: typer.Context,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FOLDER/BASE", help="The start of every file's name.")
     ],
@@ -77,8 +76,8 @@ def record(
     motion: Motion = Improvisation(options.of(HandSettings), recording.seed)
     if animation:
         keyframes = read_animation(animation)
-        typed = _typed(context, [name for name, _, _ in HandSettings.describe()])
-        motion = keyframes.for_hand(replace(keyframes.hand, **{name: settings[name] for name in typed}))
+        given = {name: settings[name] for name, _, _ in HandSettings.describe() if name in settings}
+        motion = keyframes.for_hand(replace(keyframes.hand, **given))
     signals: list[int] = []
     with (
         on_stop_signal(signals.append),
@@ -90,10 +89,3 @@ def record(
     print(recorder.summary())
     if signals:
         sys.exit(128 + signals[0])
-
-
-def _typed(context: typer.Context, names: list[str]) -> list[str]:
-    """Those of these options that the user gave."""
-    return [
-        name for name in names if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
-    ]

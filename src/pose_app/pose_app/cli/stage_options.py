@@ -16,17 +16,23 @@ _METAVARS = {int: "N", float: "NUMBER", str: "TEXT", tuple: "TEXT"}
 
 
 def with_settings(stages: Stages) -> Callable[[Command], Command]:
-    """Replaces a command's `**settings` by one option for each setting of these stages."""
+    """Replaces a command's `**settings` by one option for each setting. Only typed ones are passed on."""
 
     def decorate(command: Command) -> Command:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
         # By name, since stages share some settings.
         options = {setting[0]: _option(*setting) for stage in stages for setting in stage.describe()}
-        parameters = [*own, *options.values()]
+        context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+        wants_context = any(parameter.name == context.name for parameter in own)
+        parameters = [*own, *options.values(), *[context] * (not wants_context)]
 
         @wraps(command)
         def run(**values: Any) -> None:
-            command(**{name: value for name, value in values.items() if value is not None})
+            source = (values["context"] if wants_context else values.pop("context")).get_parameter_source
+            for name in options:
+                if source(name).name == "DEFAULT":
+                    del values[name]
+            command(**values)
 
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
