@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from pose_capture.calibration.targets.board import read_board
 from pose_capture.calibration.targets.tag_fit import measure_tag
-from pose_capture.calibration.targets.tags import SQUARE, TagFinder
+from pose_capture.calibration.targets.tags import SQUARE, TagDetector
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import open_source
 from pose_core.cameras.up_direction import moved
@@ -73,7 +73,7 @@ def duckietown_yaws(folder):
     """The measured turn of the tag about the camera's vertical, by the one stated; both in degrees."""
     info, find, yaws = (
         yaml.safe_load((folder / "test_info.yaml").read_text())["rotation_test"],
-        TagFinder(),
+        TagDetector(),
         {},
     )
     for name in info["files"]:
@@ -88,7 +88,7 @@ def duckietown_yaws(folder):
 
 def swarmathon_corners(folder):
     """For each photo, how many tags the AprilTag library lists, and how far in pixels ours are from them."""
-    find, results = TagFinder(), {}
+    find, results = TagDetector(), {}
     for photo in sorted(folder.glob("*.jpg")):
         lines = photo.with_suffix(".txt").read_text().splitlines()
         listed = np.array([re.findall(r"-?[\d.]+", line) for line in lines], float)

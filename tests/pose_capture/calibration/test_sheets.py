@@ -6,10 +6,10 @@ import pytest
 
 from pose_capture.calibration.settings import PrintSettings
 from pose_capture.calibration.targets.board import PRINTED
-from pose_capture.calibration.targets.board_finder import BoardFinder
+from pose_capture.calibration.targets.board_detector import BoardDetector
 from pose_capture.calibration.targets.sheets import write_sheets
 from pose_capture.calibration.targets.tag_fit import measure_tag
-from pose_capture.calibration.targets.tags import TagFinder
+from pose_capture.calibration.targets.tags import TagDetector
 from pose_core.errors import PoseError
 
 PIXELS_A_MM = 4
@@ -23,11 +23,11 @@ def test_tags_board_and_ruler_print_at_their_true_size(tmp_path, paper, width, s
     pdf.close()
     assert (len(tags), board.shape[1]) == (2, pytest.approx(width * PIXELS_A_MM, abs=1))
     for number, page in enumerate(tags):
-        (found,) = TagFinder()(page)
+        (found,) = TagDetector()(page)
         corners = measure_tag([page], found.tag, found.corners).corners / PIXELS_A_MM
         assert found.tag == number
         assert np.allclose(corners[2] - corners[0], (size * 1000, -size * 1000), atol=0.3)
-    corners = BoardFinder(PRINTED)(board) / PIXELS_A_MM
+    corners = BoardDetector(PRINTED)(board) / PIXELS_A_MM
     assert np.allclose(corners - corners.mean(axis=0), PRINTED.points[:, :2] * (1000, -1000), atol=0.3)
     ticks = np.flatnonzero(board[-23 * PIXELS_A_MM] < 200)
     assert np.ptp(ticks) / PIXELS_A_MM == pytest.approx(150, abs=0.6)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from math import inf
 
-from pose_capture.calibration.bumps import BumpWatch
+from pose_capture.calibration.bump_monitor import BumpMonitor
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.needs import Needs
 from pose_capture.calibration.result import Calibration
@@ -36,7 +36,7 @@ class RigKeeper:
         self._needs: tuple[Needs, ...] = tuple(Needs(name) for name in cameras)
         self._next_try = inf
         self._restarting = False
-        self._bumps = BumpWatch(cameras)
+        self._bumps = BumpMonitor(cameras)
 
     def offer(self, frame: Frame) -> None:
         """Costs nothing: only each camera's newest frame is kept."""
@@ -57,7 +57,7 @@ class RigKeeper:
 
     def needs(self) -> tuple[Needs, ...]:
         """What each camera saw at the last step."""
-        return self._needs if self._calibrator else self._bumps.sights or self._needs
+        return self._needs if self._calibrator else self._bumps.last_seen or self._needs
 
     def step(self) -> Rig | None:
         """Work on the frames offered since the last call. Returns the rig if it has changed."""
@@ -70,7 +70,7 @@ class RigKeeper:
         elif frames and self.rig:
             for frame in frames:
                 self.rig = self._bumps.check(frame, self.rig, self._settings.tolerance)
-            self._say("\n".join(self._bumps.troubles.values()))
+            self._set_status("\n".join(self._bumps.troubles.values()))
         return None if self.rig is before else self.rig
 
     def _calibrate(self, calibrator: Calibrator, frames: Sequence[Frame]) -> None:
@@ -79,26 +79,26 @@ class RigKeeper:
             for frame in frames:
                 calibrator.add(frame)
         except PoseError as error:
-            self._say(str(error))
+            self._set_status(str(error))
             self.restart()
             return
         self._needs = calibrator.needs()
         unmet = [str(each) for each in self._needs if each.advice]
         if unmet or self._next_try > now + RETRY:
             self._next_try = now + FIRST_TRY
-            self._say("\n".join(unmet) or "Calibrating.")
+            self._set_status("\n".join(unmet) or "Calibrating.")
         elif now >= self._next_try:
             self._next_try = now + RETRY
             try:
                 self.calibration = calibrator.solve()
             except PoseError as error:
-                self._say(str(error))
+                self._set_status(str(error))
                 return
             self.rig, self._calibrator = self.calibration.rig, None
-            self._bumps = BumpWatch(self._cameras)
-            self._say("")
+            self._bumps = BumpMonitor(self._cameras)
+            self._set_status("")
 
-    def _say(self, status: str) -> None:
+    def _set_status(self, status: str) -> None:
         # Figures differ a little at each attempt, which is no news.
         if status and _without_figures(status) != _without_figures(self.status):
             log.info("%s", status)

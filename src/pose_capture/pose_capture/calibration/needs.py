@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pose_capture.calibration.adjustment.initial_guess import linked
-from pose_capture.calibration.targets.board_watch import BoardWatch
-from pose_capture.calibration.targets.tag_watch import TagWatch
+from pose_capture.calibration.adjustment.initial_guess import linked_cameras
+from pose_capture.calibration.targets.board_views import BoardViews
+from pose_capture.calibration.targets.tag_tracker import TagTracker
 from pose_core.arrays import Floats
 
 SETTLING = 3.0
@@ -28,43 +28,43 @@ class Needs:
         return f"Camera {self.camera} sees {' and '.join(seen) or 'no tag'}. {self.advice}".strip()
 
 
-def needs(names: Sequence[str], watches: Mapping[str, TagWatch], boards: BoardWatch | None) -> list[Needs]:
-    places = {name: watches[name].places() if name in watches else {} for name in names}
+def needs(names: Sequence[str], trackers: Mapping[str, TagTracker], boards: BoardViews | None) -> list[Needs]:
+    places = {name: trackers[name].stable_corners() if name in trackers else {} for name in names}
     seen: dict[str, set[Hashable]] = {name: set(places[name]) for name in names}
     for name in names:
         seen[name] |= {("board", moment) for moment in boards.moments(name)} if boards else set()
-    group = linked(seen) if names else []
+    group = linked_cameras(seen) if names else []
     result = []
     for name in names:
         views = len(boards.distinct(name)) if boards else 0
-        watch = watches.get(name)
-        if watch is None:
+        tracker = trackers.get(name)
+        if tracker is None:
             advice = "It has sent no picture yet. Check that it is connected."
-        elif not (advice := _disturbance(watch)):
+        elif not (advice := _disturbance(tracker)):
             if not places[name] and not views:
                 advice = _nothing_seen(boards)
             elif name not in group:
                 advice = _unlinked(group, boards)
         outlines = [corners.copy() for corners in places[name].values()]
-        if watch and watch.mirrored:
+        if tracker and tracker.mirrored:
             for corners in outlines:
-                corners[:, 0] = watch.looks[-1].gray.shape[1] - 1 - corners[:, 0]
+                corners[:, 0] = tracker.history[-1].gray.shape[1] - 1 - corners[:, 0]
         result.append(Needs(name, tuple(sorted(places[name])), views, advice, tuple(outlines)))
     return result
 
 
-def _disturbance(watch: TagWatch) -> str:
-    if repeated := watch.repeated():
-        return f"Tag {repeated[0]} is there twice. Remove one: each tag needs an id of its own."
-    if watch.looks[-1].stamp < watch.moved_at + SETTLING:
-        what = f"Tag {min(watch.moved)}" if len(watch.moved) == 1 else "The camera or its tags"
+def _disturbance(tracker: TagTracker) -> str:
+    if repeated_tags := tracker.repeated_tags():
+        return f"Tag {repeated_tags[0]} is there twice. Remove one: each tag needs an id of its own."
+    if tracker.history[-1].stamp < tracker.moved_at + SETTLING:
+        what = f"Tag {min(tracker.moved)}" if len(tracker.moved) == 1 else "The camera or its tags"
         return f"{what} moved. Leave tags and cameras still for the last {SETTLING:g} seconds."
-    if watch.restless() and not watch.places():
+    if tracker.moving_tags() and not tracker.stable_corners():
         return "Its tags keep moving. Lay them down, and stand the camera on something firm."
     return ""
 
 
-def _nothing_seen(boards: BoardWatch | None) -> str:
+def _nothing_seen(boards: BoardViews | None) -> str:
     if boards:
         counting = "" if boards.board.dictionary else " (a chessboard is named by its inner corners)"
         return f"Nor has it seen the board. Hold it nearer, turn mirroring off, and check --board{counting}."
@@ -74,7 +74,7 @@ def _nothing_seen(boards: BoardWatch | None) -> str:
     )
 
 
-def _unlinked(group: Sequence[str], boards: BoardWatch | None) -> str:
+def _unlinked(group: Sequence[str], boards: BoardViews | None) -> str:
     if boards and boards.board.symmetric:
         how = (
             "This chessboard looks the same upside down; use tags, or a board with an odd number of corners "

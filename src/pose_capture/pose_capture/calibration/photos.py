@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 
 from pose_capture.calibration.adjustment.lens_prior import LensPrior
+from pose_capture.calibration.adjustment.pipeline import solve_scene
 from pose_capture.calibration.adjustment.quality import Quality, assess, check_agreement
-from pose_capture.calibration.adjustment.survey import survey
 from pose_capture.calibration.result import Calibration
 from pose_capture.calibration.targets.board import Board
-from pose_capture.calibration.targets.board_watch import BoardWatch
+from pose_capture.calibration.targets.board_views import BoardViews
 from pose_capture.calibration.targets.tags import SQUARE
 from pose_capture.sources.image_sequence import read_picture
 from pose_capture.sources.numbered_files import SUFFIXES, pictures_in
@@ -51,7 +51,7 @@ def calibrate_lenses(folders: Sequence[Path], board: Board) -> Calibration:
 
 
 def _lens(folder: Path, board: Board) -> tuple[Camera, Quality]:
-    name, paths, watch, sizes = folder.resolve().name, pictures_in(folder), BoardWatch(board), set()
+    name, paths, views, sizes = folder.resolve().name, pictures_in(folder), BoardViews(board), set()
     if len(paths) > MOST:
         raise PoseError(
             f"{folder} holds {len(paths)} photos. Keep at most {MOST}; 20 varied ones are enough. {_FRAMES}"
@@ -61,13 +61,15 @@ def _lens(folder: Path, board: Board) -> tuple[Camera, Quality]:
         sizes.add((gray.shape[1], gray.shape[0]))
         if len(sizes) > 1:
             raise PoseError(f"{path} differs in size or orientation from the photos before it. Remove it.")
-        watch.add(name, None, gray)
-    if (count := len(watch.distinct(name))) < FEWEST:
+        views.add(name, None, gray)
+    if (count := len(views.distinct(name))) < FEWEST:
         raise PoseError(
             f"{count} of the {len(paths)} photos in {folder} show the board in a new place, and {FEWEST} are "
             "needed. Check --board (a chessboard is named by its inner corners), and keep all of it in view."
         )
-    bundle = survey({name: LensPrior.webcam(name, sizes.pop(), board=True)}, watch.observations(), {}, SQUARE)
+    bundle = solve_scene(
+        {name: LensPrior.webcam(name, sizes.pop(), board=True)}, views.observations(), {}, SQUARE
+    )
     check_agreement(bundle)
     quality = assess(bundle)[name]
     if 2 * quality.focal > FOCAL_TOLERANCE:

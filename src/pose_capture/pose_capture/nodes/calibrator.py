@@ -7,7 +7,7 @@ from pathlib import Path
 
 from std_srvs.srv import Trigger
 
-from pose_capture.calibration.bumps import CHECK
+from pose_capture.calibration.bump_monitor import CHECK_PERIOD
 from pose_capture.calibration.calibrator import Calibrator
 from pose_capture.calibration.keeper import RigKeeper
 from pose_capture.calibration.settings import CalibrationSettings
@@ -82,11 +82,11 @@ class CalibratorNode(StageNode):
             self._sizes[frame.camera] = frame.picture.size
             self._publish()
         if not self._keeper.calibrating and time.monotonic() > self._watchful_until:
-            self._listeners[frame.camera].rest(CHECK)  # all is well, and a glance now and then will do
+            self._listeners[frame.camera].rest(CHECK_PERIOD)  # all is well, and a glance now and then will do
 
     def _on_bump(self, camera: str) -> None:
         self._keeper.suspect(camera)
-        self._watchful_until = time.monotonic() + CHECK
+        self._watchful_until = time.monotonic() + CHECK_PERIOD
 
     def _step(self) -> None:
         if rig := self._keeper.step():

@@ -12,7 +12,7 @@ from pose_core.cameras.camera import Camera
 from pose_core.geometry.vectors import rigid
 
 
-def linked(seen: Mapping[str, Set[Hashable]]) -> list[str]:
+def linked_cameras(seen: Mapping[str, Set[Hashable]]) -> list[str]:
     """The largest group of cameras that shared targets join, each after those it shares most with."""
     groups = []
     for first in sorted(seen, key=lambda name: -len(seen[name])):
@@ -24,22 +24,24 @@ def linked(seen: Mapping[str, Set[Hashable]]) -> list[str]:
     return max(groups, key=len)
 
 
-def first_guess(lenses: Mapping[str, Camera], observations: Sequence[Observation]) -> Scene:
+def initial_scene(lenses: Mapping[str, Camera], observations: Sequence[Observation]) -> Scene:
     """Cameras that are all linked, and their targets, in the frame of the camera that sees most."""
     by_camera = {name: [o for o in observations if o.camera == name] for name in lenses}
     cameras: dict[str, Camera] = {}
     targets: dict[Target, Floats] = {}
-    for name in linked({name: {o.target for o in own} for name, own in by_camera.items()}):
+    for name in linked_cameras({name: {o.target for o in own} for name, own in by_camera.items()}):
         shared = [o for o in by_camera[name] if o.target in targets]
         camera = replace(lenses[name], world_from_camera=np.eye(4))
-        cameras[name] = camera = locate(camera, targets, shared) if shared else camera
+        cameras[name] = camera = estimate_camera_pose(camera, targets, shared) if shared else camera
         for observation in by_camera[name]:
             if observation.target not in targets:
                 targets[observation.target] = camera.world_from_camera @ _poses(camera, observation)[0]
     return Scene({name: cameras[name] for name in lenses}, targets)
 
 
-def locate(camera: Camera, targets: dict[Target, Floats], observations: Sequence[Observation]) -> Camera:
+def estimate_camera_pose(
+    camera: Camera, targets: dict[Target, Floats], observations: Sequence[Observation]
+) -> Camera:
     """The camera at whichever place, of those that single targets suggest, best explains all of them."""
     some = observations[:: 1 + len(observations) // 8]
     candidates = [

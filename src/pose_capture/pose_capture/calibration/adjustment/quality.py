@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pose_capture.calibration.adjustment.bundle import CENTRE, SLACKS, Bundle
+from pose_capture.calibration.adjustment.bundle import CENTRE, MODEL_NOISES, Bundle
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
@@ -16,7 +16,7 @@ SIGMAS = 1.25
 """A limit must be this many times the expected error, which is a root mean square over three axes."""
 MOST_DISTORTION = 0.38
 """The k1 beyond which tags, which cover only part of the picture, say too little about the rest."""
-ASTRAY = 1.5
+MAX_REPROJECTION_ERROR = 1.5
 """Pixels at 720p by which a tag, or the typical board, may miss its place."""
 
 
@@ -36,7 +36,7 @@ class Quality:
     """As a share of the focal length; zero if it was given."""
 
 
-def fineness(camera: Camera) -> float:
+def resolution_scale(camera: Camera) -> float:
     """How many of its pixels count as one of a 720p picture; at least one."""
     return max(1280, *camera.size) / 1280
 
@@ -49,24 +49,24 @@ def assess(bundle: Bundle) -> dict[str, Quality]:
         residual = np.sqrt(np.mean(errors[errors <= 5 * np.median(errors)] ** 2))
         tags = tuple(sorted(o.target for o in own if isinstance(o.target, int)))
         focal = np.sqrt(covariance[6, 6]) / bundle.scene.cameras[name].matrix[0, 0]
-        qualities[name] = Quality(tags, len(own) - len(tags), residual, *_spread(covariance), focal)
+        qualities[name] = Quality(tags, len(own) - len(tags), residual, *_pose_errors(covariance), focal)
     return qualities
 
 
 def check_agreement(bundle: Bundle) -> None:
     """Raise PoseError if no one scene explains what the cameras saw."""
     scene = bundle.scene
-    errors = {o: scene.error(o) / fineness(scene.cameras[o.camera]) for o in bundle.observations}
+    errors = {o: scene.error(o) / resolution_scale(scene.cameras[o.camera]) for o in bundle.observations}
     for name in scene.cameras:
         own = [error for o, error in errors.items() if o.camera == name and not o.of_tag]
-        if own and np.median(own) > 2 * ASTRAY:
+        if own and np.median(own) > 2 * MAX_REPROJECTION_ERROR:
             raise PoseError(
                 f"Camera {name} disagrees with the others about the board, by {np.median(own):.1f} pixels. "
                 "Keep the board flat and the cameras still and unmirrored, move the board slowly, start "
                 "clips together, and check that --board and --intrinsics are the right ones."
             )
     worst = max((o for o in errors if o.of_tag), key=errors.__getitem__, default=None)
-    if worst is not None and errors[worst] > ASTRAY:
+    if worst is not None and errors[worst] > MAX_REPROJECTION_ERROR:
         known = bundle.priors[worst.camera].known
         lens = "the given lens is not this camera's" if known else "the lens distorts too much for tags alone"
         raise PoseError(
@@ -102,32 +102,32 @@ def check_lenses(bundle: Bundle) -> None:
             )
 
 
-def check_strength(bundle: Bundle, qualities: dict[str, Quality], tolerance: float) -> None:
+def check_uncertainty(bundle: Bundle, qualities: dict[str, Quality], tolerance: float) -> None:
     """Raise PoseError, with advice for each weak camera, unless all are within their limits."""
     loose = (tolerance, max(COARSE[1], tolerance / 3)) if tolerance else COARSE
-    exacting = _is_exacting(qualities, tolerance)
+    fine = _needs_fine_limits(qualities, tolerance)
     # The layout is judged as if paper, floor and lenses were perfect; what they add is held to `loose`.
-    at_best = bundle.covariances({True: SLACKS[0], False: bundle.slack[False]})
+    at_best = bundle.covariances({True: MODEL_NOISES[0], False: bundle.model_noise[False]})
     problems = []
     for name, quality in qualities.items():
-        position, angle = SIGMAS * np.array(_spread(at_best[name]))
+        position, angle = SIGMAS * np.array(_pose_errors(at_best[name]))
         if len(quality.tags) + quality.board_views < 2:
             problems.append(
                 f"Camera {name} sees a single {'tag' if quality.tags else 'board'}, which fits two places "
                 "equally well. Put at least three tags, far apart, in its view."
             )
-        elif np.any(np.greater((position, angle), FINE if exacting else loose)):
-            problems.append(_too_weak(bundle, name, quality, position, angle))
+        elif np.any(np.greater((position, angle), FINE if fine else loose)):
+            problems.append(_uncertainty_advice(bundle, name, quality, position, angle))
         elif quality.position > loose[0] or quality.angle > loose[1]:
-            advice = _too_weak(bundle, name, quality, quality.position, quality.angle)
+            advice = _uncertainty_advice(bundle, name, quality, quality.position, quality.angle)
             problems.append(f"{advice} Tape the tags flat." if quality.tags else advice)
     if problems:
         raise PoseError("\n".join([*problems, "To accept less accuracy, give a larger --tolerance."]))
 
 
-def doubts(qualities: dict[str, Quality], tolerance: float) -> list[str]:
-    """For each camera that passed `check_strength`, but of which twice the expected error would not."""
-    limit = tolerance or (FINE if _is_exacting(qualities, tolerance) else COARSE)[0]
+def uncertainty_notes(qualities: dict[str, Quality], tolerance: float) -> list[str]:
+    """For each camera that passed `check_uncertainty`, but of which twice the expected error would not."""
+    limit = tolerance or (FINE if _needs_fine_limits(qualities, tolerance) else COARSE)[0]
     return [
         f"Camera {name} may be up to {2000 * quality.position:.1f} mm off, and the aim is {1000 * limit:g}. "
         + ("Show it more tags, near and taped flat." if quality.tags else "Show it more of the board.")
@@ -136,12 +136,12 @@ def doubts(qualities: dict[str, Quality], tolerance: float) -> list[str]:
     ]
 
 
-def _is_exacting(qualities: dict[str, Quality], tolerance: float) -> bool:
+def _needs_fine_limits(qualities: dict[str, Quality], tolerance: float) -> bool:
     """Whether `FINE` applies: to tags alone, seen through given lenses."""
     return not tolerance and all(q.tags and not q.focal and not q.board_views for q in qualities.values())
 
 
-def _too_weak(bundle: Bundle, name: str, quality: Quality, position: float, angle: float) -> str:
+def _uncertainty_advice(bundle: Bundle, name: str, quality: Quality, position: float, angle: float) -> str:
     camera = bundle.scene.cameras[name]
     if quality.board_views:
         advice = "Show it more of the board: near and far, tilted every way, and to another camera at once."
@@ -158,7 +158,7 @@ def _too_weak(bundle: Bundle, name: str, quality: Quality, position: float, angl
     )
 
 
-def _spread(covariance: Floats) -> tuple[float, float]:
+def _pose_errors(covariance: Floats) -> tuple[float, float]:
     """The expected errors of position and angle, from a camera's covariance."""
     # A lens's centre trades against a turn of the camera, which leaves rays as they were. That is no error.
     centre = covariance[:, CENTRE]

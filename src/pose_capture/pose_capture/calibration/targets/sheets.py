@@ -6,7 +6,7 @@ from pathlib import Path
 from pose_capture.calibration.settings import PrintSettings
 from pose_capture.calibration.targets.board import PRINTED
 from pose_capture.calibration.targets.pdf import Page, document
-from pose_capture.calibration.targets.tag_drawing import MARGIN
+from pose_capture.calibration.targets.tag_template import MARGIN
 from pose_capture.calibration.targets.tags import CELLS, tag_cells
 from pose_core.arrays import Bytes
 from pose_core.errors import PoseError

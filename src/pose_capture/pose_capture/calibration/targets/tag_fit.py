@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pose_capture.calibration.targets.tag_drawing import (
+from pose_capture.calibration.targets.tag_template import (
     CELL_CORNERS,
-    draw_tag,
-    flow,
-    mapped,
+    apply_homography,
+    corner_jacobian,
     on_paper,
     pixel_grid,
+    render_template,
 )
 from pose_capture.calibration.targets.tags import CELLS, thickness
 from pose_core.arrays import Bytes, Floats
@@ -49,8 +49,8 @@ def measure_tag(
     high = np.ceil(corners.max(axis=0) + margin).astype(int).clip(0, size)
     if np.any(corners < 0) or np.any(corners > size) or thickness(corners) < 3:
         return None
-    cells = mapped(corners, CELL_CORNERS, pixel_grid(low, tuple(high - low)[::-1]))
-    drawing, mask = draw_tag(tag, cells, 1.0)[0], on_paper(cells)
+    cells = apply_homography(corners, CELL_CORNERS, pixel_grid(low, tuple(high - low)[::-1]))
+    drawing, mask = render_template(tag, cells, 1.0)[0], on_paper(cells)
     start, end = np.maximum(low - reach, 0), high + reach
     regions = np.array([picture[start[1] : end[1], start[0] : end[0]] for picture in pictures], np.float32)
     scores = np.array(
@@ -76,16 +76,20 @@ def _fit(patch: Floats, origin: Floats, tag: int, corners: Floats, lens: Camera 
         return fit and TagFit(fit.corners * 2, fit.covariance * 4, fit.misfit)
     pixels = pixel_grid(origin, patch.shape)
     if lens is not None:
-        pixels = mapped(lens.undistort(corners), corners, lens.undistort(pixels)).reshape(pixels.shape)
-    cells = mapped(corners, CELL_CORNERS, pixels)
+        pixels = apply_homography(lens.undistort(corners), corners, lens.undistort(pixels)).reshape(
+            pixels.shape
+        )
+    cells = apply_homography(corners, CELL_CORNERS, pixels)
     used = on_paper(cells)
     if used.sum() < 60:
         return None
-    values, motion, across = patch[used], flow(corners, cells[used]), cells[used] / CELLS - 0.5
+    values, motion, across = patch[used], corner_jacobian(corners, cells[used]), cells[used] / CELLS - 0.5
     light = np.column_stack([across, across**2, across.prod(axis=1)])
     start, blur, weights = corners, 1.0, np.ones(len(values))
     for _ in range(15):
-        white, floor, dx, dy, spread = draw_tag(tag, mapped(corners, CELL_CORNERS, pixels), blur)[:, used]
+        white, floor, dx, dy, spread = render_template(
+            tag, apply_homography(corners, CELL_CORNERS, pixels), blur
+        )[:, used]
         # The camera's response may be curved, the floor of any shade and the light uneven.
         curves = np.column_stack([white, white**2, np.sqrt(white + 0.04)])
         shades = np.column_stack([curves, white**0, floor, light * white[:, None]])

@@ -15,8 +15,8 @@ CELLS = 8
 SQUARE = np.array([[-0.5, -0.5, 0], [0.5, -0.5, 0], [0.5, 0.5, 0], [-0.5, 0.5, 0]])
 """The corners of a tag of size 1, anticlockwise from the bottom left. Z points out of the print."""
 
-Way = tuple[float, int]
-WAYS: tuple[Way, ...] = ((0.0, 1), (1.5, 2), (1.5, 1))
+Preprocessing = tuple[float, int]
+PREPROCESSINGS: tuple[Preprocessing, ...] = ((0.0, 1), (1.5, 2), (1.5, 1))
 """How much to sharpen a picture, which helps with distant tags, and to stretch it upwards, with flat ones."""
 
 
@@ -52,22 +52,24 @@ class _Detector(pupil_apriltags.Detector):
             self.libc.tag36h11_destroy(self.tag_families["tag36h11"])
 
 
-class TagFinder:
+class TagDetector:
     """For one thread at a time."""
 
     def __init__(self) -> None:
         self._detector = _Detector(families="tag36h11", quad_decimate=1.0)
 
-    def __call__(self, gray: Bytes, ways: Sequence[Way] = WAYS) -> list[TagDetection]:
+    def __call__(
+        self, gray: Bytes, preprocessings: Sequence[Preprocessing] = PREPROCESSINGS
+    ) -> list[TagDetection]:
         """Every tag that any of these ways of looking at a grey picture reveals."""
         if min(gray.shape) < 16:
             return []
         shrink = min(1.0, 1920 / max(gray.shape))
         small = cv2.resize(gray, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
         found: list[TagDetection] = []
-        for sharpening, stretch in ways:
+        for sharpening, stretch in preprocessings:
             picture = cv2.resize(
-                _crisp(small, sharpening), None, fx=1, fy=stretch, interpolation=cv2.INTER_CUBIC
+                _sharpen_edges(small, sharpening), None, fx=1, fy=stretch, interpolation=cv2.INTER_CUBIC
             )
             for each in self._detector.detect(picture):
                 corners = each.corners / (shrink, shrink * stretch) - 0.5  # its pixel centres are at halves
@@ -76,7 +78,7 @@ class TagFinder:
         return found
 
 
-def _crisp(gray: Bytes, sharpening: float) -> Bytes:
+def _sharpen_edges(gray: Bytes, sharpening: float) -> Bytes:
     """Sharpened where there is contrast, and smoothed elsewhere.
 
     Noise in flat regions makes countless specks, on which the detector would spend most of its time.

@@ -6,12 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from pose_capture.calibration.adjustment.bundle import Bundle
-from pose_capture.calibration.adjustment.initial_guess import locate
+from pose_capture.calibration.adjustment.initial_guess import estimate_camera_pose
 from pose_capture.calibration.adjustment.lens_prior import LensPrior
-from pose_capture.calibration.adjustment.quality import ASTRAY, COARSE, assess, check_strength, fineness
+from pose_capture.calibration.adjustment.pipeline import decoded_tags
+from pose_capture.calibration.adjustment.quality import (
+    COARSE,
+    MAX_REPROJECTION_ERROR,
+    assess,
+    check_uncertainty,
+    resolution_scale,
+)
 from pose_capture.calibration.adjustment.scene import Observation, Scene, Target
-from pose_capture.calibration.adjustment.survey import decoded_tags
-from pose_capture.calibration.targets.tag_watch import MOVED, TagWatch
+from pose_capture.calibration.targets.tag_tracker import MOVED, TagTracker
 from pose_capture.calibration.targets.tags import SQUARE, shift
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
@@ -19,32 +25,32 @@ from pose_core.errors import PoseError
 from pose_core.geometry.vectors import rigid
 
 
-def displaced(camera: Camera, watch: TagWatch, tags: Mapping[int, Floats]) -> dict[int, bool]:
+def displaced(camera: Camera, tracker: TagTracker, tags: Mapping[int, Floats]) -> dict[int, bool]:
     """For each of the rig's tags in view, whether it is seen away from where it should be."""
-    limit = MOVED * fineness(camera)
+    limit = MOVED * resolution_scale(camera)
     return {
         tag: shift(corners, camera.project(tags[tag])) > limit
-        for tag, corners in watch.places().items()
+        for tag, corners in tracker.stable_corners().items()
         if tag in tags
     }
 
 
-def relocate(camera: Camera, watch: TagWatch, tags: Mapping[int, Floats], tolerance: float) -> Camera:
+def relocalise(camera: Camera, tracker: TagTracker, tags: Mapping[int, Floats], tolerance: float) -> Camera:
     """The camera at its new place, given tags' corners (4, 3) in the world. Raises PoseError if in doubt."""
     poses: dict[Target, Floats] = {tag: _pose(corners) for tag, corners in tags.items()}
     observations = [
         replace(seen, points=SQUARE * np.linalg.norm(tags[seen.target][1] - tags[seen.target][0]))
-        for seen in decoded_tags(camera.name, watch, SQUARE, camera)
+        for seen in decoded_tags(camera.name, tracker, SQUARE, camera)
         if isinstance(seen.target, int) and seen.target in tags
     ]
     prior, needed = LensPrior.exact(camera), max(2, len(observations) // 2 + 1)
     while len(observations) >= needed:
-        scene = Scene({camera.name: locate(prior.camera, poses, observations)}, poses)
+        scene = Scene({camera.name: estimate_camera_pose(prior.camera, poses, observations)}, poses)
         bundle = Bundle(scene, observations, {camera.name: prior}, fixed_targets=True)
         scene = bundle.adjust()
         worst: Observation = max(observations, key=scene.error)
-        if scene.error(worst) < ASTRAY * fineness(camera):
-            check_strength(bundle, assess(bundle), tolerance or COARSE[0])
+        if scene.error(worst) < MAX_REPROJECTION_ERROR * resolution_scale(camera):
+            check_uncertainty(bundle, assess(bundle), tolerance or COARSE[0])
             return replace(scene.cameras[camera.name], delay=camera.delay)
         observations.remove(worst)  # that tag has been moved since
     raise PoseError(

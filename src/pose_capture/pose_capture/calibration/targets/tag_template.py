@@ -17,7 +17,7 @@ def pixel_grid(origin: Floats, shape: tuple[int, ...]) -> Floats:
     return np.moveaxis(np.indices(shape)[::-1], 0, -1) + origin
 
 
-def mapped(source: Floats, target: Floats, points: Floats) -> Floats:
+def apply_homography(source: Floats, target: Floats, points: Floats) -> Floats:
     """Points (..., 2) through the homography that takes four points to four others."""
     rows = np.zeros((4, 2, 8))  # OpenCV finds it only from float32, which is too coarse here
     rows[:, 0, :2] = rows[:, 1, 3:5] = source
@@ -32,7 +32,7 @@ def on_paper(cells: Floats) -> Flags:
     return np.abs(cells - CELLS / 2).max(axis=-1) < CELLS / 2 + 0.6
 
 
-def draw_tag(tag: int, cells: Floats, blur: float) -> Floats:
+def render_template(tag: int, cells: Floats, blur: float) -> Floats:
     """Five layers (5, h, w) for pixels that show the places `cells` (h, w, 2), blurred by `blur` pixels.
 
     They are whiteness from 0 to 1, the share of the floor beyond the paper, and whiteness's slope in x,
@@ -59,8 +59,8 @@ def draw_tag(tag: int, cells: Floats, blur: float) -> Floats:
     return np.array([at(white), at(floor), (right - left) * fine / 2, (below - above) * fine / 2, laplacian])
 
 
-def flow(corners: Floats, cells: Floats) -> Floats:
+def corner_jacobian(corners: Floats, cells: Floats) -> Floats:
     """(n, 2, 8): how the pixels of places (n, 2) on the tag move with each coordinate of its corners."""
-    nudged = corners + 0.01 * np.vstack([np.zeros(8), np.eye(8)]).reshape(9, 4, 2)
-    pixels = np.stack([mapped(CELL_CORNERS, each, cells) for each in nudged], axis=-1)
+    perturbed = corners + 0.01 * np.vstack([np.zeros(8), np.eye(8)]).reshape(9, 4, 2)
+    pixels = np.stack([apply_homography(CELL_CORNERS, each, cells) for each in perturbed], axis=-1)
     return (pixels[..., 1:] - pixels[..., :1]) / 0.01

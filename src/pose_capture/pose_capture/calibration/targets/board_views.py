@@ -9,7 +9,7 @@ import numpy as np
 
 from pose_capture.calibration.adjustment.scene import Observation
 from pose_capture.calibration.targets.board import Board
-from pose_capture.calibration.targets.board_finder import BoardFinder
+from pose_capture.calibration.targets.board_detector import BoardDetector
 from pose_core.arrays import Bytes, Floats
 
 MOMENT = 1 / 6
@@ -32,11 +32,11 @@ def _moment(stamp: float) -> int:
     return floor(stamp / MOMENT + 0.02)  # stamps are rounded, and one just short of a moment means it
 
 
-class BoardWatch:
+class BoardViews:
     def __init__(self, board: Board) -> None:
         self.board = board
         self.views: dict[str, dict[int, View]] = {}
-        self._finder = BoardFinder(board)
+        self._detector = BoardDetector(board)
         self._looked: dict[str, int] = {}
 
     def due(self, camera: str, stamp: float) -> bool:
@@ -46,7 +46,7 @@ class BoardWatch:
         views = self.views.setdefault(camera, {})
         if stamp is not None:
             self._looked[camera] = _moment(stamp)
-        if (pixels := self._finder(gray)) is not None:
+        if (pixels := self._detector(gray)) is not None:
             views[-1000 - len(views) if stamp is None else _moment(stamp)] = View(stamp, pixels)
             if len(views) > KEPT:
                 del views[next(iter(views))]
@@ -65,9 +65,9 @@ class BoardWatch:
                 kept.append(moment)
         return kept
 
-    def earlier(self, steps: Mapping[str, int]) -> "BoardWatch":
+    def earlier(self, steps: Mapping[str, int]) -> "BoardViews":
         """A copy in which each camera's views are moved back by that many moments."""
-        copy = BoardWatch(self.board)
+        copy = BoardViews(self.board)
         for camera, views in self.views.items():
             copy.views[camera] = {
                 moment - steps[camera]: View((view.stamp or 0) - steps[camera] * MOMENT, view.pixels)
@@ -77,11 +77,11 @@ class BoardWatch:
 
     def observations(self) -> list[Observation]:
         linking = {camera: self.moments(camera) for camera in self.views}
-        witnesses = Counter(moment for moments in linking.values() for moment in moments)
+        camera_counts = Counter(moment for moments in linking.values() for moment in moments)
         chosen: set[int] = set()
         for camera, moments in linking.items():
             distinct = self.distinct(camera)
-            shared = [m for m in distinct if m in moments and witnesses[m] > 1]
+            shared = [m for m in distinct if m in moments and camera_counts[m] > 1]
             for wanted, count in ((shared, USED), (distinct, USED // 2)):
                 chosen.update(
                     wanted[i] for i in np.linspace(0, len(wanted) - 1, count if wanted else 0, dtype=int)

@@ -9,7 +9,7 @@ from pose_core.arrays import Bytes, Floats
 FEWEST_CORNERS = 6
 
 
-class BoardFinder:
+class BoardDetector:
     def __init__(self, board: Board) -> None:
         self.board = board
         self._charuco = cv2.aruco.CharucoDetector(board.charuco()) if board.dictionary else None
@@ -31,7 +31,7 @@ class BoardFinder:
         pixels = np.full((len(self.board.points), 2), np.nan)
         # A window that reached into the markers would be drawn towards them.
         share = (1 - self.board.marker_scale) * 0.7
-        pixels[ids.ravel().astype(int)] = _sharpened(gray, corners.reshape(-1, 2), share)
+        pixels[ids.ravel().astype(int)] = _refine_corners(gray, corners.reshape(-1, 2), share)
         return pixels
 
     def _find_chessboard(self, gray: Bytes) -> Floats | None:
@@ -42,7 +42,9 @@ class BoardFinder:
         found, corners = cv2.findChessboardCorners(small, (columns, rows), flags=flags)
         if not found:
             return None
-        grid = _sharpened(gray, (corners.reshape(-1, 2) + 0.5) / scale - 0.5, 0.3).reshape(rows, columns, 2)
+        grid = _refine_corners(gray, (corners.reshape(-1, 2) + 0.5) / scale - 0.5, 0.3).reshape(
+            rows, columns, 2
+        )
         # Number the corners the same way in every camera: seen from the front, a dark square first.
         if np.linalg.det([grid[0, -1] - grid[0, 0], grid[-1, 0] - grid[0, 0]]) < 0:
             grid = grid[:, ::-1]
@@ -53,7 +55,7 @@ class BoardFinder:
         return grid.reshape(-1, 2)
 
 
-def _sharpened(gray: Bytes, corners: Floats, share: float) -> Floats:
+def _refine_corners(gray: Bytes, corners: Floats, share: float) -> Floats:
     """Corners (n, 2) to a fraction of a pixel, each from a window that reaches that share of a square."""
     square = np.median(np.sort(np.linalg.norm(corners[:, None] - corners, axis=2))[:, 1])
     reach = int(np.clip(round(share * square), 3, 15))
