@@ -34,7 +34,7 @@ demo: $(READY)
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-# A sample of the tests on ROS 2 Jazzy's NumPy, and on the older OpenCV that goes with it.
+# A sample of the tests on ROS 2 Jazzy's NumPy, and on the older OpenCV and LiteRT that go with it.
 test-numpy1: $(NUMPY1)/ready
 	$(NUMPY1)/bin/pytest --numprocesses 2 --dist loadfile $(or $(ARGS),$(NUMPY1_TESTS))
 
@@ -59,9 +59,10 @@ bench: $(READY) reference peers
 	@$(BIN)/python -m bench $(ARGS)
 
 # backports-strenum is left out: uv takes a release that pip refuses, since it asks for a Python before 3.11.
+COMPILE := uv pip compile --quiet --python-version 3.11 --no-annotate --no-header --no-emit-package backports-strenum
 constraints:
-	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-annotate --no-header \
-		--no-emit-package backports-strenum --output-file constraints.txt pyproject.toml
+	$(COMPILE) --universal --extra dev --output-file constraints.txt pyproject.toml
+	echo numpy==1.26.4 | $(COMPILE) --output-file constraints-numpy1.txt pyproject.toml -
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(call venv,.venv,>=3.11)
@@ -74,11 +75,9 @@ $(REFERENCE)/ready: pyproject.toml
 	$(call install,$(REFERENCE)) --editable '.[mediapipe]' mediapipe==0.10.18
 	touch $@
 
-$(NUMPY1)/ready: pyproject.toml constraints.txt
+$(NUMPY1)/ready: pyproject.toml constraints-numpy1.txt
 	test -x $(NUMPY1)/bin/python || $(call venv,$(NUMPY1),>=3.11$(COMMA)<3.13)
-	grep -Ev '^(numpy|opencv-python-headless)==' constraints.txt >$(NUMPY1)/constraints.txt
-	$(call install,$(NUMPY1)) --constraint $(NUMPY1)/constraints.txt $(WHEELS) \
-		--editable . numpy==1.26.4 hypothesis pytest pytest-xdist
+	$(call install,$(NUMPY1)) --constraint constraints-numpy1.txt $(WHEELS) --editable . hypothesis pytest pytest-xdist
 	touch $@
 
 $(PEERS)/ready: bench/peers/requirements.txt constraints.txt
