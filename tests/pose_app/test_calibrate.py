@@ -34,12 +34,12 @@ def assert_true_to_the_room(path):
 
 
 def test_videos_give_a_rig_a_report_and_a_picture_and_the_earlier_rig_is_kept(pictures):
-    Path("rig.toml").write_text("earlier")
+    Path("rig.toml").write_text("matrix = []")
     result = pose("calibrate", *videos(pictures, [0, 0.5, 1]))
     assert_true_to_the_room("rig.toml")
     assert "residual" in result.stdout and "right" in result.stdout
     assert cv2.imread("rig.toml.png").std() > 5
-    assert Path("rig.1.toml").read_text() == "earlier" and "rig.1.toml" in result.stderr
+    assert Path("rig.1.toml").read_text() == "matrix = []" and "rig.1.toml" in result.stderr
 
 
 def test_folders_of_numbered_pictures_are_cameras(pictures):

@@ -1,11 +1,10 @@
 """What is past a limit of docs/limits.md is refused by its stated size, in that page's words."""
 
-import struct
+import os
 from pathlib import Path
 
-import cv2
-import numpy as np
 import pytest
+from PIL import Image
 from rosbags.rosbag2 import CompressionMode
 
 from avatar_retarget.avatar import load_avatar
@@ -94,8 +93,8 @@ def test_a_heatmap_model_with_too_large_an_input(tmp_path):
 
 
 def test_a_photo_is_refused_by_its_header(tmp_path):
-    data = cv2.imencode(".png", np.zeros((8, 8), np.uint8))[1].tobytes()
-    (tmp_path / "a.png").write_bytes(data[:16] + struct.pack(">II", 6001, 6000) + data[24:])
+    Image.new("1", (6001, 6000)).save(tmp_path / "a.png")
+    os.truncate(tmp_path / "a.png", 100)
     assert stated("picture", "36 megapixels")
     with pytest.raises(PoseError, match=r"6001x6000.*36 megapixels"):
         photos(tmp_path / "a.png")

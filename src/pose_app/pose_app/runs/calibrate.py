@@ -24,8 +24,9 @@ from pose_capture.sources import Source
 from pose_capture.sources.urls import is_url
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
-from pose_core.io.files import as_path, replacing
+from pose_core.io.files import as_path
 from pose_core.io.image_files import png
+from pose_core.io.output_files import OutputFile
 from pose_core.rig import write_rig
 
 log = logging.getLogger(__name__)
@@ -47,12 +48,12 @@ def calibrate(
     wanted, report = options.of(CalibrationSettings), on_needs or (lambda _: None)
     # Known lenses may come from the rig that is being replaced, since `write_rig` keeps that one.
     (path,) = output_paths(output, [*specs, wanted.board], [".toml"])
-    (picture,) = output_paths(f"{path}.png", specs, [".png"])
+    picture = OutputFile(Path(f"{path}.png"), beside=path)
     are_photos = wanted.board and not wanted.intrinsics and "fps" not in settings
     paths = [as_path(spec) for spec in specs if are_photos and not (is_url(spec) or split_bag(spec))]
     folders = [folder for folder in paths if folder.is_dir()]
     others = [spec for spec in specs if as_path(spec) not in folders]
-    with replacing(picture) as draft, ExitStack() as stack:
+    with picture.writing() as draft, ExitStack() as stack:
         cameras = stack.enter_context(opened(others, options.of(SourceSettings))) if others else []
         if not any(camera.live for camera in cameras):
             calibration = _from_files(cameras, folders, wanted, report)
@@ -62,7 +63,7 @@ def calibrate(
             calibration = _from_live(cameras, wanted, window and has_display(), report)
         draft.write_bytes(png(calibration.picture()))
         kept = write_rig(calibration.rig, path)
-    log.info("Wrote %s and %s.%s", path, picture, f" The earlier rig is now {kept}." if kept else "")
+    log.info("Wrote %s and %s.%s", path, picture.path, f" The earlier rig is now {kept}." if kept else "")
     return calibration
 
 

@@ -13,8 +13,8 @@ from pose_capture.calibration.keeper import RigKeeper
 from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.node_settings import RigOutputSettings
 from pose_core.frame import Frame
-from pose_core.io.files import replacing
 from pose_core.io.image_files import png
+from pose_core.io.output_files import OutputFile, check_rig_output
 from pose_core.rig import Rig, read_rig, write_rig
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
@@ -33,6 +33,8 @@ class CalibratorNode(StageNode):
         super().__init__("calibrator")
         self._cameras, path = declare(self, CameraListSettings).cameras, declare(self, RigSettings).rig
         self._output = declare(self, RigOutputSettings).output
+        if self._output:
+            check_rig_output(Path(self._output))
         transport = declare(self, TransportSettings).transport
         rig = read_rig(Path(path)) if path else None
         self._settings = Live(self, CalibrationSettings, self._checked, self._on_settings)
@@ -110,5 +112,5 @@ class CalibratorNode(StageNode):
             self._reported = calibration
             log.info("Calibrated.\n%s", calibration.report())
             if self._output:
-                with replacing(Path(f"{self._output}.png")) as draft:
+                with OutputFile(Path(f"{self._output}.png"), beside=Path(self._output)).writing() as draft:
                     draft.write_bytes(png(calibration.picture()))

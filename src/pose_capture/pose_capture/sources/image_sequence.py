@@ -15,6 +15,8 @@ from pose_core.frame import MAX_PIXELS, Frame, RgbPicture, check_size
 
 log = logging.getLogger(__name__)
 
+MAX_BYTES = 250_000_000
+"""Of one file: enough for the largest picture as a TIFF of 16 bits."""
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
 
@@ -64,6 +66,8 @@ class ImageSequence:
 def read_picture(path: Path) -> tuple[RgbPicture, float]:
     """The picture, turned upright as its EXIF says, and its focal length in pixels, or 0.0 if unknown."""
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise PoseError(f"{path} is over {MAX_BYTES // 10**6} MB. Save it as a JPEG or PNG.")
         with Image.open(path, formats=_FORMATS) as image:
             check_size(str(path), *image.size)
             equivalent = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
