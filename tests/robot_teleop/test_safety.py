@@ -9,6 +9,7 @@ from pose_core.errors import PoseError
 from pose_core.pose import Poses
 from robot_teleop.safety.deadman import DeadMan
 from robot_teleop.safety.watchdog import TICK
+from robot_teleop.settings import WatchdogSettings
 from tests.support.robots import RATE, Session, make_robot, place, t_pose, with_hand
 
 FAR = with_hand((0.1, 0.4, 0.1))
@@ -76,6 +77,22 @@ def test_a_clock_that_runs_back_stops_it_at_once_but_one_late_pose_does_not(movi
     assert moving.robot.see(Poses(moving.now - 1, (FAR,)), moving.now, 1) is None
     assert not moving.show(FAR).is_hold
     assert moving.robot.see(Poses(moving.now - 0.05, (FAR,)), moving.now).is_hold
+
+
+def test_a_patient_watchdog_makes_no_stop_longer_and_takes_no_pause_for_straying():
+    """As with joint_state_publisher, which reports each target and so stands short of the path's end."""
+    robot = make_robot(imagined=False, watchdog=WatchdogSettings(5, 5), speed=1.0, tip_speed=5.0)
+    robot.measure(home(robot), 100)
+    session = Session(robot)
+    for pause in (0, 0, 0, 0, 0, 0, 1.5, 0):
+        session.now += pause
+        if session.commands:
+            robot.measure(
+                dict(zip(robot.model.joints, session.commands[-1].position, strict=True)), session.now
+            )
+        assert not session.show(FAR).is_hold
+    robot.stop("the dead-man button is up")
+    assert robot.tick(session.now).times[-1] < 0.15 + 0.25
 
 
 def test_a_killed_node_leaves_only_a_short_way_to_rest(moving):

@@ -12,6 +12,7 @@ from pose_core.pose import Poses
 from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY, encode_joints
 from pose_ros.codecs.messages import header
 from pose_ros.codecs.poses import encode_poses
+from robot_teleop.command import MIN_DURATION
 from robot_teleop.description.maps import read_map
 from tests.support.robots import make_robot, with_hand
 from tests.support.ros_docs import check_documented
@@ -24,6 +25,13 @@ JOY, STRING, BOOL = "sensor_msgs/msg/Joy", "std_msgs/msg/String", "std_msgs/msg/
 
 def robot_of(nodes):
     return next(node for node in nodes if node.name == "robot")
+
+
+def is_at_rest(path):
+    """Whether it is a hold with no step left to play and nothing left to brake."""
+    return (
+        path.points[-1].time_from_start.nanosec == MIN_DURATION * 1e9 and not path.points[0].velocities.any()
+    )
 
 
 @pytest.fixture
@@ -103,7 +111,8 @@ def test_from_robot_description_to_a_hold(ros):
         keep(0, 0, bool, 5)
         keep(1, 0, is_enabled, 60)
         keep(1, 0, bool, 10)  # the hand's motion counts from here
-        return keep(1, 0.05, lambda: is_enabled() and targets and targets[-1].position[2] < 1.6, 100)
+        # The move is within the robot's tolerance, since on a busy machine this robot lags by seconds.
+        return keep(1, 0.02, lambda: is_enabled() and targets and targets[-1].position[2] < 1.6, 100)
 
     for _ in range(5):
         step(0, with_hand())
@@ -111,14 +120,16 @@ def test_from_robot_description_to_a_hold(ros):
     until(rises, lambda: processes["robot"].output, seconds=90)
     assert targets[0].position == pytest.approx(measured, abs=0.01) and targets[0].name == list(model.joints)
     assert nanoseconds(targets[-1].header) in stamps
+    start = paths[0].points[0]
+    assert not start.time_from_start.nanosec and start.positions == pytest.approx(measured[:7])
     assert paths[-1].joint_names == list(model.names) and not paths[-1].points[-1].velocities.any()
 
     until(lambda: step(1) or not is_enabled(), "the hold")
-    until(lambda: not (targets[-1].velocity.any() or paths[-1].points[0].velocities.any()), "rest")
+    until(lambda: not targets[-1].velocity.any() and is_at_rest(paths[-1]), "rest")
     count = len(paths)
     for _ in range(5):
         step(1, with_hand())
         time.sleep(0.05)
-    assert len(paths) <= count + 1 and not is_enabled()
+    assert len(paths) <= count + 1 and not is_enabled(), processes["robot"].output
     assert "tracking is lost" in processes["robot"].output
     stop_cleanly(processes)

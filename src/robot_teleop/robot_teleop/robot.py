@@ -16,6 +16,9 @@ from robot_teleop.safety.trajectory_limiter import TrajectoryLimiter
 from robot_teleop.safety.watchdog import REPEATS, TICK, Watchdog
 from robot_teleop.settings import RobotSettings, WatchdogSettings
 
+LONGEST_STEP = WatchdogSettings().stale_after
+"""Seconds. A hold first lets a step run out, so a real robot gets no longer one, however rare poses are."""
+
 log = logging.getLogger(__name__)
 
 
@@ -87,10 +90,10 @@ class Robot:
         stream, interval = self._stream, self._watchdog.interval
         goal = self._goal_solver(pose, stream.end.rest, self._limiter.top_speed, interval)
         # A real robot begins this step now. An imagined one has made it since the last pose.
-        start = now if self._is_real else now - interval
+        start, step = (now, min(interval, LONGEST_STEP)) if self._is_real else (now - interval, interval)
         stream.advance(start)
         # Early poses get shorter steps. So a burst neither speeds the robot up nor leaves it behind.
-        seconds = max(interval - stream.backlog / 2, MIN_STEP)
+        seconds = max(step - stream.backlog / 2, MIN_STEP)
         reach = self._feedback.reach(stream.end.position) if self._is_real else (-math.inf, math.inf)
         stream.append(self._limiter.step(stream.end, goal, reach, seconds), seconds)
         self._feedback.expect(stream.end, start + stream.backlog)
@@ -130,6 +133,9 @@ class Robot:
     def _hold(self, now: float) -> Command | None:
         if not self._is_stopping:
             return None
-        self._stream.advance(now)
-        self._is_stopping = bool(self._stream.backlog or self._stream.end.stop_times.any())
-        return self._stream.command(is_hold=True)
+        stream = self._stream
+        stream.advance(now)
+        if self._feedback.is_settling(now):
+            self._feedback.expect(stream.end, now + stream.backlog)
+        self._is_stopping = bool(stream.backlog or stream.end.stop_times.any())
+        return stream.command(is_hold=True)

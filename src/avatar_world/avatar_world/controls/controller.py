@@ -11,12 +11,12 @@ from avatar_world.controls.trail import Trail
 from pose_core.pose import Pose, Poses
 from robot_teleop.safety.watchdog import discontinuity
 
-FORGOTTEN = 0.5
+TIMEOUT = 0.5
 """After so many seconds without a person, or when time runs backwards, their movements begin anew."""
-SWITCHING = 0.7
+STANCE_DELAY = 0.7
 """Seconds for which the legs must be seen, or unseen, before the stance follows."""
-AFTERMATH = 0.4
-"""Seconds for which a movement goes on spoiling those that give way to it."""
+SUPPRESSION = 0.4
+"""Seconds after its end for which a movement still suppresses those that name it in `unless`."""
 
 
 class Controller:
@@ -26,11 +26,9 @@ class Controller:
         self._players: dict[int, _Player] = {}
 
     def __call__(self, bodies: Poses) -> Controls:
-        """Whoever is only guessed, or has no entry, is neutral."""
+        """Counts each person's movements. A person who is only guessed gets no entry, which means neutral."""
         now = bodies.stamp
-        self._players = {
-            id_: each for id_, each in self._players.items() if 0 <= now - each.stamp < FORGOTTEN
-        }
+        self._players = {id_: each for id_, each in self._players.items() if 0 <= now - each.stamp < TIMEOUT}
         people = []
         for pose in bodies.people:
             if pose.seen[0]:
@@ -55,7 +53,7 @@ class _Player:
         self._mirror.add(stamp, body.mirrored())
         self._take_stance(body)
         before = {counter.label for counter in self._counters if counter.level}
-        busy = {name for name, time in self._last_on.items() if stamp - time < AFTERMATH}
+        busy = {name for name, time in self._last_on.items() if stamp - time < SUPPRESSION}
         outcomes = []
         for counter in self._counters:
             trail = self._mirror if counter.side == "right" else self._trail
@@ -86,7 +84,7 @@ class _Player:
     def _take_stance(self, body: Measures) -> None:
         shown = "whole_body" if body.legs_seen else "waist_up"
         stance = shown if self._wanted == "auto" else self._wanted
-        if stance != self._stance and self.stamp - self._agreed > SWITCHING:
+        if stance != self._stance and self.stamp - self._agreed > STANCE_DELAY:
             self._stance = stance
             self._counters = [
                 movement.counter(side)

@@ -1,4 +1,4 @@
-"""The two kinds of movement, and how the repetitions of each are counted."""
+"""Repetition counting by thresholds with hysteresis, for single movements and for rhythms."""
 
 import math
 from collections.abc import Callable

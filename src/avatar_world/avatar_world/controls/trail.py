@@ -1,4 +1,4 @@
-"""A body's last moments, for the movements that are told by how it changes."""
+"""A sliding window over a body's measures, for the movements that are recognised by their change."""
 
 from collections import deque
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Keeps links clear of each other and of the table, and tips within the workspace."""
+"""Collision avoidance: distances between links, to the table, and from tips to the workspace's bounds."""
 
 from itertools import combinations, product
 
@@ -12,19 +12,19 @@ from robot_teleop.description.model import RobotModel
 CUSHION = 0.002
 """Metres beyond the clearance for which the robot steers, so that it slides along and need not brake."""
 SLACK = 0.001
-"""What shapes that start too near each other may still lose."""
+"""Metres that shapes which start too near each other may still lose."""
 _POINT = 1e-4
 _TRIALS = 60
 
 
 class Clearance:
-    """Gives the model new kinematics, with the pairs of shapes to watch. Reads them as last moved."""
+    """Compiles the model again with the pairs of shapes to watch. Reads the kinematics as last moved."""
 
     def __init__(self, robot: RobotModel, robot_map: RobotMap, tips: Ints, jaws: Flags) -> None:
         """`jaws` are the coordinates of a gripper, whose fingers are meant to meet."""
         self._robot, self._clearance = robot, robot_map.clearance
-        self.sight = 2 * robot_map.clearance + 0.01
-        """Shapes further apart than this are not looked at."""
+        self.horizon = 2 * robot_map.clearance + 0.01
+        """Metres. Shapes that are further apart are ignored."""
         shapes = [(geom, geom.parent.id - 1) for geom in robot.spec.geoms]
         moves, root, apart = robot.kinematics.moves, robot.spec.bodies[1], _apart(robot, jaws)
         pairs = [(first, second) for (first, a), (second, b) in combinations(shapes, 2) if apart[a, b]]
@@ -36,7 +36,9 @@ class Clearance:
         pairs += product(self._add_walls(robot_map), [self._add_point(tip) for tip in tips])
         for number, geom in enumerate(robot.spec.geoms):
             geom.name = f"shape{number}"
-        added = [robot.spec.add_pair(geomname1=a.name, geomname2=b.name, margin=self.sight) for a, b in pairs]
+        added = [
+            robot.spec.add_pair(geomname1=a.name, geomname2=b.name, margin=self.horizon) for a, b in pairs
+        ]
         self._compile()
 
         # Shapes that touch however the robot stands are built so, as is whatever is mounted on the table.
@@ -56,9 +58,9 @@ class Clearance:
             self._wanted = self.gaps().clip(self._wanted, self._clearance + CUSHION)
 
     def gaps(self) -> Floats:
-        """(pairs,) in metres, and at most `sight`."""
+        """(pairs,) in metres, and at most `horizon`."""
         contacts = self._contacts()
-        gaps = np.full(self._model.npair, self.sight)
+        gaps = np.full(self._model.npair, self.horizon)
         np.minimum.at(gaps, self._pair_of[contacts.geom1, contacts.geom2], contacts.dist)
         return gaps
 
@@ -68,7 +70,7 @@ class Clearance:
         return bool((contacts.dist >= np.minimum(wanted - SLACK, self._clearance)).all())
 
     def inequalities(self) -> tuple[Floats, Floats] | None:
-        """For shapes in sight: how their gaps grow with each coordinate, and by how much they must."""
+        """For shapes within the horizon: the Jacobian of their gaps, and the least change of each gap."""
         contacts = self._contacts()
         if not len(contacts):
             return None

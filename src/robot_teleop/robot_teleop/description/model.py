@@ -19,7 +19,7 @@ class RobotModel:
         self.joints = tuple(urdf.joints)
         """Every joint that moves."""
         self.names = tuple(name for name, joint in urdf.joints.items() if joint.leader == name)
-        """The coordinates."""
+        """The names of the coordinates."""
         self.coupling = np.array(
             [[joint.factor * (joint.leader == name) for name in self.names] for joint in urdf.joints.values()]
         )

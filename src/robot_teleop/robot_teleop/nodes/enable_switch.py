@@ -23,20 +23,18 @@ log = logging.getLogger(__name__)
 
 class EnableSwitch:
     def __init__(
-        self, node: StageNode, deadman: DeadMan, name: str, joy: str, then: Callable[[], None]
+        self, node: StageNode, deadman: DeadMan, name: str, joy: str, on_input: Callable[[], None]
     ) -> None:
-        """Offers `<name>/enable` and `<name>/enabled`, and hears `joy`. Calls `then` after each word."""
-        self._deadman, self._then = deadman, then
+        """Serves `<name>/enable`, publishes `<name>/enabled` and subscribes to the topic `joy`."""
+        self._deadman, self._on_input = deadman, on_input
         self._publisher = node.create_publisher(Bool, f"{name}/enabled", LATCHED)
         self.is_enabled = False
         self._publisher.publish(Bool(data=False))
         node.create_subscription(Joy, joy, self._on_joy, QUEUED)
         node.create_service(SetBool, f"{name}/enable", self._on_request)
-        button = f"hold button {deadman.button} on {node.resolve_topic_name(joy)}, or " * (
-            deadman.button >= 0
-        )
+        button = f"hold button {deadman.button} on {node.resolve_topic_name(joy)}, or "
         service = node.resolve_service_name(f"{name}/enable")
-        log.info("To start the robot, %scall %s (std_srvs/SetBool).", button, service)
+        log.info("To start the robot, %scall %s (std_srvs/SetBool).", button * (deadman.button >= 0), service)
 
     def publish(self, is_enabled: bool) -> None:
         if self.is_enabled != is_enabled:
@@ -46,7 +44,7 @@ class EnableSwitch:
     def _on_joy(self, message: Message) -> None:
         if message.header.frame_id != GESTURES:
             self._deadman.on_joy(message.buttons, time.monotonic())
-            self._then()
+            self._on_input()
 
     def _on_request(self, request: Message, response: Message) -> Message:
         try:
@@ -54,5 +52,5 @@ class EnableSwitch:
             response.success = True
         except PoseError as error:
             response.message = str(error)
-        self._then()
+        self._on_input()
         return response

@@ -1,4 +1,4 @@
-"""An arm's tip moves and turns as a hand has done since it began to follow."""
+"""Relative Cartesian mapping: an arm's tip moves and turns as a hand has done since it was enabled."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ TURN_WEIGHT = 0.02
 
 class ArmTask(Task):
     is_relative = True
-    damping = 5e-4  # or near a singular posture, joints would race each other for a hair's gain
+    damping = 5e-4  # without it, joints turn fast for almost no gain near a singularity
 
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
         self._robot, self._settings = robot, settings

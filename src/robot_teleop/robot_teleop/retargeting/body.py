@@ -1,4 +1,4 @@
-"""A humanoid takes a person's posture about its hips, in its own proportions."""
+"""Whole-body retargeting: a humanoid takes a person's posture about its hips, in its own proportions."""
 
 import numpy as np
 
@@ -58,14 +58,14 @@ class BodyTask(Task):
         self._orientations = robot.kinematics.orientations(self._links)
         self._weights = (weights[used] * [1, robot_map.turn_weight]).repeat(3, 1)
         self._is_leg = np.array([part.endswith("leg") for part in parts for _ in robot_map.body[part]])
-        self._figure: tuple[str, ...] = ()
+        self._pose_bones: tuple[str, ...] = ()
 
     def seen(self, pose: Pose) -> Flags:
-        self._learn(pose)
+        self._index_bones(pose)
         return ~(self._needs & ~(pose.seen[self._rows] & self._present)).any(1)
 
     def targets(self, pose: Pose, seen: Flags) -> Targets:
-        self._learn(pose)
+        self._index_bones(pose)
         turns = pose.world_from_bone[:, :3, :3]
         turns = turns.take(self._bases, 0).swapaxes(1, 2) @ turns.take(self._rows, 0)
         if self._mirrored:
@@ -80,10 +80,10 @@ class BodyTask(Task):
             return [part]
         return [(_OTHER_SIDE[side] if self._mirrored else side) + bone for bone in LIMBS[limb]]
 
-    def _learn(self, pose: Pose) -> None:
-        """Where our bones are among this figure's, and from which bone each one's turn counts."""
-        if pose.bones != self._figure:
-            self._figure, chest = pose.bones, chest_of(pose)
+    def _index_bones(self, pose: Pose) -> None:
+        """Finds each mapped bone's row in the pose, and the bone that its rotation is relative to."""
+        if pose.bones != self._pose_bones:
+            self._pose_bones, chest = pose.bones, chest_of(pose)
             bones = [chest if bone == "chest" else bone for bone in self._bones]
             self._present = np.isin(bones, pose.bones)
             self._rows = np.array([pose.bones.index(bone) if bone in pose.bones else 0 for bone in bones])

@@ -1,4 +1,4 @@
-"""Where a robot's joints should be for a pose, and which of them may follow at all."""
+"""Solves a pose for a robot's goal: IK for its limbs, a pinch for its gripper, and a blend at the start."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ from robot_teleop.settings import RobotSettings
 
 BLEND = 1.0
 """Seconds in which a limb goes over from where it stood to the person's posture."""
-ROOM = 0.3
+WORKSPACE = 0.3
 """Where an arm's map gives no workspace, the metres each way from where its tip is at home."""
 
 log = logging.getLogger(__name__)
@@ -52,14 +52,14 @@ class GoalSolver:
         if robot_map.tip:
             robot.kinematics.move(robot.home)
             home = robot.kinematics.positions[self.task.tips[0]]
-            around = {axis: [at - ROOM, at + ROOM] for axis, at in zip("xyz", home, strict=True)}
+            around = {axis: [at - WORKSPACE, at + WORKSPACE] for axis, at in zip("xyz", home, strict=True)}
             robot_map = replace(robot_map, workspace=around | robot_map.workspace)
         self.clearance = Clearance(robot, robot_map, self.task.tips, self._jaws)
         self._ik = Ik(robot, self.clearance, self.task.damping)
         self._restart = IkRestart(robot, self.clearance, self.task.limbs)
 
     def start(self, pose: Pose, position: Floats) -> None:
-        """From here on, the person's motion counts."""
+        """Takes this pose and this robot position as the start. The person's motion counts from here."""
         if self._needs_fingers and f"{self._side}IndexProximal" not in pose.bones:
             log.warning("These poses have no fingers, so the robot's stay still. Track with hands on.")
         self._robot.kinematics.move(position)

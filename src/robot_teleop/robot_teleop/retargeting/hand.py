@@ -1,4 +1,4 @@
-"""A robot hand's fingers bend as a person's do, and meet its thumb when theirs do."""
+"""Keypoint retargeting for hands: a robot's fingers bend as a person's do, and pinch when theirs do."""
 
 from functools import cache
 
@@ -38,7 +38,7 @@ def finger_points(pose: Pose, side: str, finger: str) -> Floats | None:
 
 
 def pinch(thumb: Floats, finger: Floats) -> float:
-    """From 0 to 1, for two results of `finger_points`."""
+    """How closed a pinch is, from 0 to 1. Takes two results of `finger_points`."""
     return float(np.interp(np.linalg.norm(thumb[3] - finger[3]), PINCH, (1, 0)))
 
 

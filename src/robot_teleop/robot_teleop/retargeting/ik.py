@@ -1,4 +1,4 @@
-"""Brings a robot's links to their targets with the project's solver."""
+"""Inverse kinematics by damped least squares, within the joint limits and the clearance."""
 
 from dataclasses import dataclass
 
@@ -12,11 +12,11 @@ from robot_teleop.description.model import RobotModel
 
 STEPS = 4
 STIFFNESS = 2e-5
-"""Of the springs to the resting posture, which settle what the targets leave open."""
+"""The weight of the posture prior, which decides what the targets leave open."""
 DAMPING = 0.5
 """Steps shrink as the squared error grows, or a target out of reach would shake the robot (Sugihara)."""
 PINNED = 1e-9
-"""The room of a coordinate that is held: the solver needs some."""
+"""The range of a coordinate that is held, since the solver needs bounds that differ."""
 
 # From a rotation matrix to its axis, times the sine of its angle.
 _SINE_AXIS = -0.5 * np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3)
@@ -51,7 +51,7 @@ class Ik:
         self._solver.upper = np.minimum(self._limits[1], position + room) + PINNED
 
     def __call__(self, targets: Targets, start: Floats, posture: Floats) -> Floats:
-        """The coordinates that come nearest."""
+        """Solves for the coordinates that bring the links nearest to their targets."""
         kinematics, links, weights = self._kinematics, targets.links, targets.weights.ravel()
 
         def linearise(x: Floats) -> NormalEquations:

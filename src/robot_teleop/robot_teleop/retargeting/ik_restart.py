@@ -1,4 +1,4 @@
-"""A second opinion for limbs that small steps have led into a dead end.
+"""Restarts the IK from the home posture for limbs that are caught in a local minimum.
 
 An arm that circles winds its shoulder up to the limits, and a hand can be caught behind the body.
 """
@@ -11,9 +11,9 @@ from robot_teleop.description.model import RobotModel
 from robot_teleop.retargeting.ik import Ik, Targets
 
 PERIOD = 0.5
-"""Seconds between looks."""
+"""Seconds between checks."""
 _POOR, _BETTER = 0.002, 0.4
-"""A limb is looked at from this weighted squared error, and changed if that falls to this share."""
+"""A limb restarts above this weighted squared error, and keeps a result with at most this share of it."""
 
 
 class IkRestart:
@@ -23,7 +23,7 @@ class IkRestart:
         self._waited = 0.0
 
     def __call__(self, targets: Targets, x: Floats, free: Flags, seconds: float) -> tuple[Flags, Floats]:
-        """Which coordinates had better start again from home, and where that brings them."""
+        """Gives the coordinates that do better from home, and the solution from there."""
         self._waited += seconds
         poor = np.zeros(len(self._limbs), bool)
         if self._waited >= PERIOD:
@@ -39,7 +39,7 @@ class IkRestart:
         return ((self._errors(targets, other) < _BETTER * before) @ self._limbs) & tried, other
 
     def _errors(self, targets: Targets, x: Floats) -> Floats:
-        """(limbs,) of the links that each moves."""
+        """(limbs,) the weighted squared error of the links that each limb moves."""
         kinematics = self._robot.kinematics
         kinematics.move(x)
         shifts = targets.positions - kinematics.positions[targets.links]

@@ -1,4 +1,4 @@
-"""What turns a pose into targets for one kind of robot: an arm, a body or a hand."""
+"""An IK task turns a pose into targets for the links of one kind of robot: an arm, a body or a hand."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -20,17 +20,18 @@ class Task(ABC):
     is_relative = False
     """Whether its targets start from where the robot stands, so that there is nothing to blend."""
     damping = 0.0
+    """Added to the damping of every IK step."""
 
     @abstractmethod
     def seen(self, pose: Pose) -> Flags:
         """(limbs,) whether all that each limb follows is seen."""
 
     def anchor(self, pose: Pose) -> None:  # noqa: B027
-        """A limb starts to follow. The kinematics are where the robot stands."""
+        """Is called when a limb starts to follow, with the kinematics where the robot stands."""
 
     @abstractmethod
     def targets(self, pose: Pose, seen: Flags) -> Targets:
-        """With no weight on those of limbs that are not seen."""
+        """The links' targets. Those of limbs that are not `seen` have no weight."""
 
 
 def is_seen(pose: Pose, bones: Sequence[str]) -> bool:
@@ -38,5 +39,5 @@ def is_seen(pose: Pose, bones: Sequence[str]) -> bool:
 
 
 def chest_of(pose: Pose) -> str:
-    """The highest bone of its trunk."""
+    """The name of the highest bone of the pose's trunk."""
     return next(bone for bone in ("upperChest", "chest", "spine", "hips") if bone in pose.bones)

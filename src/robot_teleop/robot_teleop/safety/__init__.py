@@ -1,1 +1,1 @@
-"""From goals to safe commands: limits, clearance, watchdogs and the dead-man switch."""
+"""What a robot may do: limits, the watchdog, the dead-man switch and the check of its feedback."""

@@ -1,4 +1,4 @@
-"""The two ways to enable a robot: a button that is held, and a request where there is no such button."""
+"""A dead-man switch: a held button enables a robot, or a request does where there is no such button."""
 
 import logging
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ class DeadMan:
             self._robot.stop("the joystick fell silent")
 
     def request(self, enable: bool, now: float) -> None:
-        """A request can always stop the robot, but never gets round a joystick that has been heard."""
+        """A request can always stop the robot. It enables it only if no joystick has sent a message."""
         if not enable:
             self._robot.stop("it was disabled")
         elif self._received is None:

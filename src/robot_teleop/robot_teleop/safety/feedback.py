@@ -74,9 +74,9 @@ class Feedback:
 
     def straying(self) -> str:
         """A joint has strayed if it is far from every position that was commanded within `MAX_LAG`."""
-        rest = self._sent[-1][1].rest
-        is_overdue = self._times.min() > self._arrival() + MAX_LAG
-        path = np.array([rest, *(state.position for _, state in self._sent if not is_overdue)])
+        recent = self._sent[-1:] if self._times.min() > self._arrival() + MAX_LAG else self._sent
+        rest = recent[-1][1].rest
+        path = np.array([rest, *(state.position for _, state in recent)])
         measured = self._unwrapped(rest)
         error = np.abs(measured - measured.clip(path.min(0), path.max(0)))
         strays = (error > _TOLERANCE * self._unit) & ~self._grasps

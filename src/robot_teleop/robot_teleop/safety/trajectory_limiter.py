@@ -143,7 +143,7 @@ class TrajectoryLimiter:
         if np.linalg.norm([mean, final], axis=2).max() > self._tip_speed or not self._clearance.is_clear():
             return False
         # Postures in between are checked so closely that no link can pass through another unseen.
-        travel = np.linalg.norm(kinematics.positions - before, axis=1).max() / self._clearance.sight
+        travel = np.linalg.norm(kinematics.positions - before, axis=1).max() / self._clearance.horizon
         stop_time = ahead.stop_times.max()
         steps = np.linspace(0, 1, int(travel) + 2)[1:-1]
         times = np.linspace(0, stop_time, int(2 * travel * stop_time / seconds) + 2)[1:]
