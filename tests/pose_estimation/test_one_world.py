@@ -9,11 +9,16 @@ import pytest
 from pose_core.geometry import quaternions
 from pose_core.geometry.vectors import rigid
 from pose_core.landmarks import CameraMotion
+from pose_core.live.world_anchor import in_calibrated_world
 from pose_core.person import keypoints
+from pose_core.pose import PROVISIONAL_WORLD
 from pose_core.rig import Rig
 from pose_estimation.fusion import Fusion
 from pose_estimation.live_fusion import LiveFusion
 from pose_estimation.settings import FusionSettings
+from pose_ros.bags.cdr import TYPES
+from pose_ros.codecs.messages import header
+from pose_ros.codecs.poses import decode_poses, encode_poses
 from tests.support.sightings import (
     LIMB_JOINTS,
     altered,
@@ -150,3 +155,18 @@ def test_height_and_mirror_keep_the_delays_and_health_and_move_nobody():
     assert max(distance(people[frame], expected[frame]) for frame in expected) == 0
     changed.configure(FusionSettings())
     assert changed.health["cam1"] == replace(plain.health["cam1"], mirrored=False)
+
+
+def test_a_take_that_nodes_recorded_is_read_in_the_calibrated_world():
+    fusion, take = Fusion(FusionSettings()), []
+    for frame, views in enumerate(zip(*(film(camera, still, 2) for camera in RIG.cameras), strict=True)):
+        if frame == 40:
+            fusion.set_rig(RIG)
+        poses = fusion(views) if frame >= 40 else replace(fusion(views), world=PROVISIONAL_WORLD)
+        take.append(decode_poses(encode_poses(TYPES, poses, header(TYPES, poses.stamp, "world"))))
+    assert distance(take[39].people[0], take[40].people[0]) > 0.3
+    joined = list(in_calibrated_world(take))
+    assert joined[40:] == take[40:]
+    assert [poses.stamp for poses in joined] == [poses.stamp for poses in take]
+    assert largest_step(poses.people[0] for poses in joined[20:41]) < 0.03
+    assert error(joined[15].people[0], still(0)) < 0.05

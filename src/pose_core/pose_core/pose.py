@@ -10,6 +10,9 @@ from pose_core.arrays import Flags, Floats, Ints
 from pose_core.geometry import quaternions
 from pose_core.humanoid import parent_indices
 
+PROVISIONAL_WORLD = -1
+"""The `Poses.world` of a node's poses until it has a rig. The world of that rig will replace this one."""
+
 _WORLD = np.eye(4)
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from pose_core.cameras.camera import Camera
 from pose_core.geometry import quaternions
 from pose_core.geometry.easing import gently
 from pose_core.geometry.vectors import rigid
-from pose_core.pose import Pose, Poses, TrackedHand
+from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses, TrackedHand
 from pose_core.rig import Rig
 
 BLEND_TIME = 0.5
@@ -122,6 +123,25 @@ class WorldAnchor:
         translations[:count] += shifts
         rotations[:count] = quaternions.multiply(quaternions.from_vector(turns), rotations[:count])
         return replace(pose, translations=translations, rotations=rotations, epoch=next(self._blend_epochs))
+
+
+def in_calibrated_world(take: Iterable[Poses]) -> Iterator[Poses]:
+    """A take that nodes recorded, with the poses from before the calibration moved into the rig's world."""
+    held: list[Poses] = []
+    for poses in take:
+        if poses.world == PROVISIONAL_WORLD or (held and not poses.people):
+            held.append(poses)
+            continue
+        if held:  # The anchor runs backwards in time, from the first calibrated pose.
+            anchor = WorldAnchor()
+            anchor.has_floor = False  # The rig may have none.
+            anchor(replace(poses, stamp=-poses.stamp))
+            anchor.blend()
+            moved = [anchor(replace(each, stamp=-each.stamp)) for each in reversed(held)]
+            yield from (replace(each, stamp=-each.stamp) for each in reversed(moved))
+            held = []
+        yield poses
+    yield from held
 
 
 def _pairs(before: Poses, after: Poses) -> list[tuple[Pose, Pose]]:

@@ -13,7 +13,7 @@ from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import Landmarks
 from pose_core.live.person_selector import PersonSelector
-from pose_core.pose import Pose, Poses
+from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses
 from pose_core.rig import Rig, read_rig
 from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.fusion import Fusion
@@ -108,6 +108,8 @@ class FusionNode(StageNode):
     def _publish(self, poses: Poses | None) -> None:
         if poses is None:
             return
+        if not self._fusion.cameras.rig:  # Poses must agree with TF, so a rig will bring its own world.
+            poses = replace(poses, world=PROVISIONAL_WORLD)
         stamped = self._captures.header(TYPES, poses.stamp, self._frames.world_frame)
         self._people = poses.people
         if has_subscribers(self._body):

@@ -3,6 +3,7 @@
 Joints are named `<person>/<bone>`. The marks travel in `wrench`, so that they can never be parted from
 their pose: `force.x` is 1 for a guessed bone and `force.z` is 1 for a foot that the floor holds up.
 The hips' `torque.x` is the pose's epoch. Every message has it, so a lost message hides no restart of the fit.
+Their `torque.y` is 1 while the world is provisional, because the cameras are not calibrated.
 """
 
 from functools import lru_cache
@@ -10,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from pose_core.humanoid import PARENTS
-from pose_core.pose import Pose, Poses
+from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses
 from pose_ros.codecs.messages import BadMessage, Message, Types, seconds
 from pose_ros.codecs.transforms import decode_transforms, encode_transforms
 
@@ -24,11 +25,15 @@ def encode_poses(types: Types, poses: Poses, header: Message) -> Message:
         for planted in (False, True)
     }
     names, transforms, wrenches = [], [], []
+    provisional = float(poses.world == PROVISIONAL_WORLD)
     for pose in poses.people:
         names += [f"{pose.person}/{bone}" for bone in pose.bones]
         transforms += encode_transforms(types, pose.translations, pose.rotations)
         hips, *others = (marks[pair] for pair in zip(pose.seen.tolist(), pose.planted.tolist(), strict=True))
-        wrenches += [wrench(force=hips.force, torque=vector(x=float(pose.epoch), y=0.0, z=0.0)), *others]
+        wrenches += [
+            wrench(force=hips.force, torque=vector(x=float(pose.epoch), y=provisional, z=0.0)),
+            *others,
+        ]
     return types["sensor_msgs/msg/MultiDOFJointState"](
         header=header, joint_names=names, transforms=transforms, twist=[], wrench=wrenches
     )
@@ -53,7 +58,8 @@ def decode_poses(message: Message, required: tuple[str, ...] = ("hips",)) -> Pos
         people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, int(epoch)))
     if any(len(pose.bones) > 1 and not pose.translations[1:].any() for pose in people):
         raise BadMessage("The bones have no length. Give each its offset from its parent.")
-    return Poses(seconds(message.header), tuple(people))
+    provisional = any(wrench.torque.y == 1 for wrench in message.wrench[:1])
+    return Poses(seconds(message.header), tuple(people), world=PROVISIONAL_WORLD if provisional else 0)
 
 
 @lru_cache(maxsize=8)
