@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Float64
 
 from pose_core.landmarks import Landmarks
 from pose_estimation.camera_monitor.monitor import ViewHealth
@@ -14,7 +15,7 @@ from pose_ros.codecs.messages import Message
 from pose_ros.meter import Meter
 from pose_ros.names import namespace
 from pose_ros.nodes.diagnostics import BUMPED, Status
-from pose_ros.nodes.stage_node import NEWEST, StageNode
+from pose_ros.nodes.stage_node import LATCHED, NEWEST, StageNode
 
 
 class LandmarksSubscriber:
@@ -29,8 +30,11 @@ class LandmarksSubscriber:
     ) -> None:
         self._node, self.camera, self._clocks, self._callback = node, camera, clocks, callback
         self._meter = Meter(time.monotonic())
+        self._relayed_transit = 0.0
+        """As `StageNode.transit`, but from the gateway, if the camera is on another host."""
+        node.create_subscription(Float64, f"{namespace(camera)}/transit", self._on_transit, LATCHED)
         node.create_subscription(
-            PointCloud2, f"{namespace(camera)}/landmarks", self._receive, NEWEST, count_drops=True
+            PointCloud2, f"{namespace(camera)}/landmarks", self._on_landmarks, NEWEST, count_drops=True
         )
 
     def status(self, health: ViewHealth, miss: float | None) -> Status:
@@ -46,10 +50,14 @@ class LandmarksSubscriber:
         trouble = "No landmarks" if not figures["rate_hz"] else BUMPED if health.bumped else ""
         return Status(figures, trouble, self.camera)
 
-    def _receive(self, message: Message) -> None:
+    def _on_transit(self, message: Float64) -> None:
+        self._relayed_transit = message.data
+
+    def _on_landmarks(self, message: Message) -> None:
         node, steady = self._node, time.monotonic()
         view, now = decode_landmarks(message, self.camera), node.now()
-        transit = 0.0 if node.get_clock().ros_time_is_active else node.transit  # all hosts share /clock
+        is_simulated = node.get_clock().ros_time_is_active  # Then all hosts share /clock.
+        transit = 0.0 if is_simulated else self._relayed_transit or node.transit
         if (stamp := self._clocks(self.camera, view.stamp, transit, now, steady)) is not None:
             self._meter.count(now - stamp, steady)
             self._callback(replace(view, stamp=stamp), message.header)
