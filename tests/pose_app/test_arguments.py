@@ -56,6 +56,12 @@ def test_a_usual_slip_is_named_before_any_source_is_opened(arguments, message):
         pose_app.track("absent.mp4", **arguments)
 
 
+@pytest.mark.parametrize("name", ["track", "play", "robot"])
+def test_a_path_that_the_system_refuses_is_bad_input(name):
+    with pytest.raises(pose_app.PoseError, match="x" * 300):
+        getattr(pose_app, name)("x" * 300 + ".bvh", "a.csv")
+
+
 def test_right_arguments_arrive_as_plain_values():
     def run(*args, **kwargs):
         return args, kwargs

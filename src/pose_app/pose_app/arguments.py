@@ -1,5 +1,6 @@
 """Run-time type checks of the API's arguments, by their annotations. `Options` checks the settings."""
 
+import errno
 import inspect
 import os
 import threading
@@ -8,7 +9,11 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any, get_args, get_origin
 
+from pose_core.errors import PoseError
 from pose_core.values import checked, refusal
+
+_BAD_PATH = (errno.ENAMETOOLONG, errno.EACCES)
+"""Even asking whether a path exists raises these."""
 
 
 def check_arguments(run: Callable[..., Any]) -> Callable[..., Any]:
@@ -21,7 +26,12 @@ def check_arguments(run: Callable[..., Any]) -> Callable[..., Any]:
         for name, value in call.arguments.items():
             if (annotation := signature.parameters[name].annotation) is not Any:
                 call.arguments[name] = _checked_argument(name, value, annotation)
-        return run(*call.args, **call.kwargs)
+        try:
+            return run(*call.args, **call.kwargs)
+        except OSError as error:
+            if error.filename and error.errno in _BAD_PATH:
+                raise PoseError(f"Cannot use {error.filename}: {error.strerror}. Check the path.") from error
+            raise
 
     return checked_run
 

@@ -7,7 +7,6 @@ have the packages of POSE's venv.
 import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from numbers import Real
 from typing import Any
 
 from pose_core.errors import PoseError
@@ -74,7 +73,7 @@ def _convert(value: Any, kind: type) -> Any:
         return None if text is None or "\0" in text else text
     if kind is bool or isinstance(value, bool):
         return value if type(value) is kind else None
-    if isinstance(value, Real) and abs(value) < _LARGEST and (kind is float or value % 1 == 0):
+    if isinstance(value, int | float) and abs(value) < _LARGEST and (kind is float or value % 1 == 0):
         return kind(value)
     return None
 
