@@ -9,15 +9,20 @@ from pose_core.landmarks import Landmarks
 from pose_estimation.settings import LandmarkSettings
 
 if TYPE_CHECKING:
+    from pose_estimation.detection.mediapipe.reference import MediaPipeLandmarker
     from pose_estimation.tracking2d.search import Read
+    from pose_estimation.tracking2d.tracker import Tracker
 
 
 def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[Frame], Landmarks]:
     """Make one for each of the `cameras` that are fused, and give it that camera's frames in order."""
     import cv2
 
+    from pose_estimation.tracking2d.camera_motion.lone_camera import LoneCameraTracker
+
     cv2.setNumThreads(1)  # on crops this small, OpenCV's pool spends more time spinning than working
-    find_bodies = _body_finder(settings, fused=cameras > 1)
+    tracker = _body_tracker(settings, fused=cameras > 1)
+    find_bodies: Callable[[Frame], Landmarks] = tracker if cameras > 1 else LoneCameraTracker(tracker)
     if not settings.hands:
         return find_bodies
 
@@ -27,7 +32,7 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     return HandTracker(find_bodies, PalmDetector(), HandNetwork("full"), HandNetwork("lite"))
 
 
-def _body_finder(settings: LandmarkSettings, fused: bool) -> Callable[[Frame], Landmarks]:
+def _body_tracker(settings: LandmarkSettings, fused: bool) -> "Tracker | MediaPipeLandmarker":
     if settings.backend == "mediapipe":
         from pose_estimation.detection.mediapipe.reference import MediaPipeLandmarker
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks, Sighting
 from pose_estimation.detection.detection import CLEAR, FAINT, HAZY, Detection
+from pose_estimation.tracking2d.camera_motion.cuts import NO_CHANGE, Change
 from pose_estimation.tracking2d.masking import apart, spotlight, without
 from pose_estimation.tracking2d.optical_flow import Bridges
 from pose_estimation.tracking2d.search import Detect, PersonSearch, Read, prominence
@@ -48,9 +49,9 @@ class Tracker:
         self._seen: dict[Track2D, Sighting] = {}
         """Those who have been found in the present frame."""
 
-    def __call__(self, frame: Frame) -> Landmarks:
+    def __call__(self, frame: Frame, change: Change = NO_CHANGE) -> Landmarks:
         stamp, size = frame.stamp, frame.picture.size
-        if stamp < self._stamp - _SEEK or size != self._size:
+        if change.cut or stamp < self._stamp - _SEEK or size != self._size:
             self._people, self._searched_at = [], -math.inf
         self._frame, self._stamp, self._size, self._seen = frame, stamp, size, {}
         for person in self._people:

@@ -14,6 +14,7 @@ from pose_estimation.detection.appearance import describe
 from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.mediapipe.models import load_model, store
 from pose_estimation.detection.region import Region
+from pose_estimation.tracking2d.camera_motion.cuts import NO_CHANGE, Change
 from pose_estimation.tracking2d.track import Track2D
 
 _COMPLEXITIES = ("lite", "full", "heavy")
@@ -45,7 +46,9 @@ class MediaPipeLandmarker:
         self._tracks = itertools.count()
         self._person: Track2D | None = None
 
-    def __call__(self, frame: Frame) -> Landmarks:
+    def __call__(self, frame: Frame, change: Change = NO_CHANGE) -> Landmarks:
+        if change.cut:
+            self._pose.reset()
         rgb = frame.picture.rgb()
         result = self._pose.process(rgb)
         if result.pose_landmarks is None:
