@@ -9,7 +9,7 @@ from pose_core.landmarks import Landmarks
 from pose_estimation.settings import LandmarkSettings
 
 if TYPE_CHECKING:
-    from pose_estimation.detection.mediapipe.reference import MediaPipeLandmarker
+    from pose_estimation.tracking2d.mediapipe_runtime import MediaPipeLandmarker
     from pose_estimation.tracking2d.search import Read
     from pose_estimation.tracking2d.tracker import Tracker
 
@@ -34,7 +34,7 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
 
 def _body_tracker(settings: LandmarkSettings, fused: bool) -> "Tracker | MediaPipeLandmarker":
     if settings.backend == "mediapipe":
-        from pose_estimation.detection.mediapipe.reference import MediaPipeLandmarker
+        from pose_estimation.tracking2d.mediapipe_runtime import MediaPipeLandmarker
 
         return MediaPipeLandmarker(settings.model)
 
