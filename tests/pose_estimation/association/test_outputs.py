@@ -8,7 +8,7 @@ from avatar_retarget.avatar import load_avatar
 from avatar_retarget.settings import VmcSettings
 from avatar_retarget.vmc import VmcSender
 from pose_core.errors import PoseError
-from pose_core.live.person_selector import RESERVED, PersonSelector
+from pose_core.live.person_selector import RESERVATION_TIME, PersonSelector
 from pose_core.model.finger_bones import hands_of
 from pose_core.pose import Poses
 from pose_ros.bags.cdr import TYPES
@@ -24,7 +24,7 @@ def moment(stamp, *people):
 
 def test_a_seat_is_kept_for_a_hidden_person_and_then_given_up():
     seats = PersonSelector()
-    stays = [(0, [0]), (1, [0, 1]), (2, [1]), (3, [0, 1]), (4, [1]), (3.1 + RESERVED, [1])]
+    stays = [(0, [0]), (1, [0, 1]), (2, [1]), (3, [0, 1]), (4, [1]), (3.1 + RESERVATION_TIME, [1])]
     assert [seats(moment(stamp, *people))[0] for stamp, people in stays] == [0, 0, None, 0, None, 1]
 
 

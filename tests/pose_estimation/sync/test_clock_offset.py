@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pose_estimation.sync.clock_offset import EVIDENCE, ClockOffsetEstimator
+from pose_estimation.sync.clock_offset import MIN_SAMPLES, ClockOffsetEstimator
 from pose_ros.meter import Meter
 
 EPOCH = 1.8e9
@@ -12,7 +12,7 @@ OFFSETS = [0.3, 3, 7200, -0.3, -3, -7200]
 
 def errors(host=lambda t: 0, driver=lambda t: 0, seconds=8, cameras=("far", "near"), linked=lambda t: True):
     """For each camera, each frame's error in seconds, or NaN if it was left out."""
-    timeline, rng, found = ClockOffsetEstimator(), np.random.default_rng(0), {name: [] for name in cameras}
+    clocks, rng, found = ClockOffsetEstimator(), np.random.default_rng(0), {name: [] for name in cameras}
     for t in np.arange(0, seconds, 1 / 30):
         for name in cameras:
             far = name == "far"
@@ -20,7 +20,7 @@ def errors(host=lambda t: 0, driver=lambda t: 0, seconds=8, cameras=("far", "nea
             stamp, arrival = EPOCH + t + far * (host(t) + driver(t)), t + work + way
             aligned = None
             if linked(t) or not far:
-                aligned = timeline(name, stamp, way - far * host(t), EPOCH + arrival, arrival)
+                aligned = clocks(name, stamp, way - far * host(t), EPOCH + arrival, arrival)
             found[name].append(np.nan if aligned is None else aligned - (EPOCH + t))
     return {name: np.array(values) for name, values in found.items()}
 
@@ -42,15 +42,15 @@ def test_a_hosts_clock_is_corrected_to_milliseconds(offset, cameras):
 @pytest.mark.parametrize("what", ["host", "driver"])
 def test_a_clock_that_is_set_and_set_right_again_never_lets_a_wrong_stamp_through(what, offset):
     found = errors(**{what: lambda t: offset * (2 < t < 5)})
-    assert np.nanmax(np.abs(found["far"])) < 0.05 and np.isnan(found["far"]).sum() <= 2 * EVIDENCE
+    assert np.nanmax(np.abs(found["far"])) < 0.05 and np.isnan(found["far"]).sum() <= 2 * MIN_SAMPLES
     assert found["far"][-1] == 0 and not found["near"].any()
 
 
 def test_an_overloaded_camera_is_not_taken_for_a_wrong_clock():
-    timeline, rng = ClockOffsetEstimator(), np.random.default_rng(0)
+    clocks, rng = ClockOffsetEstimator(), np.random.default_rng(0)
     for t in np.arange(0, 20, 0.1):
-        assert timeline("quick", t - 0.03, 0, t, t) == t - 0.03
-        assert timeline("slow", t - rng.uniform(1.2, 2), 0, t, t) is None
+        assert clocks("quick", t - 0.03, 0, t, t) == t - 0.03
+        assert clocks("slow", t - rng.uniform(1.2, 2), 0, t, t) is None
 
 
 def test_a_drifting_clock_is_followed():
@@ -64,18 +64,18 @@ def test_the_correction_outlasts_a_cut_link(what):
 
 
 def test_a_message_that_was_stuck_on_its_way_is_left_out():
-    timeline = ClockOffsetEstimator()
-    assert [timeline("far", 10.0, transit, 10, 0) for transit in (5, 0.001, 6, 0.001)] == [None, 10, None, 10]
+    clocks = ClockOffsetEstimator()
+    assert [clocks("far", 10.0, transit, 10, 0) for transit in (5, 0.001, 6, 0.001)] == [None, 10, None, 10]
 
 
 @pytest.mark.parametrize("rate", [0.25, 1, 4])
 def test_a_recording_keeps_its_stamps_through_loops_seeks_and_pauses(rate):
-    timeline, steady, lost = ClockOffsetEstimator(), 0.0, 0
+    clocks, steady, lost = ClockOffsetEstimator(), 0.0, 0
     for start, pause in [(100, 0), (100, 0), (130, 0), (132, 20), (90, 0)]:
         steady += pause
         for stamp in start + np.arange(60) / 30:
             steady += 1 / 30 / rate
-            aligned = [timeline(name, stamp, 0.0003, EPOCH + steady, steady) for name in "ab"]
+            aligned = [clocks(name, stamp, 0.0003, EPOCH + steady, steady) for name in "ab"]
             assert set(aligned) <= {stamp, None}
             lost += aligned.count(None)
     assert lost <= 2

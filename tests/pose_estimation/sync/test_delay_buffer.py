@@ -2,7 +2,7 @@
 
 import pytest
 
-from pose_estimation.sync.delay_buffer import IN_STEP, CameraObservation, DelayBuffer
+from pose_estimation.sync.delay_buffer import MAX_SKEW, CameraObservation, DelayBuffer
 
 
 def waits(lateness):
@@ -21,7 +21,7 @@ def waits(lateness):
 
 
 def test_a_camera_that_is_always_late_is_waited_for():
-    assert waits(lambda frame: 0.2)[60] == pytest.approx(0.2 - IN_STEP, abs=1 / 30)
+    assert waits(lambda frame: 0.2)[60] == pytest.approx(0.2 - MAX_SKEW, abs=1 / 30)
 
 
 def test_a_stall_leaves_no_delay_behind():

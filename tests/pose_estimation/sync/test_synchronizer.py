@@ -1,5 +1,5 @@
 from pose_core.landmarks import Landmarks
-from pose_estimation.sync.synchronizer import PATIENCE, ApproximateTimeSynchronizer
+from pose_estimation.sync.synchronizer import MAX_WAIT, ApproximateTimeSynchronizer
 
 
 def view(camera, stamp=0.0):
@@ -30,6 +30,6 @@ def test_cameras_with_no_shared_shutter_pair_with_their_nearest_frames():
 
 def test_a_stalled_camera_holds_nobody_up_and_rejoins():
     released = groups(at_30_hz("a", 0, 3) + at_30_hz("b", 0.005, 1) + at_30_hz("b", 2.005, 3))
-    assert max(when - group[0].stamp for when, group in released) <= PATIENCE + 1e-9
+    assert max(when - group[0].stamp for when, group in released) <= MAX_WAIT + 1e-9
     assert all(when == group[0].stamp for when, group in released if 1.3 < when < 2)
     assert all(len(group) == 2 for when, group in released if when > 2.1)

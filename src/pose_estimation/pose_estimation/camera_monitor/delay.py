@@ -1,4 +1,4 @@
-"""How much later one camera is than another, told by when their rays of a moving person meet."""
+"""Time-delay estimation: a grid search for the shift with the least epipolar error on a moving person."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,13 @@ from pose_estimation.fit.view import View
 LONGEST = 0.5
 """The largest delay that is looked for, in seconds."""
 STEP = 0.02
-MOMENTS = 40
-SHORTEST_OVERLAP = 0.6
-CONVINCING = 0.8
-"""A delay is believed if it leaves at most this share of the disagreement."""
+"""Seconds between the delays that are tried. It is under one frame, and a parabola refines the best."""
+SAMPLES = 40
+"""The most moments that are compared. It bounds the search's cost at that of about six fits."""
+MIN_OVERLAP = 0.6
+"""Seconds that both cameras must have seen, which is about one step or swing of an arm."""
+MAX_COST_RATIO = 0.8
+"""A delay is believed if it leaves at most this share of the epipolar error. The value is empirical."""
 
 _JOINTS = points("shoulder", "elbow", "wrist", "knee", "ankle", "ear")
 _SIDES = np.array([_JOINTS, OTHER_SIDE[_JOINTS]])
@@ -28,7 +31,7 @@ def find_delay(reference: Sequence[View], late: Sequence[View], present: float) 
     best = int(costs[:-1].argmin())
     if not (0 < best < len(_SHIFTS) - 1 and np.isfinite(costs[best - 1 : best + 2]).all()):
         return present
-    if costs[best] > CONVINCING * costs[-1] - 0.002:
+    if costs[best] > MAX_COST_RATIO * costs[-1] - 0.002:
         return present
     if abs(_SHIFTS[best] - present) < np.median(np.diff([view.stamp for view in late])) / 2:
         return present  # slow cameras cannot tell so small a change from the error of interpolating
@@ -38,7 +41,7 @@ def find_delay(reference: Sequence[View], late: Sequence[View], present: float) 
 
 def _costs(reference: Sequence[View], late: Sequence[View], shifts: Floats) -> Floats:
     """For each shift, how many metres the gaps between the rays vary; infinite with too little overlap."""
-    chosen = reference[:: -(-len(reference) // MOMENTS)]
+    chosen = reference[:: -(-len(reference) // SAMPLES)]
     stamps = np.array([view.stamp for view in late])
     wanted = np.array([view.stamp for view in chosen]) + shifts[:, None]
     after = np.searchsorted(stamps, wanted).clip(1, len(late) - 1)
@@ -60,4 +63,4 @@ def _costs(reference: Sequence[View], late: Sequence[View], shifts: Floats) -> F
     distances -= (distances * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True)
     costs = (np.abs(distances) * weights).sum((1, 2)) / weights.sum((1, 2))
     overlap = covered.mean(1) * (chosen[-1].stamp - chosen[0].stamp)
-    return np.where(overlap > SHORTEST_OVERLAP, costs, np.inf)
+    return np.where(overlap > MIN_OVERLAP, costs, np.inf)

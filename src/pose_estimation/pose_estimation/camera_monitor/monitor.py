@@ -1,4 +1,4 @@
-"""What people reveal about the cameras: which is late, which mirrored, and which has been moved."""
+"""Finds late, mirrored and moved cameras from the epipolar error of their rays to a person."""
 
 import logging
 from collections import deque
@@ -9,24 +9,25 @@ import numpy as np
 
 from pose_estimation.association.epipolar import disagreement
 from pose_estimation.camera_monitor.delay import find_delay
-from pose_estimation.camera_monitor.same_person import ENOUGH, is_crowded, misfit, same_person
-from pose_estimation.camera_monitor.simultaneous import RECENT, same_moments
+from pose_estimation.camera_monitor.same_person import MIN_VIEWS, is_crowded, misfit, same_person
+from pose_estimation.camera_monitor.simultaneous import JUDGED_SPAN, same_moments
 from pose_estimation.fit.view import View
 
 WINDOW = 10.0
 """Seconds of motion that are kept."""
 PERIOD = 2.0
-"""Seconds between inspections. Each judges the last `RECENT` seconds, so they hardly overlap."""
-EAGER = 3
-"""How many inspections at the start all search for delays."""
+"""Seconds between inspections. Each judges the last `JUDGED_SPAN` seconds, so they hardly overlap."""
+FIRST_SEARCHES = 3
+"""So many inspections at the start all search for delays, since the person may not have moved yet."""
 PARTNERS = 4
 """Each camera is compared with at most so many others, so that the work grows in step with the views."""
-ASTRAY, BACK = 0.12, 0.09
-"""Metres between rays from which a camera is left out, and under which it is taken back."""
-BETTER = 0.95
-"""Among several people, a delay must leave at most this share of everybody's disagreement."""
-CLEARLY = 0.6
-"""A camera is mirrored if turning it back leaves at most this share of the disagreement."""
+MOVED_GAP, RESTORED_GAP = 0.12, 0.09
+"""Hysteresis: metres between rays from which a camera is left out, and under which it is taken back.
+Both are several times the 0.02 to 0.03 m by which rays miss in a real calibrated rig."""
+MAX_DELAY_RATIO = 0.95
+"""Among several people, a delay must leave at most this share of their disagreement. It is empirical."""
+MAX_MIRROR_RATIO = 0.6
+"""A camera is mirrored if turning it back leaves at most this share of the disagreement. It is empirical."""
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,7 @@ class CameraMonitor:
         if len(clips) < 2:
             return False
         # Delays are constant and costly to find: after the start, each window is searched only once.
-        timing = opening or latest - self._timed > WINDOW or self._inspections < EAGER
+        timing = opening or latest - self._timed > WINDOW or self._inspections < FIRST_SEARCHES
         self._timed, self._inspections = latest if timing else self._timed, self._inspections + 1
         for _ in range(2 if opening else 1):  # the second round knows which cameras to trust
             if timing:
@@ -93,13 +94,15 @@ class CameraMonitor:
 
     def _clips(self, latest: float, opening: bool) -> dict[str, list[View]]:
         """The views of each camera that can be judged, all of one person."""
-        since = latest - (WINDOW if opening else RECENT)
-        clips = {name: list(v) for name, v in self._views.items() if len(v) >= ENOUGH and v[-1].stamp > since}
+        since = latest - (WINDOW if opening else JUDGED_SPAN)
+        clips = {
+            name: list(v) for name, v in self._views.items() if len(v) >= MIN_VIEWS and v[-1].stamp > since
+        }
         if len(clips) < 2 or not any(map(is_crowded, clips.values())):
             return clips
         first = max(views[0].stamp for views in clips.values())
         start = first if opening else max(first, since)
-        times = np.linspace(start, min(start + RECENT, latest), 7)[1:-1].tolist()
+        times = np.linspace(start, min(start + JUDGED_SPAN, latest), 7)[1:-1].tolist()
         delays = {name: health.delay for name, health in self.health.items()}
         return same_person(clips, delays, times, self._has_floor)
 
@@ -113,20 +116,20 @@ class CameraMonitor:
         for name in others:
             present = self.health[name].delay - base
             found = find_delay(clips[reference], clips[name], present)
-            if found != present and not self._suits_everybody(reference, name, present, found):
+            if found != present and not self._fits_all_people(reference, name, present, found):
                 continue
             pair = found != present and same_moments([(clips[reference], 0), (clips[name], found)], opening)
-            if pair and disagreement(pair[0], pair[1]) < ASTRAY:
+            if pair and disagreement(pair[0], pair[1]) < MOVED_GAP:
                 message = "Camera %s runs %.0f ms %s camera %s; its times are corrected."
                 side = "behind" if found > 0 else "ahead of"
                 self._change(name, message, abs(found) * 1e3, side, reference, delay=base + found)
 
-    def _suits_everybody(self, reference: str, name: str, present: float, delay: float) -> bool:
+    def _fits_all_people(self, reference: str, name: str, present: float, delay: float) -> bool:
         """A track can look late if it went over to somebody else, or if somebody passed before it."""
         views, others = list(self._views[reference]), list(self._views[name])
         if not (is_crowded(views) or is_crowded(others)):
             return True
-        return misfit(views, others, delay) < BETTER * misfit(views, others, present)
+        return misfit(views, others, delay) < MAX_DELAY_RATIO * misfit(views, others, present)
 
     def _moments(self, clips: dict[str, list[View]], opening: bool) -> dict[str, list[View]]:
         delayed = [(views, self.health[name].delay) for name, views in clips.items()]
@@ -141,10 +144,10 @@ class CameraMonitor:
         shares = {
             name: cost(name, [view.flipped() for view in views]) / present
             for name, views in moments.items()
-            if (present := cost(name, views)) > ASTRAY
+            if (present := cost(name, views)) > MOVED_GAP
         }
         name = min(reversed(shares), key=shares.__getitem__, default=None)
-        if name is None or shares[name] > CLEARLY:
+        if name is None or shares[name] > MAX_MIRROR_RATIO:
             return False
         self._views[name] = deque(view.flipped() for view in self._views[name])
         mirrored = not self.health[name].mirrored
@@ -160,21 +163,25 @@ class CameraMonitor:
         pairs = {(name, partner) for name in moments for partner in _partners(name, moments)}
         distances = {(a, b): disagreement(moments[a], moments[b]) for a, b in pairs}
         was_bumped = {name for name in moments if self.health[name].bumped}
-        quarrels = {pair for pair in pairs if distances[pair] > (BACK if was_bumped & set(pair) else ASTRAY)}
+        conflicts = {
+            pair
+            for pair in pairs
+            if distances[pair] > (RESTORED_GAP if was_bumped & set(pair) else MOVED_GAP)
+        }
 
         def share(name: str) -> float:
-            return sum(name in pair for pair in quarrels) / max(sum(name in pair for pair in pairs), 1)
+            return sum(name in pair for pair in conflicts) / max(sum(name in pair for pair in pairs), 1)
 
         bumped = set()
-        while quarrels:
+        while conflicts:
             worst = max(
                 reversed(moments),
-                key=lambda n: (share(n), n in was_bumped, misses.get(n, 0) + _jolt(clips[n])),
+                key=lambda n: (share(n), n in was_bumped, misses.get(n, 0) + _largest_jerk(clips[n])),
             )
             if share(worst) <= 0.5:
                 break
             bumped.add(worst)
-            pairs, quarrels = ({pair for pair in group if worst not in pair} for group in (pairs, quarrels))
+            pairs, conflicts = ({pair for pair in group if worst not in pair} for group in (pairs, conflicts))
         for name in sorted(bumped - was_bumped):
             message = (
                 "Camera %s disagrees with the others and is left out: it has been moved since calibration, "
@@ -199,7 +206,7 @@ def _handed_disagreement(views: Sequence[View], others: Sequence[View]) -> float
     return disagreement(views, others, either_side=False) + float(np.median(shapes)) / 3
 
 
-def _jolt(views: Sequence[View]) -> float:
+def _largest_jerk(views: Sequence[View]) -> float:
     """The largest sudden turn of all rays together, in radians, which a knock leaves behind."""
     rays = np.array([view.rays for view in views])
     return float(np.linalg.norm(np.median(rays[3:] - rays[:-3], axis=1), axis=1).max())

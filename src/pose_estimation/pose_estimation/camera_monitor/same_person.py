@@ -11,16 +11,16 @@ from pose_estimation.association.matching import mismatch
 from pose_estimation.camera_monitor.simultaneous import nearest
 from pose_estimation.fit.view import View
 
-LEADS = 2
+SEED_CAMERAS = 2
 """How many cameras' people are tried. One may be the camera at fault."""
-UNRELATED = 0.5
-"""Metres of `mismatch` from which two tracks simply show different people."""
-LENIENCE = 0.05
-"""Metres of `mismatch` that somebody who moves may have above somebody who stands."""
-AGREE = 0.06
-"""Metres between rays, under which two cameras show somebody in the same place."""
-ENOUGH = 8
-"""The fewest views by which a camera is judged."""
+MAX_MISMATCH = 0.5
+"""Metres of `mismatch`, about a body's width, from which two tracks show different people."""
+MOTION_ALLOWANCE = 0.05
+"""Metres of `mismatch` that a moving person may have above a still one. The value is empirical."""
+MAX_RAY_GAP = 0.06
+"""Metres between rays under which two cameras agree on a person. It is half the gap of a moved camera."""
+MIN_VIEWS = 8
+"""The fewest views by which a camera is judged. A camera at 6 Hz gives so many in `JUDGED_SPAN`."""
 
 
 class _Choice(NamedTuple):
@@ -57,7 +57,7 @@ def same_person(
             np.median([mismatch(a, b, has_floor) for a, b in zip(views, way, strict=True)])
             for way in (others, [view.flipped() for view in others])
         ]
-        return min(UNRELATED, *map(float, costs))
+        return min(MAX_MISMATCH, *map(float, costs))
 
     def match(lead: str, index: int) -> _Choice:
         seed, others = samples[lead][index], [name for name in samples if name != lead]
@@ -65,18 +65,18 @@ def same_person(
         indices = {name: i for name, (_, i) in best.items()} | {lead: index}
         return _Choice(lead, indices, float(np.mean([each for each, _ in best.values()])), _motion(seed))
 
-    leads = sorted(samples, key=lambda name: -len(samples[name]))[:LEADS]
+    leads = sorted(samples, key=lambda name: -len(samples[name]))[:SEED_CAMERAS]
     choices = [match(lead, index) for lead in leads for index in range(len(samples[lead]))]
     # Of those on whom the cameras agree about as well, whoever moves most shows best which camera is late.
-    bar = min(choice.cost for choice in choices) + LENIENCE
+    bar = min(choice.cost for choice in choices) + MOTION_ALLOWANCE
     lead, indices, *_ = max((each for each in choices if each.cost <= bar), key=lambda each: each.motion)
     picked = {name: samples[name][index] for name, index in indices.items()}
 
     def shows_others(name: str) -> bool:
-        if name == lead or disagreement(picked[lead], picked[name]) < AGREE:
+        if name == lead or disagreement(picked[lead], picked[name]) < MAX_RAY_GAP:
             return False
         rest = (views for other in samples if other != name for views in samples[other])
-        return any(disagreement(a, b) < AGREE for a, b in product(samples[name], rest))
+        return any(disagreement(a, b) < MAX_RAY_GAP for a, b in product(samples[name], rest))
 
     return {name: tracks[indices[name]] for name, tracks in cameras.items() if not shows_others(name)}
 
@@ -84,15 +84,15 @@ def same_person(
 def misfit(views: Sequence[View], others: Sequence[View], delay: float) -> float:
     """Mean metres from everybody's rays in one camera to the nearest in another, whose stamps are so late."""
     distances = []
-    for time in np.linspace(views[0].stamp, views[-1].stamp, 2 * ENOUGH).tolist():
-        theirs = _picture(others, time + delay)
+    for time in np.linspace(views[0].stamp, views[-1].stamp, 2 * MIN_VIEWS).tolist():
+        theirs = _image_at(others, time + delay)
         distances += [
-            min(disagreement([view], [other]) for other in theirs) for view in _picture(views, time)
+            min(disagreement([view], [other]) for other in theirs) for view in _image_at(views, time)
         ]
     return float(np.mean(distances))
 
 
-def _picture(views: Sequence[View], time: float) -> list[View]:
+def _image_at(views: Sequence[View], time: float) -> list[View]:
     stamp = nearest(views, time).stamp
     return [view for view in views if view.stamp == stamp]
 
@@ -105,5 +105,7 @@ def _tracks(views: Sequence[View], times: Sequence[float]) -> list[list[View]]:
     """The views of each track that lasts through these times."""
     tracks = [[view for view in views if view.track == track] for track in {view.track for view in views}]
     return [
-        own for own in tracks if len(own) >= ENOUGH and own[0].stamp <= times[0] <= times[-1] <= own[-1].stamp
+        own
+        for own in tracks
+        if len(own) >= MIN_VIEWS and own[0].stamp <= times[0] <= times[-1] <= own[-1].stamp
     ]

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pose_core.person import HEIGHT
 from pose_estimation.fit.person import PersonFit
 
-PLAUSIBLE = (1.4, 2.05)
-"""Metres; nearly every adult."""
+ADULT_HEIGHTS = (1.4, 2.05)
+"""The range of heights, in metres, that holds nearly every adult."""
 TOLERANCE = 0.04
-"""About twice the error of the measured height, and under the 6% of a page shrunk to fit."""
-SETTLED = 1.0
+"""A share of the height: about twice its measuring error, and under the 6% of a page shrunk to fit."""
+SETTLING_TIME = 1.0
 """Seconds of tracking before the height is judged."""
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ class ScaleCheck:
     def check(self, fits: Sequence[PersonFit]) -> None:
         """Warn, once, if none of the fitted people is as tall as they should be."""
         fit = min(fits, key=lambda fit: abs(fit.height - (self._height or HEIGHT)), default=None)
-        if self._done or not fit or fit.seen_whole < SETTLED:
+        if self._done or not fit or fit.seen_whole < SETTLING_TIME:
             return
         self._done = True
         advice = (
@@ -33,5 +33,5 @@ class ScaleCheck:
         )
         if self._height and abs(fit.height / self._height - 1) > TOLERANCE:
             log.warning("The person measures %.2f m, not %.2f m: %s.", fit.height, self._height, advice)
-        elif not self._height and not PLAUSIBLE[0] < fit.height < PLAUSIBLE[1]:
+        elif not self._height and not ADULT_HEIGHTS[0] < fit.height < ADULT_HEIGHTS[1]:
             log.warning("The person measures %.2f m. Unless that is so, %s.", fit.height, advice)

@@ -51,7 +51,7 @@ class FusionNode(StageNode):
         self._live = LiveFusion(self._fusion, cameras, timeout)
         self._captures = Captures()
         self._people: tuple[Pose, ...] = ()
-        self._seats = PersonSelector()
+        self._selector = PersonSelector()
 
         self._body = self.create_publisher(MultiDOFJointState, "pose/body", STREAM)
         self._keypoints = self.create_publisher(PointCloud2, "pose/keypoints", STREAM)
@@ -116,9 +116,9 @@ class FusionNode(StageNode):
             self._body.publish(encode_poses(TYPES, poses, stamped))
         if has_subscribers(self._keypoints):
             self._keypoints.publish(encode_keypoints(TYPES, poses, stamped))
-        seated = self._seats(poses)
+        selected = self._selector(poses)
         for hand in poses.hands:
-            if hand.person in seated and has_subscribers(self._hands[hand.side]):
+            if hand.person in selected and has_subscribers(self._hands[hand.side]):
                 self._hands[hand.side].publish(encode_hand(TYPES, hand.side, hand.angles, stamped))
         if self._tf and (guess := self._fusion.camera) and (frame := self._captures.newest.frame_id):
             link = self._rig_subscriber.place(guess, frame)

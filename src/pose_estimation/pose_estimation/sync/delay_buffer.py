@@ -1,4 +1,4 @@
-"""Holds back early cameras until the late ones have shown the same moment."""
+"""A delay buffer: holds back early cameras until the late ones have shown the same moment."""
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -8,16 +8,17 @@ from statistics import median_low
 from pose_estimation.fit.view import View
 from pose_estimation.hands.view import HandView
 
-IN_STEP = 0.04
-"""Views within so many seconds are fitted together, each at its own time, and nothing is held back."""
-LONGEST = 0.6
-RECENT = 9
-"""A camera's lateness is the median of so many pictures', so that one stall holds nothing back afterwards."""
+MAX_SKEW = 0.04
+"""Seconds within which views are fitted together, each at its own time. It is one frame at 25 Hz."""
+MAX_AGE = 0.6
+"""Seconds after which a view is dropped. It is a little over the longest delay that the monitor looks for."""
+MEDIAN_WINDOW = 9
+"""A camera's lag is the median of so many images', so that a stall of up to four holds nothing back."""
 
 
 @dataclass(frozen=True)
 class CameraObservation:
-    """All sightings in one picture, at its corrected time."""
+    """All sightings in one image, at its corrected time."""
 
     camera: str
     stamp: float
@@ -29,19 +30,20 @@ class DelayBuffer:
     def __init__(self) -> None:
         self._waiting: list[CameraObservation] = []
         self._newest = -float("inf")
-        self._behind: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT))
+        self._lags: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MEDIAN_WINDOW))
         self._heard: dict[str, float] = {}
 
-    def __call__(self, shots: Sequence[CameraObservation]) -> list[CameraObservation]:
-        """Add shots, and return each camera's newest of those that are due."""
-        newest = self._newest = max(self._newest, *(shot.stamp for shot in shots))
-        for shot in shots:
-            if newest - shot.stamp < LONGEST:
-                self._behind[shot.camera].append(newest - shot.stamp)
-                self._heard[shot.camera] = newest
-        alive = [camera for camera, heard in self._heard.items() if newest - heard < LONGEST]
-        lateness = max((median_low(self._behind[camera]) for camera in alive), default=0)
-        due = newest - max(lateness - IN_STEP, 0)
-        shots = sorted([*self._waiting, *shots], key=lambda shot: shot.stamp)
-        self._waiting = [shot for shot in shots if shot.stamp > due]
-        return list({shot.camera: shot for shot in shots if newest - LONGEST < shot.stamp <= due}.values())
+    def __call__(self, observations: Sequence[CameraObservation]) -> list[CameraObservation]:
+        """Add observations, and return each camera's newest of those that are due."""
+        newest = self._newest = max(self._newest, *(each.stamp for each in observations))
+        for each in observations:
+            if newest - each.stamp < MAX_AGE:
+                self._lags[each.camera].append(newest - each.stamp)
+                self._heard[each.camera] = newest
+        alive = [camera for camera, heard in self._heard.items() if newest - heard < MAX_AGE]
+        lateness = max((median_low(self._lags[camera]) for camera in alive), default=0)
+        due = newest - max(lateness - MAX_SKEW, 0)
+        observations = sorted([*self._waiting, *observations], key=lambda each: each.stamp)
+        self._waiting = [each for each in observations if each.stamp > due]
+        by_camera = {each.camera: each for each in observations if newest - MAX_AGE < each.stamp <= due}
+        return list(by_camera.values())

@@ -1,15 +1,15 @@
-"""Gathers the live views that belong together, so that each set of them is fitted once."""
+"""Approximate-time synchronisation: groups the live views of one moment, so that they are fitted once."""
 
 from collections.abc import Sequence
 
 from pose_core.landmarks import Landmarks
 
-PATIENCE = 0.02
-"""Seconds that a view waits for the others. Just over half a frame at 30 Hz, so that cameras with no shared
-shutter settle into the nearer of their two possible pairings."""
+MAX_WAIT = 0.02
+"""Seconds that a view waits for the others. It is just over half a frame at 30 Hz, so that cameras with no
+shared shutter settle into the nearer of their two possible pairings."""
 
-STALLED = 0.2
-"""Seconds of silence after which nobody waits for a camera."""
+STALL_TIME = 0.2
+"""Seconds of silence after which no view waits for a camera. It is one frame of a slow camera, at 5 Hz."""
 
 
 class ApproximateTimeSynchronizer:
@@ -28,8 +28,8 @@ class ApproximateTimeSynchronizer:
         self._heard = self._heard or dict.fromkeys(self._cameras, now)
         self._waiting[view.camera], self._heard[view.camera] = view, now
         if self.due is None:
-            self.due = now + PATIENCE
-        awaited = {camera for camera, heard in self._heard.items() if now - heard < STALLED}
+            self.due = now + MAX_WAIT
+        awaited = {camera for camera, heard in self._heard.items() if now - heard < STALL_TIME}
         return self.flush() if now >= self.due or awaited <= self._waiting.keys() else []
 
     def flush(self) -> list[Landmarks]:
