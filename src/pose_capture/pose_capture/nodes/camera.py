@@ -27,7 +27,7 @@ class CameraNode(StageNode):
         settings, timing = declare(self, SourceSettings), declare(self, InStepSettings)
         playback = declare(self, PlaybackSettings)
         self._images = ImagePublisher(self)
-        self._clock = PlaybackClock(lambda: self.now() if self.get_clock().ros_time_is_active else None)
+        self._playback = PlaybackClock(lambda: self.now() if self.get_clock().ros_time_is_active else None)
 
         source = open_source(os.environ.get(SOURCE_VARIABLE) or spec, settings, self.camera)
         if source.live:
@@ -42,7 +42,7 @@ class CameraNode(StageNode):
         work = self.resources.enter_context(ThreadPoolExecutor(1)).submit(self._publish, frames)
         if source.live:
             self.resources.callback(source.close)
-        self.resources.callback(self._clock.stopped.set)
+        self.resources.callback(self._playback.stopped.set)
         # The timer raises what the thread raised.
         self.create_timer(0.5, lambda: work.done() and work.result(), clock=STEADY_CLOCK)
 
@@ -50,20 +50,20 @@ class CameraNode(StageNode):
         """Under `use_sim_time`, frames get the simulated time, and none passes while that stands still."""
         latest = 0.0
         for frame in camera.frames():
-            if not self._clock.simulated:
+            if not self._playback.simulated:
                 yield frame
-            elif (now := self._clock.now()) != latest:
+            elif (now := self._playback.now()) != latest:
                 latest = now
                 yield replace(frame, stamp=now)
 
     def _clip(self, clip: Source, start: float, period: float | None, max_rate: float) -> Iterator[Frame]:
-        start = self._clock.from_system_time(start)
-        yield from in_step(lambda at: thinned(clip.frames(at), max_rate), start, period, self._clock)
+        start = self._playback.from_system_time(start)
+        yield from in_step(lambda at: thinned(clip.frames(at), max_rate), start, period, self._playback)
 
     def _publish(self, frames: Iterator[Frame]) -> None:
         for frame in frames:
-            self._images.publish(replace(frame, stamp=self._clock.to_ros_time(frame.stamp)))
-        if not self._clock.stopped.is_set():
+            self._images.publish(replace(frame, stamp=self._playback.to_ros_time(frame.stamp)))
+        if not self._playback.stopped.is_set():
             log.info("The video has ended.")
 
 
