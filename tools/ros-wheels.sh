@@ -91,11 +91,12 @@ endforeach()
 rosidl_generate_interfaces(tf2_msgs msg/TFMessage.msg DEPENDENCIES geometry_msgs)
 ament_package()
 CMAKE
-  # The wheels' CMake files name the Python of the machine that built them.
+  # The wheels' CMake files name the Python and the NumPy 2 of the machine that built them.
   headers=$sysroot/usr/include
   builder=/opt/python/cp311-cp311
   grep -rlZ "$builder" "$venv/share" |
-    xargs -0r sed -i -e "s|$builder/lib/python3.11/site-packages|$site|g" -e "s|$builder/include|$headers|g"
+    xargs -0r sed -i -e "s|$builder/lib/python3.11/site-packages|$site|g" -e "s|$builder/include|$headers|g" \
+      -e 's|numpy/_core/|numpy/core/|g'
 
   export PYTHONPATH=$site AMENT_PREFIX_PATH=$venv
   export CC=x86_64-linux-gnu-gcc CFLAGS="-idirafter $headers" CXX=x86_64-linux-gnu-g++ CXXFLAGS="-idirafter $headers"
