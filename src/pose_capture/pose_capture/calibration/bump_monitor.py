@@ -1,4 +1,4 @@
-"""Glances at a calibrated rig's tags now and then, and puts a bumped camera right."""
+"""Checks a calibrated rig against its tags from time to time, and relocalises a camera that was bumped."""
 
 import logging
 from collections.abc import Sequence
@@ -17,9 +17,9 @@ from pose_core.frame import Frame
 from pose_core.rig import Rig
 
 CHECK_PERIOD, SUSPECT_CHECK_PERIOD = 2.0, 0.24
-"""Seconds between looks at a calibrated camera, and at one that may have been bumped."""
+"""Seconds between two checks of a calibrated camera, and of one that may have been bumped."""
 HISTORY_LENGTH = 4
-"""That a camera is put right from."""
+"""The number of images from which a camera is relocalised."""
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +27,11 @@ log = logging.getLogger(__name__)
 class BumpMonitor:
     def __init__(self, cameras: Sequence[str]) -> None:
         self.suspects: set[str] = set()
-        """The cameras to look at closely."""
+        """The cameras that are checked more often."""
         self.troubles: dict[str, str] = {}
         """By camera, why it cannot be put right."""
         self.last_seen: tuple[Needs, ...] = ()
-        """What each camera saw at the last look."""
+        """What each camera saw at the last check."""
         self._cameras = cameras
         self._trackers: dict[str, TagTracker] = {}
 

@@ -1,4 +1,4 @@
-"""Calibration beside live tracking: makes a rig when there is none, and puts bumped cameras right."""
+"""Online calibration beside live tracking: makes a rig if there is none, and relocalises bumped cameras."""
 
 import logging
 import re
@@ -39,12 +39,12 @@ class RigKeeper:
         self._bumps = BumpMonitor(cameras)
 
     def offer(self, frame: Frame) -> None:
-        """Costs nothing: only each camera's newest frame is kept."""
+        """Returns at once. Only each camera's newest frame is kept."""
         if frame.camera in self._cameras:
             self._frames.put(frame, frame.camera)
 
     def suspect(self, camera: str) -> None:
-        """Look at this camera's tags at once, because something else suggests that it was bumped."""
+        """Check this camera's tags at once, because something else suggests that it was bumped."""
         self._bumps.suspects.add(camera)
 
     def restart(self, settings: CalibrationSettings | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Lenses from folders of photos of a board."""
+"""Intrinsic calibration from folders of photos of a board."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ from pose_core.errors import PoseError
 from pose_core.rig import Rig
 
 FEWEST, MOST = 3, 500
-"""Photos a camera."""
+"""The number of photos of one camera."""
 FOCAL_TOLERANCE = 0.02
 _FRAMES = "If they are the frames of a recording, give their rate with --fps."
 

@@ -1,4 +1,4 @@
-"""Notices from the tags that a camera was bumped, and finds its new place in the same world."""
+"""Relocalisation: finds the new extrinsics of a bumped camera from the rig's tags, in the same world."""
 
 from collections.abc import Mapping
 from dataclasses import replace

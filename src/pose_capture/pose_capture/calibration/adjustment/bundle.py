@@ -1,7 +1,7 @@
 """Robust bundle adjustment of cameras, lenses and targets together, by Levenberg-Marquardt.
 
-Real paper curls, floors are uneven and lenses are not quite their model. How far that goes is measured from
-the residuals as the "slack", in pixels, which loosens the observations and the floor alike.
+Real paper curls, floors are uneven and lenses differ from their model. The size of these errors is estimated
+from the residuals as the model noise, in pixels. It lowers the weight of the observations and of the floor.
 """
 
 from collections.abc import Mapping, Sequence
@@ -21,12 +21,12 @@ from pose_capture.calibration.adjustment.scene import Observation, Scene, Target
 from pose_core.arrays import Floats, Ints
 
 CAMERA = 6 + len(PARAMETERS)
-"""A camera's parameters: a turn about its centre and a shift, both in world axes, then its lens."""
+"""A camera's parameters: a rotation about its centre and a translation, both in world axes, then its lens."""
 CENTRE = [6 + PARAMETERS.index("cx"), 6 + PARAMETERS.index("cy")]
 MODEL_NOISES = 0.004 * 1.3 ** np.arange(28)
-"""The slacks to choose from: up to 5 pixels."""
+"""The candidates for the model noise, up to 5 pixels."""
 OUTLIER = 9.0
-"""The mean square of whitened residuals at which an observation's weight is halved."""
+"""The mean square of whitened residuals at which the Cauchy loss halves an observation's weight."""
 
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).swapaxes(1, 2)  # tensordot(v, _CROSS, 1) @ w is v x w
 
@@ -65,7 +65,7 @@ class Bundle:
     ) -> None:
         self.scene, self.observations, self.priors = scene, observations, priors
         self.model_noise = {True: 1.0, False: 1.0}
-        """Pixels, for tags (True) and for the board."""
+        """In pixels, for tags (True) and for the board (False)."""
         self._camera_at = {name: CAMERA * i + np.arange(CAMERA) for i, name in enumerate(scene.cameras)}
         first = CAMERA * len(scene.cameras)
         self._target_at = {key: first + 6 * i + np.arange(6) for i, key in enumerate(scene.targets)}
@@ -75,7 +75,7 @@ class Bundle:
         self._eigensystems = [np.linalg.eigh(observation.covariance) for observation in observations]
 
     def adjust(self, rounds: int = 4) -> Scene:
-        """Minimise, and measure the slack anew, in turns."""
+        """Minimise the cost and estimate the model noise, in turns."""
         for pixels in (20.0, 3.0, 0.5):  # at first nothing is an outlier, since the guess may be far off
             self.model_noise = {True: pixels, False: pixels}
             self.minimise()
@@ -96,7 +96,7 @@ class Bundle:
         return {name: covariance[np.ix_(at, at)] for name, at in self._camera_at.items()}
 
     def minimise(self) -> float:
-        """Improve the scene at the present slack, and return the cost that is left."""
+        """Levenberg-Marquardt at the present model noise. Returns the final cost."""
         blocks, damping = self._blocks(self.scene, self.model_noise), 1e-6
         cost = sum(block.cost for block in blocks)
         for _ in range(60):
@@ -115,7 +115,7 @@ class Bundle:
         return cost
 
     def _estimate_model_noise(self) -> dict[bool, float]:
-        """The least slack at which the typical observation is as far off as it is expected to be."""
+        """The least model noise at which the median observation has a reduced chi-square of at most one."""
         blocks = self._blocks(self.scene, self.model_noise)
         covariance = self._covariance(blocks)
         ratios: dict[bool, list[Floats]] = {True: [], False: []}
@@ -150,7 +150,7 @@ class Bundle:
             weights = 1 / np.where(prior.sigmas > 0, prior.sigmas, np.inf)
             residuals = weights * (lens_parameters(camera) - lens_parameters(prior.camera))
             blocks.append(ResidualBlock(self._camera_at[name][6:], residuals, np.diag(weights), robust=False))
-        # A pixel of slack goes with a tag that is 4 degrees off level, or 10 mm off the floor.
+        # A pixel of model noise goes with a tag that is 4 degrees off level, or 10 mm off the floor.
         weights = 1 / (model_noise[True] * np.array([0.07, 0.07, 0.01]))
         for target in scene.floor:
             normal, height = scene.targets[target][:3, 2], scene.targets[target][2, 3]
@@ -161,7 +161,7 @@ class Bundle:
         return [*blocks, self._gauge(scene)]
 
     def _gauge(self, scene: Scene) -> ResidualBlock:
-        """Keeps the world from drifting, by holding the tags, or else the boards, still on average."""
+        """Gauge fixing: holds the tags, or else the boards, still on average, so the world cannot drift."""
         anchors: list[Target] = [t for t in scene.targets if isinstance(t, int)] or list(scene.targets)
         centres = np.array([scene.targets[target][:3, 3] for target in anchors])
         jacobian = np.zeros((6, len(anchors), 6))

@@ -1,4 +1,4 @@
-"""A first guess at the scene, made by going from camera to camera through the targets they share."""
+"""The initial guess for bundle adjustment: PnP from camera to camera, through the targets that they share."""
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import replace
@@ -42,7 +42,7 @@ def initial_scene(lenses: Mapping[str, Camera], observations: Sequence[Observati
 def estimate_camera_pose(
     camera: Camera, targets: dict[Target, Floats], observations: Sequence[Observation]
 ) -> Camera:
-    """The camera at whichever place, of those that single targets suggest, best explains all of them."""
+    """PnP on single targets. Returns the camera at the pose with the least reprojection error over all."""
     some = observations[:: 1 + len(observations) // 8]
     candidates = [
         replace(camera, world_from_camera=targets[observation.target] @ np.linalg.inv(pose))
@@ -58,7 +58,7 @@ def estimate_camera_pose(
 
 
 def _poses(camera: Camera, observation: Observation) -> list[Floats]:
-    """The `camera_from_target` (4, 4) of a flat target: two if it is seen too small to tell them apart."""
+    """The `camera_from_target` (4, 4) of a planar target by IPPE. It gives two if they are ambiguous."""
     rays = camera.undistort(observation.pixels)
     _, turns, shifts, errors = cv2.solvePnPGeneric(
         observation.points, rays, np.eye(3), np.zeros(5), flags=cv2.SOLVEPNP_IPPE

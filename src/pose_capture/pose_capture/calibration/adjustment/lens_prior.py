@@ -1,4 +1,4 @@
-"""What is believed of each lens before solving: known from a file, or a webcam's usual range."""
+"""Gaussian priors on a camera's intrinsics: exact ones from a file, or the usual range of webcams."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 
 PARAMETERS = ("focal", "aspect", "cx", "cy", "k1", "k2", "p1", "p2", "k3", "delay")
-"""What can be adjusted in a camera besides its place. The focal length is fx, and the aspect fy - fx."""
+"""A camera's parameters besides its extrinsics. The focal length is fx, and the aspect fy - fx."""
 
 
 def lens_parameters(camera: Camera) -> Floats:

@@ -1,4 +1,4 @@
-"""From what the cameras saw to the best scene: measure, adjust, and look again where tags should be."""
+"""The steps from observations to an adjusted scene: initial guess, bundle adjustment and guided matching."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
 
 SYNCHRONISED_NOISE = 1.0
-"""Pixels of slack up to which cameras are taken to see the board at the same time."""
+"""The model noise, in pixels, up to which the cameras count as synchronised."""
 MAX_MISFIT = 0.15
 """The most misfit with which a tag that was not decoded is taken for the one expected there."""
 
@@ -36,7 +36,7 @@ def decoded_tags(
 def expected_tags(
     scene: Scene, name: str, tracker: TagTracker, square: Floats, known: Sequence[Observation]
 ) -> list[Observation]:
-    """Tags that a camera sees too flat or too small to read, found near where the scene puts them."""
+    """Guided matching: finds tags too flat or too small to decode, near where the scene projects them."""
     camera, pictures, found = scene.cameras[name], [image.gray for image in tracker.history], []
     own = [o for o in known if o.camera == name]
     for tag in scene.targets.keys() - {o.target for o in own}:

@@ -1,4 +1,4 @@
-"""Judges an adjusted bundle: how well each camera is known, and whether that is good enough to save."""
+"""The uncertainty of each camera after bundle adjustment, and the checks that a rig must pass to be saved."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ SIGMAS = 1.25
 MOST_DISTORTION = 0.38
 """The k1 beyond which tags, which cover only part of the picture, say too little about the rest."""
 MAX_REPROJECTION_ERROR = 1.5
-"""Pixels at 720p by which a tag, or the typical board, may miss its place."""
+"""The limit for a tag, in pixels at 720p. The median board may have twice as much."""
 
 
 @dataclass(frozen=True)

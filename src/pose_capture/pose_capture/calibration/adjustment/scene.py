@@ -1,4 +1,4 @@
-"""What bundle adjustment works on: sightings of flat targets, and the places that should explain them."""
+"""The data of bundle adjustment: observations of planar targets, and the poses that should explain them."""
 
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +14,7 @@ Target = int | tuple[str, int]
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """One camera's sight of one target."""
+    """One camera's observation of one target."""
 
     camera: str
     target: Target
@@ -45,7 +45,7 @@ class Scene:
         return points @ self.targets[target][:3, :3].T + self.targets[target][:3, 3]
 
     def error(self, observation: Observation) -> float:
-        """The root mean square distance, in pixels, between where the points were seen and should be."""
+        """The root mean square reprojection error, in pixels."""
         camera = self.cameras[observation.camera]
         expected = camera.project(self.corners(observation.target, observation.points))
         errors = expected - observation.pixels - observation.velocity * camera.delay

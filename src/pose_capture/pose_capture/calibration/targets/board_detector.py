@@ -1,4 +1,4 @@
-"""Finds a board's inner corners in a picture."""
+"""Detects the inner corners of a chessboard or a ChArUco board in an image."""
 
 import cv2
 import numpy as np
@@ -56,7 +56,7 @@ class BoardDetector:
 
 
 def _refine_corners(gray: Bytes, corners: Floats, share: float) -> Floats:
-    """Corners (n, 2) to a fraction of a pixel, each from a window that reaches that share of a square."""
+    """Sub-pixel refinement of corners (n, 2). Each window reaches over that share of a square."""
     square = np.median(np.sort(np.linalg.norm(corners[:, None] - corners, axis=2))[:, 1])
     reach = int(np.clip(round(share * square), 3, 15))
     criteria = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 0.005)

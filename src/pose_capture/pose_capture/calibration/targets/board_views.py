@@ -1,4 +1,4 @@
-"""Collects each camera's views of a waved board, and pairs those that show the same moment."""
+"""Collects each camera's views of a waved board, and synchronises them by time slots, called moments."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -15,9 +15,9 @@ from pose_core.arrays import Bytes, Floats
 MOMENT = 1 / 6
 """Seconds between the moments at which all cameras look for the board."""
 KEPT, USED = 1800, 40
-"""Views of each camera that are remembered, and about how many of them are solved for."""
+"""How many views of each camera are stored, and about how many of them enter the bundle adjustment."""
 CORNER_NOISE = 0.05
-"""Pixels, at best. The adjustment finds out how much more there is."""
+"""The least noise of a corner, in pixels. The bundle adjustment estimates how much more there is."""
 
 
 @dataclass(frozen=True, eq=False)

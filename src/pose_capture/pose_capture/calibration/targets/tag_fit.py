@@ -1,4 +1,4 @@
-"""Measures a tag's corners to hundredths of a pixel, by matching a drawing of it to many pictures.
+"""Direct image alignment: fits a tag's template to many images, for corners good to hundredths of a pixel.
 
 Every edge inside the tag counts, and they run both ways, so glare and ink that spreads do not change its
 size as they do for a detector that follows the outline. It also works on tags too distant to be decoded.
@@ -33,7 +33,7 @@ class TagFit:
     covariance: Floats
     """(8, 8) of the flattened corners."""
     misfit: float
-    """What the drawing leaves unexplained, as a share of the picture's contrast."""
+    """The residual's standard deviation, as a share of the image's contrast."""
 
 
 def measure_tag(
@@ -41,7 +41,7 @@ def measure_tag(
 ) -> TagFit | None:
     """Find a tag within `reach` pixels of `corners` (4, 2) in a still camera's grey pictures.
 
-    A `lens` bends the drawing's edges as it bends the tag's.
+    A `lens` bends the template's edges as it bends the tag's.
     """
     size = np.array(pictures[0].shape[::-1])
     margin = 4 + 0.1 * np.ptp(corners, axis=0)
@@ -50,11 +50,11 @@ def measure_tag(
     if np.any(corners < 0) or np.any(corners > size) or thickness(corners) < 3:
         return None
     cells = apply_homography(corners, CELL_CORNERS, pixel_grid(low, tuple(high - low)[::-1]))
-    drawing, mask = render_template(tag, cells, 1.0)[0], on_paper(cells)
+    template, mask = render_template(tag, cells, 1.0)[0], on_paper(cells)
     start, end = np.maximum(low - reach, 0), high + reach
     regions = np.array([picture[start[1] : end[1], start[0] : end[0]] for picture in pictures], np.float32)
     scores = np.array(
-        [cv2.matchTemplate(r, drawing, cv2.TM_CCOEFF_NORMED, None, mask.astype(np.float32)) for r in regions]
+        [cv2.matchTemplate(r, template, cv2.TM_CCOEFF_NORMED, None, mask.astype(np.float32)) for r in regions]
     )
     scores[~(np.abs(scores) <= 1.001)] = 0  # a blank region divides by zero
     best, y, x = np.unravel_index(scores.argmax(), scores.shape)
@@ -70,6 +70,7 @@ def measure_tag(
 
 
 def _fit(patch: Floats, origin: Floats, tag: int, corners: Floats, lens: Camera | None) -> TagFit | None:
+    """Robust Gauss-Newton over the corners, the blur and the lighting. None if it finds no tag."""
     if thickness(corners) > 64:  # a large tag loses nothing at half the size
         lens = lens and Camera(lens.name, lens.size, lens.matrix * [[0.5], [0.5], [1]], lens.distortions)
         fit = _fit(cv2.pyrDown(patch), origin / 2, tag, corners / 2, lens)
@@ -87,7 +88,7 @@ def _fit(patch: Floats, origin: Floats, tag: int, corners: Floats, lens: Camera 
     light = np.column_stack([across, across**2, across.prod(axis=1)])
     start, blur, weights = corners, 1.0, np.ones(len(values))
     for _ in range(15):
-        white, floor, dx, dy, spread = render_template(
+        white, floor, dx, dy, laplacian = render_template(
             tag, apply_homography(corners, CELL_CORNERS, pixels), blur
         )[:, used]
         # The camera's response may be curved, the floor of any shade and the light uneven.
@@ -100,7 +101,7 @@ def _fit(patch: Floats, origin: Floats, tag: int, corners: Floats, lens: Camera 
         noise = max(1.48 * float(np.median(np.abs(residuals))), 0.3)
         weights = 1 / np.sqrt(1 + (residuals / (5 * noise)) ** 2)
         slope = levels[0] + 2 * levels[1] * white + levels[2] / (2 * curves[:, 2])
-        moves = np.column_stack([-dx[:, None] * motion[:, 0] - dy[:, None] * motion[:, 1], blur * spread])
+        moves = np.column_stack([-dx[:, None] * motion[:, 0] - dy[:, None] * motion[:, 1], blur * laplacian])
         jacobian = np.hstack([moves * slope[:, None], shades]) * weights[:, None]
         step, inverse = _solve(jacobian, residuals * weights)
         step /= max(1.0, np.abs(step[:8]).max())

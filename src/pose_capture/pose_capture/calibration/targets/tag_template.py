@@ -1,4 +1,4 @@
-"""A tag as a slightly blurred camera would see it, and how that picture changes as its corners move."""
+"""The template for aligning a tag: its blurred image, and the Jacobian of that by the tag's corners."""
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ def pixel_grid(origin: Floats, shape: tuple[int, ...]) -> Floats:
 
 
 def apply_homography(source: Floats, target: Floats, points: Floats) -> Floats:
-    """Points (..., 2) through the homography that takes four points to four others."""
+    """Maps points (..., 2) by the homography that takes four source points to four target points."""
     rows = np.zeros((4, 2, 8))  # OpenCV finds it only from float32, which is too coarse here
     rows[:, 0, :2] = rows[:, 1, 3:5] = source
     rows[:, 0, 2] = rows[:, 1, 5] = 1
@@ -42,7 +42,7 @@ def render_template(tag: int, cells: Floats, blur: float) -> Floats:
     cells_a_pixel = np.hypot(*(cells[[row + 1, row], [column, column + 1]] - cells[row, column]))
     fine = 5 if cells_a_pixel.max() > 0.3 else 3  # odd, so that a sample falls on each pixel's centre
     samples = cv2.resize(cells.astype(np.float32), None, fx=fine, fy=fine)
-    # Each edge becomes a ramp one sample wide, so that the drawing moves smoothly with the corners.
+    # Each edge becomes a ramp one sample wide, so that the template moves smoothly with the corners.
     edges = np.rint(samples)
     ramps = edges + 0.5 + np.clip((samples - edges) * (fine / cells_a_pixel).astype(np.float32), -0.5, 0.5)
     pattern = np.pad(tag_cells(tag), 1, constant_values=1).astype(np.float32)

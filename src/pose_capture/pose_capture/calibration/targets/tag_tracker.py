@@ -1,4 +1,4 @@
-"""What one still camera has lately seen of the tags: where they lie, and whether anything has moved."""
+"""Tracks the tags in a still camera's recent images: where they lie, and whether anything has moved."""
 
 from collections import Counter, deque
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class TagTracker:
         self._rest_corners: dict[int, Floats] = {}
 
     def due(self, stamp: float, interval: float = 0.0) -> bool:
-        """By default looks come quickly until there are enough, and then only keep up with changes."""
+        """Whether to detect in this image. By default that is 4 a second, and 1 once history is full."""
         interval = interval or (0.99 if len(self.history) == self.history.maxlen else 0.24)
         return not self.history or not 0 <= stamp - self.history[-1].stamp < interval
 
@@ -43,9 +43,10 @@ class TagTracker:
             self.history.clear()
             self.moved_at = -inf
         self._count += 1
+        # After the first image they take turns, which keeps each detection cheap.
         preprocessings = (
             [PREPROCESSINGS[self._count % len(PREPROCESSINGS)]] if self.history else PREPROCESSINGS
-        )  # in turns, to keep each look cheap
+        )
         gray = cv2.flip(gray, 1) if self.mirrored else gray
         detections = self._detector(gray, preprocessings)
         # No tag can be read in a mirror, so tags that appear only when flipped show a mirrored camera.
@@ -64,7 +65,7 @@ class TagTracker:
             self.history.popleft()
 
     def stable_corners(self) -> dict[int, Floats]:
-        """Corners (4, 2) of each tag that lies still."""
+        """The median corners (4, 2), in pixels, of each tag that lies still."""
         places = {}
         for tag, series in self._series().items():
             middle = np.median(series, axis=0)
@@ -73,11 +74,11 @@ class TagTracker:
         return places
 
     def moving_tags(self) -> list[int]:
-        """Tags that are seen but do not lie still."""
+        """The tags that are detected but do not lie still."""
         return sorted(self._series().keys() - self.stable_corners().keys())
 
     def repeated_tags(self) -> list[int]:
-        """Tags that one of the last few pictures shows more than once."""
+        """The tags that one of the last few images shows more than once."""
         counts = (Counter(d.tag for d in image.detections) for image in list(self.history)[-6:])
         return sorted({tag for count in counts for tag in count if count[tag] > 1})
 
@@ -89,7 +90,7 @@ class TagTracker:
         return series
 
     def _detect_motion(self) -> None:
-        """A tag has moved when two looks in a row agree on a place other than where it rested."""
+        """A tag has moved when two images in a row agree on a place other than where it rested."""
         moved = set()
         for tag, series in self._series().items():
             still = len(series) > 1 and shift(*series[-2:]) < MOVED / 2 and tag not in self.repeated_tags()

@@ -1,4 +1,4 @@
-"""What tag36h11 tags look like, and where they are in a picture, to about half a pixel."""
+"""AprilTag detection for the family tag36h11. Corners are good to about half a pixel."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ import pupil_apriltags
 from pose_core.arrays import Bytes, Floats
 
 CELLS = 8
-"""Along the edge of a tag's black square."""
+"""The number of cells along the edge of a tag's black square."""
 SQUARE = np.array([[-0.5, -0.5, 0], [0.5, -0.5, 0], [0.5, 0.5, 0], [-0.5, 0.5, 0]])
 """The corners of a tag of size 1, anticlockwise from the bottom left. Z points out of the print."""
 
 Preprocessing = tuple[float, int]
 PREPROCESSINGS: tuple[Preprocessing, ...] = ((0.0, 1), (1.5, 2), (1.5, 1))
-"""How much to sharpen a picture, which helps with distant tags, and to stretch it upwards, with flat ones."""
+"""Each is a sharpening, which helps with distant tags, and a vertical stretch, which helps with flat ones."""
 
 
 @cache
@@ -40,7 +40,7 @@ def shift(corners: Floats, other: Floats) -> float:
 
 
 def thickness(corners: Floats) -> float:
-    """Pixels across a tag's narrower way."""
+    """The shorter side of a tag's bounding rectangle, in pixels."""
     return min(cv2.minAreaRect(corners.astype(np.float32))[1])
 
 
@@ -53,7 +53,7 @@ class _Detector(pupil_apriltags.Detector):
 
 
 class TagDetector:
-    """For one thread at a time."""
+    """Only one thread at a time may use it."""
 
     def __init__(self) -> None:
         self._detector = _Detector(families="tag36h11", quad_decimate=1.0)
@@ -61,7 +61,7 @@ class TagDetector:
     def __call__(
         self, gray: Bytes, preprocessings: Sequence[Preprocessing] = PREPROCESSINGS
     ) -> list[TagDetection]:
-        """Every tag that any of these ways of looking at a grey picture reveals."""
+        """Detects the tags in a grey image after each preprocessing, and merges the results."""
         if min(gray.shape) < 16:
             return []
         shrink = min(1.0, 1920 / max(gray.shape))
@@ -79,7 +79,7 @@ class TagDetector:
 
 
 def _sharpen_edges(gray: Bytes, sharpening: float) -> Bytes:
-    """Sharpened where there is contrast, and smoothed elsewhere.
+    """Unsharp masking where there is contrast, and smoothing elsewhere.
 
     Noise in flat regions makes countless specks, on which the detector would spend most of its time.
     """
