@@ -30,6 +30,7 @@ from bench.harness import (
 )
 from bench.inputs import footage
 from bench.inputs.clips import name_of, to_and_fro
+from bench.inputs.shoots import RATE
 from bench.peers.fitting import LIMB_JOINTS, REAL
 from bench.race import SCALES
 from pose_capture.sources import SourceSettings, open_source
@@ -90,7 +91,7 @@ def case(folder: Path, clips: Sequence[Sequence[Landmarks]], rig: Path, referenc
 
 
 def rendered(folder: Path, views: int, frames: int) -> Case:
-    order, times = to_and_fro(range(footage.FRAMES[views]), frames), np.arange(frames) / footage.RATE
+    order, times = to_and_fro(range(footage.FRAMES[views]), frames), np.arange(frames) / RATE
     clips = [
         [replace(clip[index], stamp=float(time)) for index, time in zip(order, times, strict=True)]
         for clip in map(landmarks, footage.videos(views))

@@ -13,10 +13,11 @@ from pose_core.geometry.vectors import unit
 from pose_core.humanoid import LIMBS, SIDES, parent_indices
 from pose_core.landmarks import Sighting
 from pose_core.pose import Pose
+from pose_estimation.detection import depth_bias
+from pose_estimation.detection.keypoint_models.mediapipe import MODEL
 from pose_estimation.detection.mediapipe.body import BodyNetwork
 from pose_estimation.detection.region import Region
-from pose_estimation.fit import depth_bias
-from pose_estimation.fit.model import DISPLACED, DRAWN, LANDMARKS, OTHER_SIDE, POINTS, points
+from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, POINTS, points
 from pose_estimation.fit.view import View
 
 SEEDS = range(1000, 1084)
@@ -88,16 +89,18 @@ def offsets(samples: list[Sample]) -> Rows:
                     values.append(across @ (view.origin - place))
         learned = robust_fit(np.array(rows), np.array(values), np.ones(len(rows)), usual=0.03, ridge=1e-9)
         misses = (np.linalg.norm(np.array(rows) @ x - values, axis=1) for x in (0 * learned, learned))
-        used = (*DISPLACED.get(joint, (0, 0, 0)), DRAWN[joint][1] if joint in DRAWN else 0)
+        used = (*MODEL.offsets.get(joint, (0, 0, 0)), MODEL.shifts[joint][1] if joint in MODEL.shifts else 0)
         yield joint, _numbers(learned, 3), used, *(1000 * np.median(each) for each in misses)
 
 
 def depth_biases(samples: list[Sample]) -> Rows:
-    ends = depth_bias.SEGMENTS[:, points(*BONES)]
-    cues = np.array([depth_bias.cues(sample.view.sighting.metric[LANDMARKS])[1] for sample in samples])
+    ends = depth_bias.SEGMENTS[:, LANDMARKS[points(*BONES)]]
+    cues = np.array([depth_bias.cues(sample.view.sighting.metric)[1] for sample in samples])
     errors = np.array([unit(ends @ sample.joints) @ sample.view.axes[2] for sample in samples]) - cues[..., 0]
-    sure = np.array([np.where(depth_bias.SEGMENTS, s.view.confidence, 1).min(1) ** 2 for s in samples])
-    for kind, used in depth_bias.BIASES.items():
+    sure = np.array(
+        [np.where(depth_bias.SEGMENTS[:, LANDMARKS], s.view.confidence, 1).min(1) ** 2 for s in samples]
+    )
+    for kind, used in (MODEL.depth_biases or {}).items():
         own = np.array(depth_bias.KINDS) == kind
         rows, values, weights = (
             cues[:, own].reshape(-1, 1, 4),

@@ -9,8 +9,8 @@ from pose_core.landmarks import JOINTS, Landmarks, Sighting
 from pose_core.model.kinematics import Kinematics
 from pose_core.person import BONES, keypoints
 from pose_core.rig import Rig
-from pose_estimation.fit.depth_bias import unbiased
-from pose_estimation.fit.model import LANDMARKS, REST, SKELETON, UNDRAWN
+from pose_estimation.detection.keypoint_models import keypoint_models
+from pose_estimation.fit.model import REST, SIZE, SKELETON
 
 KINEMATICS = Kinematics(SKELETON)
 LIMB_JOINTS = [*range(11, 17), *range(23, 29)]
@@ -58,20 +58,24 @@ def error(pose, x):
     return np.linalg.norm(keypoints(pose)[0][LIMB_JOINTS] - true_joints(x), axis=1).mean()
 
 
-def sighting(camera, x, rng, track=0):
+def sighting(camera, x, rng, track=0, name="mediapipe", noise=0.005):
+    """As a network would give it, with the habits that its `KeypointModel` owns up to."""
     KINEMATICS.move(x)
-    points = KINEMATICS.positions[len(BONES) :] + rng.normal(0, 0.005, (len(JOINTS), 3))
+    model, links = keypoint_models()[name], len(BONES) + np.arange(len(JOINTS))
+    offsets = (KINEMATICS.orientations(links) @ model.displacements[..., None])[..., 0] * np.exp(x[SIZE])
+    points = KINEMATICS.positions[links] + offsets + rng.normal(0, noise, (len(JOINTS), 3))
     hips = points[23:25].mean(0)
     crop = look_at(camera.position, hips + np.array([0, 0, 0.25]))[:3, :3]
-    pixels = camera.project(points)
-    pixels[LANDMARKS] = np.linalg.solve(UNDRAWN, pixels[LANDMARKS])
+    pixels = model.shifted @ camera.project(points)
     inside = ((pixels >= 0) & (pixels <= camera.size)).all(1)
     metric = (points - hips) @ crop
-    exact = metric[LANDMARKS]
-    for _ in range(3):  # as biased as the network is
-        metric[LANDMARKS] += exact - unbiased(metric[LANDMARKS])
+    exact = metric.copy()
+    for _ in range(3):
+        metric += exact - model.corrected(pixels, metric)[1]
     metric += rng.normal(0, 0.02, points.shape)
-    return Sighting(track, pixels, np.where(inside, 0.99, 0.02), metric)
+    return Sighting(
+        track, pixels, np.where(inside, 0.99, 0.02) * np.isin(JOINTS, model.keypoints), metric, name
+    )
 
 
 def film(camera, motion, seconds, rate=30, start=0.0, seed=0):

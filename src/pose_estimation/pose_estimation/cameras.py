@@ -8,9 +8,11 @@ from itertools import product
 import numpy as np
 
 from pose_core.cameras.camera import Camera
-from pose_core.landmarks import Landmarks, Sighting
+from pose_core.landmarks import CameraMotion, Landmarks, Sighting
 from pose_core.rig import Rig
+from pose_estimation.camera_monitor.image_rotation import ImageRotation
 from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
+from pose_estimation.fit.lone_camera import aimed
 from pose_estimation.fit.view import View
 from pose_estimation.hands.view import HandView
 from pose_estimation.settings import NO_DEPTH
@@ -22,11 +24,13 @@ log = logging.getLogger(__name__)
 class CameraSet:
     """Holds each camera's intrinsics, extrinsics and health, and back-projects its landmarks with them."""
 
-    def __init__(self) -> None:
+    def __init__(self, quarter_turns: int | None = None) -> None:
+        self.rotation = ImageRotation(quarter_turns)
+        """Of a lone camera's images."""
         self.rig: Rig | None = None
         self.monitor = CameraMonitor({}, has_floor=True)
         self.latest: Camera | None = None
-        """The camera that last showed somebody."""
+        """The camera that last showed somebody, in the frame of the views."""
         self._mirror: Sequence[str] = ()
         self._declared: Mapping[str, ViewHealth] = {}
         """What the rig and the settings say of each camera, before the monitor has found anything."""
@@ -80,11 +84,17 @@ class CameraSet:
         stamp = landmarks.stamp - health.delay
         if not (landmarks.people or landmarks.hands):  # A message that shows nobody has no image size.
             return CameraObservation(name, stamp, ())
-        camera = self.latest = self._camera(name, landmarks.size)
+        camera, motion = self._camera(name, landmarks.size), CameraMotion()
+        if not self.rig:
+            motion = landmarks.camera_motion
+            if (name, landmarks.size) in self._lenses:
+                motion = replace(motion, focal_length=camera.matrix[0, 0])
+            camera = aimed(camera, motion, self.rotation.quarter_turns, health.mirrored)
+        self.latest = camera
         views = []
         for sighting in landmarks.people:
             made = self._surveyed.pop((sighting, name, landmarks.stamp, health.mirrored), None)
-            views.append(made or View.of(sighting, camera, landmarks.stamp, health.mirrored))
+            views.append(made or View.of(sighting, camera, landmarks.stamp, health.mirrored, motion))
         views = [view for view in views if view.usable]
         if views and len(calibrated) > 1:
             self.monitor.add(views)

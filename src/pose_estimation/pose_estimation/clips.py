@@ -20,51 +20,58 @@ LEADS = 0.2
 def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False) -> Iterator[Poses]:
     """Take the landmarks of all clips, merged in the order of their stamps.
 
-    Unless they are to be `smooth`, a pose uses no later frame. Only the search for late, mirrored and moved
-    cameras reads ahead, so that what it finds holds from the first frame on.
+    Unless they are to be `smooth`, a pose uses no later frame. Only the search for late, mirrored, moved and
+    turned cameras reads ahead, so that what it finds holds from the first frame on.
     """
     views = iter(views)
-    moments: Iterator[tuple[list[CameraObservation], float]]
+    frames: Iterator[tuple[list[CameraObservation], float]]
+    opening = []
     if len(fusion.health) < 2:
-        moments = (([shot], shot.stamp) for view in views for shot in fusion.observe([view]))
+        rotation = fusion.cameras.rotation
+        while not (fusion.cameras.rig or rotation.settled) and (view := next(views, None)):
+            opening.append(view)
+            rotation.add(view)
+            if view.stamp > opening[0].stamp + WINDOW:
+                break
+        rotation.conclude()
+        frames = (([each], each.stamp) for view in chain(opening, views) for each in fusion.observe([view]))
     else:
-        opening = []
         for view in views:
             opening.append(view)
             if view.stamp > opening[0].stamp + WINDOW:
                 break
         fusion.survey(opening)
-        moments = _moments(fusion, chain(opening, views))
+        frames = _frames(fusion, chain(opening, views))
     if smooth:
         from pose_estimation.smoothing import smoothed  # SciPy is slow to load
 
-        yield from map(fusion.anchor, smoothed(fusion, moments))
+        yield from map(fusion.anchor, smoothed(fusion, frames))
     else:
-        yield from starmap(fusion.fit, moments)
+        yield from starmap(fusion.fit, frames)
     fusion.check_scale()
 
 
-def _moments(fusion: Fusion, views: Iterator[Landmarks]) -> Iterator[tuple[list[CameraObservation], float]]:
-    """Each frame time of the first clip, with the shots since the last. Others lead where it has none."""
+def _frames(fusion: Fusion, views: Iterator[Landmarks]) -> Iterator[tuple[list[CameraObservation], float]]:
+    """Each frame time of the first clip, with what came since the last. Others lead where it has none."""
     waiting: dict[str, deque[CameraObservation]] = {name: deque() for name in fusion.health}
     last = -float("inf")
 
     def release(until: float) -> Iterator[tuple[list[CameraObservation], float]]:
         nonlocal last
-        while heads := [shots[0].stamp for shots in waiting.values() if shots]:
+        while heads := [observations[0].stamp for observations in waiting.values() if observations]:
             if min(heads) > until:
                 return
             stamp = next(head for head in heads if head < min(heads) + LEADS)
             due = {}
-            for name, shots in waiting.items():
-                while shots and shots[0].stamp <= stamp + SAME_MOMENT:
-                    due[name] = shots.popleft()
+            for name, observations in waiting.items():
+                while observations and observations[0].stamp <= stamp + SAME_MOMENT:
+                    due[name] = observations.popleft()
             if stamp > last and stamp >= 0:
                 last = stamp
                 yield list(due.values()), stamp
 
     for view in views:
-        for shot in fusion.observe([view]):
-            waiting[shot.camera].append(shot)
+        for each in fusion.observe([view]):
+            waiting[each.camera].append(each)
         yield from release(view.stamp - LONGEST - LEADS)
     yield from release(float("inf"))

@@ -27,9 +27,6 @@ from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.delay_buffer import CameraObservation, DelayBuffer
 from pose_estimation.sync.discontinuity import DiscontinuityDetector
 
-_AT_A_DESK = SKELETON.coordinates({"camera_height": 1.2})
-"""Where a lone camera is taken to be until a body tells."""
-
 
 class Fusion:
     """Fits a skeleton to each person in the views.
@@ -46,7 +43,7 @@ class Fusion:
         self._epochs: dict[PersonFit | None, int] = {}
         """The epoch of each present fit. That of None is for hands with no body."""
         self._new_epochs = itertools.count(1)
-        self.cameras, self.anchor = CameraSet(), WorldAnchor()
+        self.cameras, self.anchor = CameraSet(settings.quarter_turns), WorldAnchor()
         self._context = self._new_context(rig)
         self.association = MultiViewAssociation(self._context, settings.people, settings.first_person)
         self.set_rig(rig)
@@ -66,7 +63,9 @@ class Fusion:
         if any(map(self._breaks.runs_back, views)):
             self.reset()
         for view in views:
-            if self._breaks.add(view) and not self.cameras.rig:  # a cut
+            if cut := self._breaks.add(view):
+                self._epochs.clear()
+            if not self.cameras.rig and (self.cameras.rotation.add(view) or cut):
                 self._restart(new_world=True)
         return self._observations(views)
 
@@ -177,11 +176,15 @@ class Fusion:
         fit = next(iter(self.fits.values()), self.association.followers[0].fit)
         if self.cameras.rig or not (fit and self.cameras.latest):
             return None
-        world_from_camera = self.anchor.recording_from_fit @ self._world_from_views(fit.coordinates)
-        return replace(self.cameras.latest, world_from_camera=world_from_camera)
+        world_from_views = self.anchor.recording_from_fit @ self._world_from_views(fit.coordinates)
+        return replace(
+            self.cameras.latest, world_from_camera=world_from_views @ self.cameras.latest.world_from_camera
+        )
 
     def _restart(self, new_world: bool) -> None:
         self._world += new_world
+        if new_world:
+            self._context = self._new_context(self.cameras.rig)
         self.association.restart(self._context)
         self._delay_buffer = DelayBuffer()
         self._poses, self._epochs = None, {}
@@ -193,7 +196,7 @@ class Fusion:
 
     def _world_from_views(self, coordinates: Floats | None) -> Floats:
         if lone_camera := self._context.lone_camera:
-            return lone_camera.world_from_camera(_AT_A_DESK if coordinates is None else coordinates)
+            return lone_camera.world_from_views(coordinates)
         return np.eye(4)
 
     def _known_height(self, rig: Rig | None) -> float:

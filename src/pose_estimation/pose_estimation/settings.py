@@ -70,12 +70,24 @@ class FusionSettings(PeopleSettings):
         within=(0, 2.5),
     )
     mirror: tuple[str, ...] = setting((), "Cameras whose pictures are mirrored, as a selfie preview is.")
+    rotate: int = setting(
+        -1,
+        "Degrees clockwise that set one camera's footage upright: 0, 90, 180 or 270. "
+        "-1 finds them from the person.",
+    )
     first_person: int = setting(0, "The id that the first person gets.", within=(0, 2**31 - 2**16))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if 0 < self.height < 0.5:
             raise PoseError(f"height is {self.height}; give it in metres, such as 1.75.")
+        if self.rotate != -1 and self.rotate % 90:
+            raise PoseError(f"rotate is {self.rotate}; give 0, 90, 180 or 270 degrees clockwise.")
+
+    @property
+    def quarter_turns(self) -> int | None:
+        """Clockwise, or None if they are to be found."""
+        return None if self.rotate == -1 else self.rotate // 90 % 4
 
     def check_mirror(self, cameras: Sequence[str]) -> None:
         """Refuse a `mirror` that names none of these cameras."""

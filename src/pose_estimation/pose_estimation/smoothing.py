@@ -1,39 +1,42 @@
-"""Whole takes fitted again with hindsight: the poses of a first pass in, better ones out."""
+"""Offline smoothing: every frame is filtered first, and then each person's whole take is fitted again."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.pose import Pose, Poses
 from pose_estimation.fit.batch_smoother import refit
+from pose_estimation.fit.contacts import planted_bones
 from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.person import PersonFit
+from pose_estimation.fit.prior_residuals import with_hindsight
 from pose_estimation.fusion import Fusion
 from pose_estimation.sync.delay_buffer import CameraObservation
 
 
 @dataclass(eq=False)
 class _Entry:
-    """One person at one moment."""
+    """One person in one frame."""
 
     fit: PersonFit
-    moment: FrameResiduals
+    residuals: FrameResiduals
     coordinates: Floats
 
 
-def smoothed(fusion: Fusion, moments: Iterable[tuple[list[CameraObservation], float]]) -> Iterator[Poses]:
-    """Take each moment's shots and time. Nothing comes out until the last has gone in."""
+def smoothed(fusion: Fusion, frames: Iterable[tuple[list[CameraObservation], float]]) -> Iterator[Poses]:
+    """Take each frame's observations and time. Nothing comes out until the last has gone in."""
     histories: dict[int, list[_Entry]] = defaultdict(list)
     take = []
-    for shots, stamp in moments:
-        bodies, claims = fusion.fit_bodies(shots, stamp)
+    for observations, stamp in frames:
+        bodies, claims = fusion.fit_bodies(observations, stamp)
         for person, fit in fusion.fits.items():
             history = histories[person]
-            if not history or history[-1].moment is not fit.moment:
-                history.append(_Entry(fit, fit.moment, fit.coordinates))
+            if not history or history[-1].residuals is not fit.residuals:
+                history.append(_Entry(fit, fit.residuals, fit.coordinates))
         take.append((bodies, claims, {person: histories[person][-1] for person in fusion.fits}))
     for history in histories.values():
         _refit(history)
@@ -47,14 +50,20 @@ def smoothed(fusion: Fusion, moments: Iterable[tuple[list[CameraObservation], fl
 
 
 def _refit(history: list[_Entry]) -> None:
+    for _, group in groupby(history, lambda entry: entry.fit):
+        entries = list(group)
+        priors = with_hindsight([entry.residuals.samples for entry in entries])
+        for entry, prior in zip(entries, priors, strict=True):
+            entry.residuals = replace(entry.residuals, prior=prior)
     joined = np.array([entry.fit is history[i - 1].fit for i, entry in enumerate(history)])
-    xs = refit([entry.moment for entry in history], np.array([e.coordinates for e in history]), joined)
+    xs = refit([entry.residuals for entry in history], np.array([e.coordinates for e in history]), joined)
     for entry, x in zip(history, xs, strict=True):
         entry.coordinates = x
 
 
 def _posed(pose: Pose, entry: _Entry) -> Pose:
-    room = entry.moment.room
-    room.solver.kinematics.move(entry.coordinates)
-    translations, rotations = room.bones(entry.coordinates)
-    return replace(pose, translations=translations, rotations=rotations)
+    residuals, context = entry.residuals, entry.residuals.context
+    context.solver.kinematics.move(entry.coordinates)
+    translations, rotations = context.bones(entry.coordinates)
+    planted = planted_bones(residuals.moving_points(), residuals.prior) & context.has_floor
+    return replace(pose, translations=translations, rotations=rotations, planted=planted)

@@ -1,6 +1,6 @@
-"""One person's moments fitted all at once, so that each pose draws on what follows it too.
+"""One person's frames fitted all at once, so that each pose draws on what follows it too.
 
-The unknowns are the coordinates at every moment. A moment is tied only to the two on either side, so each
+The unknowns are the coordinates at every frame. A frame is tied only to the two on either side, so each
 Gauss-Newton step is one banded system, whose cost grows in step with the clip.
 """
 
@@ -11,14 +11,13 @@ from scipy.linalg import solveh_banded
 
 from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
-from pose_estimation.fit.floor import SOLES, grip
-from pose_estimation.fit.frame_residuals import FrameResiduals
+from pose_estimation.fit.frame_residuals import FrameResiduals, Linearisation
 from pose_estimation.fit.kalman_filter import COASTING, speed_variance
-from pose_estimation.fit.model import DRIFT, PROCESS_NOISE, SKELETON
+from pose_estimation.fit.model import PROCESS_NOISE, SKELETON
 
 STEPS = 3
 WINDOW, OVERLAP = 900, 90
-"""Moments that are solved together, which bounds the memory, and how many of them the next window redoes."""
+"""Frames that are solved together, which bounds the memory, and how many of them the next window redoes."""
 SMOOTHING = 2.0
 """The motion weighs so much more than it does live, where that would make it lag."""
 DAMPING, FIRM = 10.0, 1e16
@@ -27,40 +26,39 @@ DAMPING, FIRM = 10.0, 1e16
 _COUNT = len(SKELETON.names)
 _MOVES = PROCESS_NOISE > 0
 _SIZES = np.isin(SKELETON.names, SKELETON.sizes)
-_CAMERA_HEIGHT = SKELETON.index["camera_height"]
 _LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
 
 
-def refit(moments: Sequence[FrameResiduals], xs: Floats, joined: Flags) -> Floats:
-    """Improve on coordinates (moments, coordinates).
+def refit(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags) -> Floats:
+    """Improve on coordinates (frames, coordinates).
 
-    `joined` (moments,) is false where the motion starts afresh; only the body's sizes carry over that.
+    `joined` (frames,) is false where the motion starts afresh; only the body's sizes carry over that.
     """
     xs, held = xs.copy(), np.zeros(xs.shape, bool)
-    if len(xs) > WINDOW:  # the sizes come from moments all through the clip, and every window keeps them
+    if len(xs) > WINDOW:  # the sizes come from frames all through the clip, and every window keeps them
         sample = slice(None, None, len(xs) // WINDOW + 1)
         apart = np.zeros_like(joined)
-        xs[:, _SIZES] = _solve(moments[sample], xs[sample], apart[sample], held[sample])[0, _SIZES]
+        xs[:, _SIZES] = _solve(frames[sample], xs[sample], apart[sample], held[sample])[0, _SIZES]
         held[:, _SIZES] = True
     for start in range(0, max(len(xs) - OVERLAP, 1), WINDOW - OVERLAP):
         window = slice(start, start + WINDOW)
-        xs[window] = _solve(moments[window], xs[window], joined[window], held[window])
+        xs[window] = _solve(frames[window], xs[window], joined[window], held[window])
         held[window.stop - OVERLAP :][:2] = True  # the next goes on from this place, at this speed
     return xs
 
 
-def _solve(moments: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
+def _solve(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
     for _ in range(STEPS):
-        xs = _step(moments, xs, joined[1:], held)
+        xs = _step(frames, xs, joined[1:], held)
     return xs
 
 
 class _Band:
-    """Normal equations over (moments, coordinates). `hessian[t, i, d]` lies d places below the diagonal."""
+    """Normal equations over (frames, coordinates). `hessian[t, i, d]` lies d places below the diagonal."""
 
-    def __init__(self, moments: int) -> None:
-        self.hessian = np.zeros((moments, _COUNT, 2 * _COUNT + 1))
-        self.rhs = np.zeros((moments, _COUNT))
+    def __init__(self, frames: int) -> None:
+        self.hessian = np.zeros((frames, _COUNT, 2 * _COUNT + 1))
+        self.rhs = np.zeros((frames, _COUNT))
 
     def add(self, t: int, equations: NormalEquations) -> None:
         rows, columns = _LOWER
@@ -68,7 +66,7 @@ class _Band:
         self.rhs[t] += equations.rhs
 
     def tie(self, t: int, block: Floats) -> None:
-        """Add the block whose columns are moment t's, and whose rows are the next one's."""
+        """Add the block whose columns are frame t's, and whose rows are the next one's."""
         rows, columns = _SQUARE
         self.hessian[t, columns, _COUNT + rows - columns] += block.ravel()
 
@@ -87,51 +85,48 @@ class _Band:
         return steps.reshape(self.rhs.shape)
 
 
-def _step(moments: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
-    """`joined` is for each gap between moments."""
-    band, solver = _Band(len(xs)), moments[0].room.solver
-    gaps = np.maximum(np.diff([moment.stamp for moment in moments]), 1e-3)[:, None]
+def _step(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
+    """`joined` is for each gap between frames."""
+    band, solver = _Band(len(xs)), frames[0].context.solver
+    gaps = np.maximum(np.diff([frame.stamp for frame in frames]), 1e-3)[:, None]
     between = np.pad(np.diff(xs, axis=0) / gaps * _MOVES * joined[:, None], ((1, 1), (0, 0)))
     speeds = (between[1:] + between[:-1]) / 2
-    _add_moments(band, moments, xs, speeds, gaps[:, 0] * joined)
-    _add_motion(band, moments, xs, speeds, gaps, joined[:, None])
+    _add_frames(band, frames, xs, speeds, gaps[:, 0] * joined)
+    _add_motion(band, frames, xs, speeds, gaps, joined[:, None])
     blocked = held | np.where(band.rhs < 0, xs <= solver.lower, xs >= solver.upper)
     band.hessian[..., 0] += DAMPING + FIRM * blocked
     return np.array([solver.limit(x) for x in xs + band.solve() * ~blocked])
 
 
-def _add_moments(
-    band: _Band, moments: Sequence[FrameResiduals], xs: Floats, speeds: Floats, gaps: Floats
+def _add_frames(
+    band: _Band, frames: Sequence[FrameResiduals], xs: Floats, speeds: Floats, gaps: Floats
 ) -> None:
-    """Each moment's own residuals, and the hold of the floor on a sole that is low and slow."""
-    before: tuple[NormalEquations, Floats, Floats] | None = None
-    for t, (moment, x) in enumerate(zip(moments, xs, strict=True)):
-        room, equations = moment.room, NormalEquations(np.zeros((_COUNT, _COUNT)), np.zeros(_COUNT))
-        room.solver.kinematics.move(x)
-        positions, jacobian, _ = moment.linearise(equations, x, speeds[t])
-        soles, rows = positions[SOLES], jacobian[SOLES].reshape(-1, _COUNT)
-        if before:
-            earlier, earlier_soles, earlier_rows = before
-            if room.has_floor and gaps[t - 1]:
-                slips = soles - earlier_soles
-                weights = grip(soles[:, 2], slips, gaps[t - 1], triangulated=not room.height).repeat(3)
-                earlier.add_rows(earlier_rows, slips.ravel(), weights)
-                equations.add_rows(rows, -slips.ravel(), weights)
-                band.tie(t - 1, -(rows.T * weights) @ earlier_rows)
+    """Each frame's own residuals, and those on how its parts have moved since the last."""
+    last: tuple[NormalEquations, Linearisation] | None = None
+    for t, (frame, x) in enumerate(zip(frames, xs, strict=True)):
+        equations = NormalEquations(np.zeros((_COUNT, _COUNT)), np.zeros(_COUNT))
+        frame.context.solver.kinematics.move(x)
+        now = frame.linearise(equations, x, speeds[t])
+        if last:
+            earlier, before = last
+            if gaps[t - 1]:
+                errors, weights = frame.motion(x, now, before.points, gaps[t - 1])
+                earlier.add_rows(before.jacobian, -errors, weights)
+                equations.add_rows(now.jacobian, errors, weights)
+                band.tie(t - 1, -(now.jacobian.T * weights) @ before.jacobian)
             band.add(t - 1, earlier)
-        before = equations, soles, rows
+        last = equations, now
     band.add(len(xs) - 1, equations)
 
 
 def _add_motion(
-    band: _Band, moments: Sequence[FrameResiduals], xs: Floats, speeds: Floats, gaps: Floats, joined: Flags
+    band: _Band, frames: Sequence[FrameResiduals], xs: Floats, speeds: Floats, gaps: Floats, joined: Flags
 ) -> None:
     """The live filter's model: speeds change gradually and die away, and all else only drifts."""
     variances = np.where(_MOVES, speed_variance(PROCESS_NOISE, speeds), np.inf) / SMOOTHING
     spans = (gaps[:-1] + gaps[1:]) / 2
     bends = 1 / gaps[:-1], -1 / gaps[:-1] - 1 / gaps[1:], 1 / gaps[1:]
     band.add_differences(xs, bends, joined[:-1] * joined[1:] / (variances[1:-1] * spans))
-    drifts = np.tile(DRIFT**2, (len(gaps), 1))
-    drifts[:, _CAMERA_HEIGHT] += [moment.legless for moment in moments[1:]]
+    drifts = np.array([frame.drift for frame in frames])[1:] ** 2
     steady = np.where(_MOVES, joined / (variances[1:] * COASTING**2 * gaps), 1 / (drifts * gaps + 1e-12))
     band.add_differences(xs, (-1.0, 1.0), steady)

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_core.person import BONES, HEIGHT
 from pose_core.solver import Solver
-from pose_estimation.fit.lone_camera import LoneCamera
+from pose_estimation.fit.lone_camera import LoneCamera, placed, rotation
 from pose_estimation.fit.model import CAMERA, LINKS, SKELETON
+from pose_estimation.fit.view import View
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,30 @@ class FitContext:
         known |= {} if self.lone_camera else dict.fromkeys(CAMERA, 0.0)
         return SKELETON.coordinates(known), SKELETON.coordinates(dict.fromkeys(known, 1))
 
+    def down(self, view: View) -> Floats:
+        """(3,) whichever of the image's four edges lies lowest, as a direction in the views' frame."""
+        if self.lone_camera:
+            return np.array([0, 1.0, 0])
+        right, down, _ = view.lens.rotation.T
+        edges = np.array([down, right, -right, -down])
+        return edges[np.argmin(edges[:, 2] * self.has_floor - (0.5, 0, 0, 0))]  # upright, unless clearly not
+
     def locate(self, x: Floats) -> Floats:
-        """The landmarks of the skeleton, which stands at `x`, in the frame of the views."""
+        """The points (points, 3) of the skeleton, which stands at `x`, among the views' rays."""
         positions = self.solver.kinematics.positions.take(LINKS, 0)
-        return self.lone_camera.locate(x, positions) if self.lone_camera else positions
+        return (
+            placed(x, positions @ rotation(x), self.lone_camera.cast_zoom) if self.lone_camera else positions
+        )
 
     def bones(self, x: Floats) -> tuple[Floats, Floats]:
-        """A `Pose`'s translations and rotations of the skeleton, which stands at `x`."""
+        """A `Pose`'s translations and rotations of the skeleton, which stands at `x`.
+
+        Where one camera guesses the distance, the last of any sinking is taken out by lifting the whole body.
+        """
         kinematics = self.solver.kinematics
         translations = np.concatenate([x[None, :3], kinematics.offsets[1 : len(BONES)]])
-        return translations, kinematics.rotations()[: len(BONES)]
+        if self.has_floor and self.height:
+            translations[0, 2] -= min(kinematics.positions[:, 2].min(), 0)
+        rotations = kinematics.rotations()
+        rotations[0] = quaternions.multiply(rotations[-1], rotations[0])
+        return translations, rotations[: len(BONES)]

@@ -1,46 +1,105 @@
-"""All that one moment says of one person, whatever came before or after it."""
+"""All that one frame says of one person. The Kalman filter and the batch smoother both linearise it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.solver import NormalEquations
+from pose_estimation.fit import lone_camera
+from pose_estimation.fit.contacts import PARTS, add_floor, motion_residuals
 from pose_estimation.fit.context import FitContext
-from pose_estimation.fit.gravity import add_gravity
-from pose_estimation.fit.model import LINKS, SKELETON
+from pose_estimation.fit.model import LINKS, SIZE, SKELETON
+from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
+from pose_estimation.prior.history import Sample
 
-_SIZE = SKELETON.index["size"]
+_LINKS = np.append(LINKS, SKELETON.link_index["hips"])
+_MOVING = np.append(PARTS, -1)
+_UP = np.array([0, 0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Linearisation:
+    """What the residuals between two frames need of each."""
+
+    points: Floats
+    """(parts + 1, 3) the `moving_points`."""
+    jacobian: Floats
+    """Theirs, with a row for each number."""
+    misses: Floats
+    """(parts,) each one's mean square distance from its rays, in variances."""
+    velocities: Floats
+    """(points, 3) of all points, in the views' frame."""
 
 
 @dataclass(frozen=True, eq=False)
 class FrameResiduals:
-    room: FitContext
+    context: FitContext
     stamp: float
     rays: RayResiduals
+    displacements: Floats
+    """(views, points, 3) where each view's network has its keypoints, on the bones."""
+    cast_zoom: float
+    """Of the lens through which a lone camera's rays were cast."""
+    samples: Sequence[Sample]
+    prior: PriorResiduals
     targets: Floats
     """(coordinates,) where springs pull the skeleton: to rest, or to what is known."""
     stiffness: Floats
+    drift: Floats
+    """(coordinates,) since the last frame: see `KalmanFilter.predict`."""
     alone: bool
     """Whether only one camera has the person in view."""
     legless: bool
-    aloft: float
-    """Seconds since a sole was last on the floor."""
+    """Whether the legs rest out of sight, as at a desk."""
+    step: float
+    """See `Footing`."""
 
-    def linearise(
-        self, equations: NormalEquations, x: Floats, speeds: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """Add the residuals at `x`, to which the solver's kinematics have been moved.
+    def moving_points(self) -> Floats:
+        """(parts + 1, 3) the parts that can rest, and the hips, in the world."""
+        return self.context.solver.kinematics.positions.take(_LINKS[_MOVING], 0)
 
-        Returns the points' positions and Jacobian in the world, and their velocities in the views' frame.
-        """
-        room, kinematics = self.room, self.room.solver.kinematics
-        positions, jacobian = kinematics.positions.take(LINKS, 0), kinematics.jacobian(LINKS)
+    def linearise(self, equations: NormalEquations, x: Floats, speeds: Floats) -> Linearisation:
+        """Add the residuals at `x`, to which the solver's kinematics have been moved."""
+        context, kinematics, size = self.context, self.context.solver.kinematics, np.exp(x[SIZE])
+        positions, jacobian = kinematics.positions.take(_LINKS, 0), kinematics.jacobian(_LINKS)
         if self.alone:
-            jacobian[..., _SIZE] = 0  # one view cannot tell a small person from a distant one
+            jacobian[..., SIZE] = 0  # one view cannot tell a small person from a distant one
+        moving = jacobian.take(_MOVING, 0)
         equations.add_prior(self.targets - x, self.stiffness)
-        if room.lone_camera or (room.has_floor and self.alone and not self.legless):
-            add_gravity(equations, positions, jacobian, self.aloft)
-        seen = room.lone_camera.differentiate(x, positions, jacobian) if room.lone_camera else jacobian
-        velocities = seen @ speeds
-        self.rays.add(equations, x, room.locate(x), seen, velocities)
-        return positions, jacobian, velocities
+        if context.has_floor and (context.lone_camera or not self.legless):
+            touching = _STANDING if self.legless else self.prior.touching
+            add_floor(
+                equations, positions[:-1, 2] / size, jacobian[:-1, 2] / size, touching, self.step, self.alone
+            )
+
+        # The offsets are a centimetre or two, so their own Jacobian is left out.
+        offsets = (kinematics.orientations(LINKS) @ self.displacements[..., None])[..., 0] * size
+        positions[-1], jacobian[-1] = _UP * context.has_floor, 0  # the hips' row now carries the up direction
+        if context.lone_camera:
+            positions, jacobian = lone_camera.turned(x, positions, jacobian)
+            seen = lone_camera.placed(x, positions[:-1] + offsets @ lone_camera.rotation(x), self.cast_zoom)
+            seen_jacobian = lone_camera.placed_jacobian(x, positions[:-1], jacobian[:-1], self.cast_zoom)
+        else:
+            positions[-1], seen, seen_jacobian = _UP, positions[:-1] + offsets, jacobian[:-1]
+        self.prior.add(equations, x, positions[:-1], jacobian[:-1], positions[-1], jacobian[-1])
+        velocities = seen_jacobian @ speeds
+        misses = self.rays.add(equations, seen, seen_jacobian, velocities)
+        return Linearisation(self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS], velocities)
+
+    def motion(self, x: Floats, now: Linearisation, before: Floats, seconds: float) -> tuple[Floats, Floats]:
+        """The flat errors and weights of how `moving_points` have moved since `before`."""
+        velocity = self.prior.velocity * np.exp(x[SIZE])
+        if self.context.lone_camera:
+            velocity = lone_camera.rotation(x) @ velocity
+        errors, weights = motion_residuals(
+            self.prior, now.points - before, now.misses, velocity, seconds, self.alone
+        )
+        if self.legless:
+            weights[:-1] = 0
+        return errors.ravel(), weights.repeat(3)
+
+
+_STANDING = 1.0 * (np.arange(len(PARTS)) < 4)

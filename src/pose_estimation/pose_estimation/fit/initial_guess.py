@@ -7,32 +7,34 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
 from pose_core.solver import Solver
+from pose_estimation.fit import lone_camera
 from pose_estimation.fit.camera_rays import place
-from pose_estimation.fit.floor import SOLE_HEIGHT, SOLES
+from pose_estimation.fit.contacts import PARTS
+from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.limb_reinitializer import posed_like, shown, trunk_axes
-from pose_estimation.fit.lone_camera import LoneCamera
-from pose_estimation.fit.model import LINKS, REST, SKELETON, SPREAD, TRUNK
+from pose_estimation.fit.model import LINKS, REST, SIZE, SKELETON, SPREAD, TRUNK
+from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.view import View
+from pose_estimation.prior.body_points import RADII
 
 _FIXED = SKELETON.coordinates(dict.fromkeys(SKELETON.sizes, 1e6))
-_SIZE = SKELETON.index["size"]
 
 
 def guess(
-    solver: Solver,
-    lone_camera: LoneCamera | None,
-    leader: View,
-    views: Sequence[View],
-    heeded: Floats,
-    x: Floats,
+    context: FitContext, leader: View, views: Sequence[View], heeded: Floats, prior: PriorResiduals
 ) -> Floats:
-    """Coordinates in the leader's pose, placed on the views' rays. `x` gives what is known of the size."""
-    rotation = lone_camera.world_from_camera(x)[:3, :3] if lone_camera else np.eye(3)
-    x = _imitate(solver, x, leader.shape @ rotation.T * np.exp(x[_SIZE]), leader.confidence * heeded)
+    """Coordinates in the leader's pose, placed on the views' rays. `prior` is that of the leader alone."""
+    solver, camera, (x, _) = context.solver, context.lone_camera, context.known
+    rotation = np.eye(3)
+    if camera:
+        x = x + camera.first_guess(prior.up)
+        rotation = lone_camera.rotation(x)
+    x = _imitate(solver, x, leader.shape @ rotation.T * np.exp(x[SIZE]), leader.confidence * heeded)
     positions = solver.kinematics.positions[LINKS]
     shift = place(positions @ rotation, views)
-    if lone_camera:
-        return lone_camera.set_up(x, rotation @ shift, SOLE_HEIGHT - positions[SOLES, 2].min())
+    if camera:
+        lift = (RADII * np.exp(x[SIZE]) - positions[PARTS, 2]).max()
+        return camera.set_up(x, shift, lift)
     x[:3] += shift
     return x
 

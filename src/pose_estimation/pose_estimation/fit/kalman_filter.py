@@ -12,42 +12,42 @@ from pose_core.solver import NormalEquations
 COASTING = 0.25
 """Seconds in which an unobserved speed falls to 1/e."""
 LIVELY = 0.375
-"""What moves fast also changes speed fast: agility doubles at about this share of it."""
+"""What moves fast also changes speed fast: its process noise doubles at about this share of it."""
 
 
-def speed_variance(agility: Floats, speeds: Floats) -> Floats:
+def speed_variance(process_noise: Floats, speeds: Floats) -> Floats:
     """What each speed's variance gains in a second."""
-    return agility**2 + (speeds / LIVELY) ** 2
+    return process_noise**2 + (speeds / LIVELY) ** 2
 
 
 class KalmanFilter:
-    def __init__(self, x: Floats, information: Floats, agility: Floats, drift: Floats | float = 0.0) -> None:
-        """In a second, each coordinate's speed changes by its `agility`, and it wanders by its `drift`."""
-        self._agility, self._drift, self._diagonal = agility, drift, slice(None, None, len(x) + 1)
+    def __init__(self, x: Floats, information: Floats, process_noise: Floats) -> None:
+        """Start at rest, with speeds as unsure as the `process_noise` leaves them."""
+        self._diagonal = slice(None, None, len(x) + 1)
         self.x = x
         self.speeds = np.zeros(len(x))
         # The covariance, as its blocks: coordinates, speeds with coordinates, and speeds.
         self._xx, self._information = np.linalg.inv(information), information
         self._vx = np.zeros_like(information)
-        self._vv = np.diag(self._agility**2 * COASTING / 2)
+        self._vv = np.diag(process_noise**2 * COASTING / 2)
 
-    def predict(self, seconds: float) -> None:
+    def extrapolated(self, seconds: float) -> Floats:
+        return self.x + COASTING * (1 - np.exp(-seconds / COASTING)) * self.speeds
+
+    def predict(self, seconds: float, process_noise: Floats, drift: Floats | float = 0.0) -> None:
+        """In a second, each speed changes by its `process_noise`, and each coordinate by its `drift`."""
         kept = np.exp(-seconds / COASTING)
         carried = COASTING * (1 - kept)
-        noise = speed_variance(self._agility, self.speeds) * seconds
-        self.x = self.x + carried * self.speeds
+        noise = speed_variance(process_noise, self.speeds) * seconds
+        self.x = self.extrapolated(seconds)
         self.speeds = kept * self.speeds
         ahead = self._vx + carried * self._vv
         self._xx += carried * (ahead + self._vx.T)
         self._vx, self._vv = kept * ahead, kept * kept * self._vv
-        self._xx.flat[self._diagonal] += noise * (seconds**2 / 3) + self._drift**2 * seconds
+        self._xx.flat[self._diagonal] += noise * (seconds**2 / 3) + drift**2 * seconds
         self._vx.flat[self._diagonal] += noise * (seconds / 2)
         self._vv.flat[self._diagonal] += noise
         self._information = np.linalg.inv(self._xx)
-
-    def doubt(self, coordinate: int, variance: float) -> None:
-        """Before `predict`: let a coordinate that is usually steady change."""
-        self._xx[coordinate, coordinate] += variance
 
     def jump(self, x: Floats) -> None:
         """Before `predict`: some coordinates were wrong, and are now roughly these."""

@@ -38,10 +38,11 @@ class LeftRightResolver:
         _, arms, legs = self._contradicted
         return bool(arms > PATIENCE + self._credit or (legs > PATIENCE and not arms))
 
-    def untangle(self, views: Sequence[View], positions: Floats, seconds: float) -> tuple[list[View], Flags]:
+    def resolve(self, views: Sequence[View], positions: Floats, seconds: float) -> tuple[list[View], Flags]:
         """The views labelled to fit positions (points, 3), and (views, 3) which parts that exchanged."""
         kept, other = np.array([part_misses(view, positions) for view in views]).transpose(1, 0, 2)
         exchanged = other < np.minimum(CLEARLY * kept, kept - _MARGINS)
+        seconds = seconds if seconds < np.inf else 0.0  # the first frame
         self._contradicted = (self._contradicted + seconds) * exchanged.all(0)
         if not self._contradicted[1]:
             self._credit = min(self._credit + seconds, CREDIT)

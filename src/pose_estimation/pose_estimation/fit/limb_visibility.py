@@ -7,16 +7,23 @@ import numpy as np
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import SIDES
 from pose_core.person import BONES
-from pose_estimation.fit.model import POINTS, REST, SKELETON, SPREAD, points
+from pose_estimation.fit.model import POINTS, REST, SIZE, SKELETON, SPREAD, points
+from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.view import View
 
 SEEN = 0.5
 """The confidence from which a landmark counts as seen."""
-LOST, FOUND = 0.15, 0.6
+LOST, FOUND = 0.1, 0.2
 """A limb is left to rest once its recent confidence falls to the first, until it rises to the second."""
 NO_LEGS, SOME_LEGS, SURE_LEGS = 0.45, 0.7, 0.88
 """The network imagines legs behind a desk, at times with fair confidence. So both legs rest once the best of
 their landmarks falls to the first figure; it must reach the second at the start, and the third later on."""
+UPRIGHT, STROLL = 0.5, 0.35
+"""Unseen legs rest only while the cosine of the trunk's lean is above the first, and the hips are slower than
+the second in metres a second. Otherwise, as in a plank or under a long coat, the prior poses them."""
+ARM_DAMPING, LEG_DAMPING = 15.0, 2.0
+"""The stiffness times seconds that holds an unseen limb back. An arm follows the prior's guess in about
+0.4 s, and a leg quickly enough to walk."""
 MEMORY = 0.1
 EASING = 0.4
 """Seconds in which a limb that is out of sight comes 63% of the way to rest."""
@@ -54,12 +61,14 @@ def _witnesses() -> tuple[list[int], list[int], list[int]]:
 
 
 _OF_BONE, _OF_COORDINATE, _OF_POINT = map(np.array, _witnesses())
-_ELBOWS, _WRISTS, _KNEES, _ANKLES = (points(name) for name in _LIMBS)
 _LEGS = points("knee", "ankle")
 _LIMB_POINTS = np.isin(np.arange(len(POINTS)), points(*_LIMBS))
-_WAIST = SKELETON.coordinates({"hips_pitch": 1, "hips_roll": 1}) > 0
+_WAIST = SKELETON.coordinates({"hips_pitch": 1, "hips_roll": 1, "hips_tumble": 1}) > 0
+"""With the legs at rest the spine does the leaning, or they would swing with it."""
 _SEATED = SKELETON.coordinates({f"{side}_{joint}_flexion": 1 for side in SIDES for joint in ("hip", "knee")})
-_SIZE = SKELETON.index["size"]
+_BELOW_WAIST = _WAIST | np.isin(_OF_COORDINATE, _LEGS)
+_DAMPING = np.where(_BELOW_WAIST, LEG_DAMPING, ARM_DAMPING)
+_UPPER = np.isin(_OF_COORDINATE, points("elbow", "knee"))
 _THIGH, _KNEE_HEIGHT = 0.41, 0.485
 
 
@@ -68,7 +77,7 @@ class LimbVisibility:
         """`seats` says that the hips' height is known, so that unseen legs can sit when it is low."""
         self._seats = seats
         self._latest: dict[str, View] = {}
-        self._legs = 0.0
+        self._legs, self._legs_unseen, self._sedentary = 0.0, True, 0.0
         self.legless = True
         """Whether both legs are out of sight, as at a desk."""
         self.cameras = 0
@@ -78,30 +87,38 @@ class LimbVisibility:
         self.targets, self.stiffness = REST, 1 / SPREAD**2
         """Springs that pull every coordinate gently to rest, and hold unseen limbs on their way there."""
 
-    def update(self, views: Sequence[View], x: Floats, seconds: float) -> None:
-        """Take the views of a new moment, `seconds` after the one at which the coordinates were `x`."""
+    def observe(self, views: Sequence[View], seconds: float) -> None:
+        """Take the views of a new frame, `seconds` after the last. The first comes after infinitely many."""
         self._latest |= {view.camera: view for view in views}
         fresh = max(view.stamp for view in views) - MEMORY
         confidences = [view.confidence for view in self._latest.values() if view.stamp >= fresh]
         self._now, self.cameras = np.array(confidences).max(0), len(confidences)
-        self._recent = self._now + np.exp(-seconds / MEMORY) * (self._recent - self._now)
+        # A limb is heeded as soon as it shows, and given up only slowly.
+        self._recent = np.maximum(
+            self._now, self._now + np.exp(-seconds / MEMORY) * (self._recent - self._now)
+        )
         self._lost = _LIMB_POINTS & (self._recent < np.where(self._lost, FOUND, LOST))
         needed = SOME_LEGS if seconds == np.inf else SURE_LEGS if self.legless else NO_LEGS
         self._legs += (1 - np.exp(-seconds / EASING)) * (self._now[_LEGS].max() - self._legs)
-        self.legless = bool(self._legs < needed)
-        self._lost[_LEGS] |= self.legless
-        self._lost[_ELBOWS] &= self._lost[_WRISTS]
-        self._lost[_KNEES] &= self._lost[_ANKLES]
-        resting = self._lost[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
-        rest, self.stiffness = REST, 1 / SPREAD**2
+        self._legs_unseen = bool(self._legs < needed)
+        self._lost[_LEGS] |= self._legs_unseen and self._sedentary > 0.5
+
+    def update(self, prior: PriorResiduals, x: Floats, seconds: float) -> None:
+        """Then take the prior's view of that frame, and the coordinates of the last."""
+        sedentary = prior.uprightness > UPRIGHT and prior.velocity @ prior.velocity < STROLL**2
+        self._sedentary += (1 - np.exp(-seconds / EASING)) * (sedentary - self._sedentary)
+        self.legless = self._legs_unseen and self._sedentary > 0.5
+        guessed = self._lost[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
+        guessed[_UPPER] &= self._lost[_OF_COORDINATE[_UPPER] + 2]
+        damping = guessed * _DAMPING / seconds
+        self.stiffness = 1 / SPREAD**2 + damping
+        self.targets = REST + (x - REST) * damping / (self.stiffness + 1e-9)
         if self.legless:
-            resting |= _WAIST  # the spine does the leaning, or the legs would swing with it
+            rest = REST + _WAIST * 2 * np.pi * np.round(x / (2 * np.pi))
             if self._seats:
-                rest = REST + _SEATED * np.arccos(
-                    np.clip((x[2] / np.exp(x[_SIZE]) - _KNEE_HEIGHT) / _THIGH, 0, 1)
-                )
-        self.targets = np.where(resting, rest + np.exp(-seconds / EASING) * (x - rest), REST)
-        self.stiffness[resting] = 1e5
+                rest += _SEATED * np.arccos(np.clip((x[2] / np.exp(x[SIZE]) - _KNEE_HEIGHT) / _THIGH, 0, 1))
+            self.targets = np.where(_BELOW_WAIST, rest + np.exp(-seconds / EASING) * (x - rest), self.targets)
+            self.stiffness[_BELOW_WAIST] = 1e5
 
     @property
     def heeded(self) -> Floats:

@@ -1,51 +1,126 @@
-"""One camera with no calibration. The person reveals its tilt and height by standing on the floor.
+"""One camera with no calibration. Its tilt, place and focal length are coordinates of the person's fit.
 
-The camera is on the world's X axis and looks back along it, so someone who faces it faces +X. Scale comes
-from the person's height, and distance from a typical webcam's field of view.
+The camera starts on the world's X axis and looks back along it, so someone who faces it faces +X. The first
+person stands at x = 0, and scale comes from their height.
+
+The views' frame is the camera's at the start of the shot, turned upright. A world point `p` lies there at
+`(p @ R) * (1, 1, exp(-zoom)) + t`, where the zoom is the logarithm of the focal length over a usual one.
+So the camera pivots about the person, and their size in the image rests on `t` alone. That keeps the
+coordinates nearly independent, as a Kalman filter needs them to be.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.cameras.camera import Camera
 from pose_core.geometry import quaternions
-from pose_estimation.fit.model import SKELETON
+from pose_core.geometry.vectors import rigid
+from pose_core.landmarks import CameraMotion
+from pose_estimation.fit.model import CAMERA, SKELETON
 
-_PITCH, _ROLL, _HEIGHT = (SKELETON.index[f"camera_{name}"] for name in ("pitch", "roll", "height"))
+_PITCH, _ROLL, _X, _Y, _Z, ZOOM, _LEAN = COORDINATES = [SKELETON.index[name] for name in CAMERA]
+_SHIFT = slice(_X, _Z + 1)
+_QUARTER_TURNS = [np.linalg.matrix_power([(0, -1, 0), (1, 0, 0), (0, 0, 1)], n) for n in range(4)]
+
+_STEADY = SKELETON.coordinates(dict(zip(CAMERA, (2e-3, 1e-3, 5e-4, 1e-3, 1e-3, 2e-3, 2e-2), strict=True)))
+"""How far each coordinate wanders in a second. A still camera does not, but its first estimate was wrong."""
+_TURNING = SKELETON.coordinates(dict(zip(CAMERA, (5e-3, 5e-3, 0.02, 0.02, 0.02, 0, 0), strict=True)))
+"""More for one in the hand, whose turn the background gives only nearly."""
+_TRAVELLING = SKELETON.coordinates(dict(zip(CAMERA, (0.01, 0.01, 1.0, 0.2, 1.0, 0, 0), strict=True)))
+_FLOORLESS = SKELETON.coordinates({"camera_y": 1.0})
+"""With no legs in view the floor is only imagined, and stays under the feet."""
+
+
+def drift(turning: bool, translating: bool, floorless: bool) -> Floats:
+    """(coordinates,) the standard deviation of each one's random walk over a second."""
+    return _STEADY + _TURNING * turning + _TRAVELLING * translating + _FLOORLESS * floorless
+
+
+def rotation(x: Floats) -> Floats:
+    """(3, 3) world from the views' frame."""
+    sin, cos, sin_roll, cos_roll = np.sin(x[_PITCH]), np.cos(x[_PITCH]), np.sin(x[_ROLL]), np.cos(x[_ROLL])
+    return np.array(
+        [
+            (sin * sin_roll, sin * cos_roll, -cos),
+            (cos_roll, -sin_roll, 0),
+            (-cos * sin_roll, -cos * cos_roll, -sin),
+        ]
+    )
+
+
+def zoom_of(lens: Camera) -> float:
+    return float(np.log(lens.matrix[0, 0] / Camera.ideal(lens.name, lens.size).matrix[0, 0]))
+
+
+def turned(x: Floats, vectors: Floats, jacobian: Floats) -> tuple[Floats, Floats]:
+    """World vectors (n, 3) and their Jacobian, along the axes of the views' frame."""
+    world_from_views = rotation(x)
+    vectors, jacobian = vectors @ world_from_views, world_from_views.T @ jacobian
+    jacobian[..., _PITCH] = quaternions.cross(vectors, -world_from_views[1])
+    jacobian[:, 0, _ROLL], jacobian[:, 1, _ROLL] = vectors[:, 1], -vectors[:, 0]
+    return vectors, jacobian
+
+
+def placed(x: Floats, positions: Floats, cast_zoom: float) -> Floats:
+    """Positions (..., 3) that have been `turned`, among rays that were cast through a lens of `cast_zoom`."""
+    return (positions * (1, 1, np.exp(-x[ZOOM])) + x[_SHIFT]) * (1, 1, np.exp(cast_zoom))
+
+
+def placed_jacobian(x: Floats, positions: Floats, jacobian: Floats, cast_zoom: float) -> Floats:
+    jacobian = jacobian.copy()
+    jacobian[:, 2, ZOOM] = -positions[:, 2]
+    jacobian[:, 2] *= np.exp(cast_zoom - x[ZOOM])
+    jacobian[..., _SHIFT] = np.diag((1, 1, np.exp(cast_zoom)))
+    return jacobian
+
+
+def aimed(lens: Camera, motion: CameraMotion, quarter_turns: int, mirrored: bool) -> Camera:
+    """The lens of one image, turned into the views' frame, and with the focal length that `motion` knows.
+
+    The footage is upright after so many quarter turns clockwise.
+    """
+    matrix = lens.matrix.copy()
+    matrix[[0, 1], [0, 1]] *= (motion.focal_length or matrix[0, 0]) / matrix[0, 0]
+    flip = np.diag((-1 if mirrored else 1, 1, 1))
+    turn = flip @ _QUARTER_TURNS[quarter_turns] @ motion.start_from_now @ flip
+    return replace(lens, matrix=matrix, world_from_camera=rigid(turn))
 
 
 class LoneCamera:
-    def __init__(self) -> None:
-        self._distance: float | None = None
+    """What the fits of one shot share of their camera."""
 
-    def set_up(self, x: Floats, shift: Floats, lift: float) -> Floats:
-        """Stand a pose on the floor, `shift` (3,) from the camera. The first to stand there marks x = 0."""
-        if self._distance is None:
-            self._distance = -shift[0]
-        x[:3] += self._distance + shift[0], shift[1], lift
-        x[_HEIGHT] = lift - shift[2]
+    def __init__(self) -> None:
+        self.latest: Floats | None = None
+        """The coordinates of the last fit. A new fit takes the camera from them, and so shares its world."""
+        self.cast_zoom = 0.0
+        """Of the lens through which the latest rays were cast."""
+
+    def first_guess(self, up: Floats) -> Floats:
+        """The camera's coordinates, from the last fit or else from the views' up direction (3,)."""
+        x = np.zeros(len(SKELETON.names))
+        if self.latest is None:
+            x[_PITCH], x[_ROLL] = np.arctan2(-up[2], np.hypot(up[0], up[1])), np.arctan2(-up[0], -up[1])
+            x[ZOOM] = self.cast_zoom
+        else:
+            x[COORDINATES] = self.latest[COORDINATES]
         return x
 
-    def world_from_camera(self, x: Floats) -> Floats:
-        down, roll = x[_PITCH], x[_ROLL]
-        forward = np.array([-np.cos(down), 0, -np.sin(down)])
-        level = np.array([(0, 1, 0), (np.sin(down), 0, -np.cos(down))])
-        transform = np.eye(4)
-        transform[:3, :2] = level.T @ [(np.cos(roll), -np.sin(roll)), (np.sin(roll), np.cos(roll))]
-        transform[:3, 2] = forward
-        transform[:3, 3] = self._distance or 0, 0, x[_HEIGHT]
-        return transform
+    def set_up(self, x: Floats, shift: Floats, lift: float) -> Floats:
+        """Place a pose that the rays want at `shift` (3,) in the views. `lift` puts it on the floor."""
+        shift = shift / (1, 1, np.exp(self.cast_zoom))
+        stretch = np.array([1, 1, np.exp(-x[ZOOM])])
+        if self.latest is None:
+            move = np.array([0, rotation(x)[1] @ shift, lift])
+            x[_SHIFT] = shift - move @ rotation(x) * stretch
+        else:
+            move = rotation(x) @ ((shift - x[_SHIFT]) / stretch)
+        x[:3] += move
+        return x
 
-    def locate(self, x: Floats, positions: Floats) -> Floats:
-        """World positions (points, 3) in the camera's frame."""
-        transform = self.world_from_camera(x)
-        return (positions - transform[:3, 3]) @ transform[:3, :3]
-
-    def differentiate(self, x: Floats, positions: Floats, jacobian: Floats) -> Floats:
-        """The Jacobian of `locate`, from that of the world positions."""
-        transform = self.world_from_camera(x)
-        rotation, levers = transform[:3, :3], positions - transform[:3, 3]
-        jacobian = jacobian.copy()
-        jacobian[:, :, _PITCH] = quaternions.cross(levers, np.array([0, -1.0, 0]))
-        jacobian[:, :, _ROLL] = quaternions.cross(levers, rotation[:, 2])
-        jacobian[:, 2, _HEIGHT] = -1
-        return rotation.T @ jacobian
+    def world_from_views(self, x: Floats | None) -> Floats:
+        """(4, 4), exact at the hips. Until a body tells, the camera is taken to stand on a desk."""
+        if x is None:
+            return rigid(rotation(np.zeros(len(SKELETON.names))), (0, 0, 1.2))
+        return rigid(rotation(x), x[:3] - rotation(x) @ placed(x, x[:3] @ rotation(x), self.cast_zoom))

@@ -1,131 +1,180 @@
-"""One person's skeleton, followed from moment to moment."""
+"""One person's skeleton, fitted frame by frame with an iterated Kalman filter."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
-from pose_core.arrays import Floats
+from pose_core.arrays import Flags, Floats
 from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_core.solver import NormalEquations
-from pose_estimation.fit import initial_guess
+from pose_estimation.fit import initial_guess, lone_camera
+from pose_estimation.fit.contacts import Footing, planted_bones
 from pose_estimation.fit.context import FitContext
-from pose_estimation.fit.floor import Feet
 from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.left_right import LeftRightResolver, part_misses
 from pose_estimation.fit.limb_reinitializer import LimbReinitializer
 from pose_estimation.fit.limb_visibility import LimbVisibility
-from pose_estimation.fit.model import DRIFT, LINKS, MARKS, PART, PROCESS_NOISE, SKELETON, height_of
+from pose_estimation.fit.model import LANDMARKS, PROCESS_NOISE, height_of
+from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.fit.view import View
+from pose_estimation.prior.history import History, Sample
+from pose_estimation.prior.network import predict
 
 STEPS, SMALL = 2, 0.15
 """The prediction is usually so near that one step, of under `SMALL` radians, is enough."""
 FIRST_DAMPINGS = (30, 5, 1, 1)
 """The first fit has no prediction to lean on, so it starts with cautious steps."""
-TANGLED = 0.6
-"""What a part's landmarks count for when the network had its sides exchanged."""
 KNOWN = 1e6
 """The stiffness that holds a coordinate which needs no fitting."""
-
-_CAMERA_HEIGHT = SKELETON.index["camera_height"]
+UNKNOWN = 10.0
+"""The drift that parts a new shot's camera from the last one's, when the batch smoother joins them."""
+INHERITED = 1e4
+"""The stiffness with which a new fit keeps a lone camera where the last fit had it: about a centimetre."""
 
 
 class PersonFit:
-    def __init__(self, room: FitContext, views: Sequence[View], leader: View) -> None:
+    def __init__(self, context: FitContext, views: Sequence[View], leader: View) -> None:
         """Start from the `leader`'s own 3D estimate, and fit it to all the views."""
-        self._room = room
+        self._context = context
         self.stamp = max(view.stamp for view in views)
         self.seen_whole = 0.0
         """Seconds for which two cameras or more have seen the whole body."""
-        self.sides, self._snags = LeftRightResolver(), LimbReinitializer()
-        self._sight = LimbVisibility(seats=room.has_floor and not room.lone_camera)
-        self._feet = Feet(room.has_floor, triangulated=not room.height)
+        self.sides, self._limbs = LeftRightResolver(), LimbReinitializer()
+        self._visibility = LimbVisibility(seats=context.has_floor and not context.lone_camera)
+        self._footing, self._history = Footing(), History()
+        self._turn = leader.lens.rotation
 
-        known, _ = room.known
-        self._sight.update(views, known, np.inf)
-        x = initial_guess.guess(room.solver, room.lone_camera, leader, views, self._sight.heeded, known)
+        camera, (x, _) = context.lone_camera, context.known
+        if camera:
+            camera.cast_zoom = lone_camera.zoom_of(leader.lens)
+        self._visibility.observe(views, np.inf)
+        _, prior = self._predict([leader], np.ones(1, bool))
+        x = initial_guess.guess(context, leader, views, self._visibility.heeded, prior)
+        held = np.zeros(len(x))
+        held[lone_camera.COORDINATES] = INHERITED * (camera is not None and camera.latest is not None)
         for damping in FIRST_DAMPINGS:
-            rays = self._rays(x, views, 0.0)
-            self._sight.update(views, x, np.inf)
-            x = self._solve(x, rays, partial(_damped, x, damping), np.zeros(len(x)))
-        self._motion = KalmanFilter(x, self._information, PROCESS_NOISE, DRIFT)
-        self._remember(x, np.inf)
+            self._observe(views, x, x, np.inf)
+            x = self._solve(x, partial(_damped, x, damping + held), np.zeros(len(x)), np.inf)
+        self._filter = KalmanFilter(x, self._information, PROCESS_NOISE)
+        self._remember(x, 0.0)
 
     @property
     def height(self) -> float:
-        return height_of(self._motion.x)
+        return height_of(self._filter.x)
 
     @property
     def coordinates(self) -> Floats:
-        return self._motion.x
+        return self._filter.x
 
     def miss(self, view: View, either_side: bool = True) -> float:
-        """The mean distance in metres from the view's rays to where the landmarks should be at its time."""
+        """The mean distance in metres from the view's rays to where the points should be at its time."""
         kept, other = part_misses(view, self._located + self._velocities * min(view.stamp - self.stamp, 0.1))
         return float((np.minimum(kept, other) if either_side else kept).sum() / view.confidence.sum())
 
     def update(self, views: Sequence[View], stamp: float) -> None:
         seconds, self.stamp = max(stamp - self.stamp, 1e-3), stamp
-        self._sight.update(views, self._motion.x, seconds)
-        self.seen_whole += seconds * self._sight.whole
-        self._feet.expect(seconds)
-        if self._sight.legless:  # so the floor is only imagined, and stays under the feet
-            self._motion.doubt(_CAMERA_HEIGHT, seconds)
-        if (freed := self._snags.freed(self._motion.x, self._untangled, self._located, seconds)) is not None:
-            self._motion.jump(self._room.solver.limit(freed))
-        self._motion.predict(seconds)
-        x = self._motion.x
-        x = self._solve(x, self._rays(x, views, seconds), self._motion.prior, self._motion.speeds)
-        self._motion.correct(x, self._information)
+        kalman = self._filter
+        self._visibility.observe(views, seconds)
+        self.seen_whole += seconds * self._visibility.whole
+        if (freed := self._limbs.freed(kalman.x, self._views, self._located, seconds)) is not None:
+            kalman.jump(self._context.solver.limit(freed))
+        self._observe(views, kalman.x, kalman.extrapolated(seconds), seconds)
+        kalman.predict(seconds, PROCESS_NOISE, self.residuals.drift)
+        x = self._solve(kalman.x, kalman.prior, kalman.speeds, seconds)
+        kalman.correct(x, self._information)
         self._remember(x, seconds)
 
     def pose(self, person: int) -> Pose:
-        return Pose(
-            person,
-            BONES,
-            self._translations,
-            self._rotations,
-            self._sight.seen_bones,
-            self._feet.planted_bones,
+        return Pose(person, BONES, *self._bones, self._visibility.seen_bones, self._planted)
+
+    def _predict(self, views: Sequence[View], with_depth: Flags) -> tuple[list[Sample], PriorResiduals]:
+        """Run the learned prior on each view's last second."""
+        heeded = self._visibility.heeded
+        samples = [
+            view.sample(view.confidence * heeded, self._context.down(view), depth)
+            for view, depth in zip(views, with_depth, strict=True)
+        ]
+        self._history.add(samples)
+        return samples, PriorResiduals.of(predict(self._history.windows(samples)), samples)
+
+    def _observe(self, views: Sequence[View], last: Floats, x: Floats, seconds: float) -> None:
+        """Make the residuals of new views. The skeleton was at `last`, and is expected at `x`."""
+        context, visibility, camera = self._context, self._visibility, self._context.lone_camera
+        cast_zoom = 0.0
+        if camera:
+            cast_zoom = camera.cast_zoom = lone_camera.zoom_of(views[0].lens)
+        context.solver.kinematics.move(x)
+        self._views, exchanged = self.sides.resolve(views, context.locate(x), seconds)
+        # With the arms exchanged the network has front and back wrong too, so its depths mean nothing.
+        samples, prior = self._predict(self._views, ~exchanged[:, 1])
+        visibility.update(prior, last, seconds)
+
+        values, known = context.known
+        targets, stiffness = (
+            np.where(known, values, visibility.targets),
+            np.where(known, KNOWN, visibility.stiffness),
         )
-
-    def _rays(self, x: Floats, views: Sequence[View], seconds: float) -> RayResiduals:
-        self._room.solver.kinematics.move(x)
-        views, exchanged = self.sides.untangle(views, self._room.locate(x), seconds)
-        self._untangled = views
-        tangled = exchanged[:, PART]
-        trust = np.array([view.confidence for view in views]) * self._sight.heeded
-        # With the sides exchanged the network has front and back wrong too, so its depths mean nothing.
-        return RayResiduals(MARKS, views, self.stamp, trust * np.where(tangled, TANGLED, 1), trust * ~tangled)
-
-    def _solve(
-        self, first: Floats, rays: RayResiduals, prior: Callable[[Floats], NormalEquations], speeds: Floats
-    ) -> Floats:
-        room, sight, (values, known) = self._room, self._sight, self._room.known
-        springs = np.where(known, values, sight.targets), np.where(known, KNOWN, sight.stiffness)
-        self.moment = FrameResiduals(
-            room, self.stamp, rays, *springs, sight.cameras == 1, sight.legless, self._feet.aloft
+        drift = np.zeros(len(x))
+        if camera:
+            turning, self._turn = (
+                not np.array_equal(self._turn, views[0].lens.rotation),
+                views[0].lens.rotation,
+            )
+            drift = lone_camera.drift(turning, views[0].motion.translating, visibility.legless)
+            if camera.latest is None and seconds == np.inf:
+                drift[lone_camera.COORDINATES] = UNKNOWN
+            if views[0].motion.focal_length:
+                targets[lone_camera.ZOOM], stiffness[lone_camera.ZOOM] = cast_zoom, INHERITED
+        trust = np.array([view.confidence for view in self._views]) * visibility.heeded
+        noise = np.array([view.model.deviations.take(LANDMARKS) for view in views])
+        self.residuals = FrameResiduals(
+            context,
+            self.stamp,
+            RayResiduals(self._views, self.stamp, noise, trust),
+            np.array([view.model.displacements.take(LANDMARKS, 0) for view in views]),
+            cast_zoom,
+            samples,
+            prior,
+            targets,
+            stiffness,
+            drift,
+            visibility.cameras == 1,
+            visibility.legless,
+            self._footing.step,
         )
         """What the newest views say, for fitting it again."""
 
+    def _solve(
+        self, first: Floats, prior: Callable[[Floats], NormalEquations], speeds: Floats, seconds: float
+    ) -> Floats:
+        residuals = self.residuals
+
         def linearise(x: Floats) -> NormalEquations:
             equations = prior(x)
-            positions, jacobian, self._velocities = self.moment.linearise(equations, x, speeds)
-            self._feet.add(equations, positions, jacobian)
-            self._information = equations.hessian
+            now = residuals.linearise(equations, x, speeds)
+            if seconds < np.inf:
+                equations.add_rows(now.jacobian, *residuals.motion(x, now, self._moving, seconds))
+            self._information, self._velocities = equations.hessian, now.velocities
             return equations
 
-        return room.solver.solve(first, linearise, STEPS, SMALL)
+        return self._context.solver.solve(first, linearise, STEPS, SMALL)
 
     def _remember(self, x: Floats, seconds: float) -> None:
         """Copy the result out of the solver, which others share."""
-        self._located = self._room.locate(x)
-        self._feet.update(self._room.solver.kinematics.positions.take(LINKS, 0), seconds)
-        self._translations, self._rotations = self._room.bones(x)
+        context, residuals = self._context, self.residuals
+        self._located, self._moving = context.locate(x), residuals.moving_points()
+        self._bones = context.bones(x)
+        self._planted = planted_bones(self._moving, residuals.prior) & context.has_floor
+        self._footing.update(
+            self._moving, residuals.prior, seconds, residuals.legless or residuals.samples[0].translating
+        )
+        if context.lone_camera and seconds:
+            context.lone_camera.latest = x
 
 
-def _damped(anchor: Floats, damping: float, x: Floats) -> NormalEquations:
-    return NormalEquations(np.eye(len(x)) * damping, damping * (anchor - x))
+def _damped(anchor: Floats, damping: Floats, x: Floats) -> NormalEquations:
+    return NormalEquations(np.diag(damping), damping * (anchor - x))

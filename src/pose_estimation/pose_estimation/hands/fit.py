@@ -9,10 +9,22 @@ from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
 from pose_core.solver import NormalEquations, Solver
 from pose_estimation.fit.camera_rays import place
+from pose_estimation.fit.direction_residuals import DirectionResiduals
 from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.hands.bones import Bones
-from pose_estimation.hands.model import HABITS, LINKS, MARKS, PALM, PROCESS_NOISE, REST, SIZES, TURN
+from pose_estimation.hands.model import (
+    HABITS,
+    LINKS,
+    NOISE,
+    PALM,
+    PROCESS_NOISE,
+    REST,
+    SEGMENTS,
+    SIZES,
+    SLOPE_NOISE,
+    TURN,
+)
 from pose_estimation.hands.view import HandView
 
 STEPS, SMALL = 3, 0.1
@@ -56,7 +68,7 @@ class HandFit:
         """`cameras` have the hand in view just now, though not all may have a new picture."""
         seconds, self.stamp = max(stamp - self.stamp, 1e-3), stamp
         motion = self._motion
-        motion.predict(seconds)
+        motion.predict(seconds, PROCESS_NOISE)
         x = self._solve(motion.x, views, cameras, wrist, motion.prior, motion.speeds)
         motion.correct(x, self._information)
         self._bones.learn(x, self._free, seconds)
@@ -95,7 +107,9 @@ class HandFit:
         trust = np.array([view.confidence * (view.agreement + 0.01) for view in views])
         in_rays, in_depth = ONE_VIEW if cameras == 1 else SEVERAL_VIEWS
         sharpness = np.array([[view.sharpness] for view in views])
-        rays = RayResiduals(MARKS, views, self.stamp, in_rays * sharpness * trust, in_depth * trust)
+        rays = RayResiduals(views, self.stamp, NOISE, in_rays * sharpness * trust)
+        depth_trust = np.where(SEGMENTS, in_depth * trust[:, None], 1).min(2)
+        slopes = DirectionResiduals.of_depths(views, SEGMENTS, SLOPE_NOISE, depth_trust)
         self._free = self._bones.free(cameras > 1 or wrist is not None, sharpness.max())
         kinematics = self._solver.kinematics
         kinematics.move(first)
@@ -117,7 +131,8 @@ class HandFit:
             self._bones.add(equations, x, self._free)
             if wrist is not None:
                 equations.add_rows(np.eye(3, len(x)), wrist - x[:3], 1 / ANCHOR**2)
-            rays.add(equations, x, positions, jacobian, jacobian @ speeds)
+            rays.add(equations, positions, jacobian, jacobian @ speeds)
+            slopes.add(equations, SEGMENTS @ positions, np.tensordot(SEGMENTS, jacobian, 1))
             self._information = equations.hessian
             return equations
 

@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import lengths
 from pose_core.hand import DIP_SHARE, FINGER_ANGLES, KEYPOINT_BONES, KEYPOINTS, RELAXED, free_hand_links
+from pose_core.model.kinematics import Kinematics
 from pose_core.model.skeleton import Link, Skeleton
+from pose_estimation.fit.direction_residuals import differences
 from pose_estimation.fit.model import by_name
-from pose_estimation.fit.ray_residuals import KeypointNoiseModel
 
 PALM = np.array([0, 5, 9, 13, 17])
 
@@ -48,9 +50,18 @@ def _row(**values: float) -> Floats:
     return np.array([values.get(name, 0.0) for name in NAMES])
 
 
+def _open_hand() -> Floats:
+    kinematics = Kinematics(skeleton("left"))
+    kinematics.move(_row())
+    return kinematics.positions[LINKS]
+
+
 REST = _row(**RELAXED)
-_NOISE = np.array([6, 4.2, 3, 2.5, 1.8, *[3.5, 2.5, 2.5, 1.8] * 4]) / 1000
-MARKS = KeypointNoiseModel(_NOISE, np.array([*KEYPOINT_BONES, (5, 17)]), slope_noise=0.25, slope_floor=0.003)
+NOISE = np.array([6, 4.2, 3, 2.5, 1.8, *[3.5, 2.5, 2.5, 1.8] * 4]) / 1000
+"""Metres by which each landmark usually misses its place."""
+SEGMENTS = differences(np.array([*KEYPOINT_BONES, (5, 17)]), len(KEYPOINTS))
+SLOPE_NOISE = 0.25 + 0.003 / lengths(SEGMENTS @ _open_hand())[:, 0]
+"""How far off the network's slope in depth is along each segment: a quarter of its length, and 3 mm."""
 
 PROCESS_NOISE = by_name(NAMES, {**dict.fromkeys("xyz", 1.5), "hand_": 3.0}, 0)
 PROCESS_NOISE[FINGERS] = [1.0 if "abduction" in name else 4.5 for name in FINGER_ANGLES]

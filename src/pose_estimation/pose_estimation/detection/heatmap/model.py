@@ -8,8 +8,8 @@ import numpy as np
 
 from pose_core.arrays import Bytes, Floats
 from pose_core.errors import PoseError
+from pose_estimation.detection.keypoint_models import keypoint_models
 
-CHANNELS = 17
 USUAL_SIZE = (192, 256)
 """Width and height for a model that leaves them open."""
 LARGEST = 1024
@@ -54,13 +54,14 @@ class HeatmapModel:
         fitting = [index for index, shape in enumerate(shapes) if self._is_heatmap(shape)]
         if not fitting:
             gives = ", ".join(str(list(shape)) for shape in shapes)
-            raise PoseError(
-                f"{path} gives {gives}, and no heatmaps [1, {CHANNELS}, height, width]. {_REMEDY}"
-            )
+            counts = " or ".join(map(str, _models_by_channels()))
+            raise PoseError(f"{path} gives {gives}, and no heatmaps [1, {counts}, height, width]. {_REMEDY}")
         self._output = fitting[-1]  # a network of several stages gives its best last
+        self.keypoint_model = _models_by_channels()[shapes[self._output][1]]
+        """The name of its `KeypointModel`, which the number of its heatmaps tells."""
 
     def __call__(self, rgb: Bytes) -> Floats:
-        """(17, rows, columns) heatmaps of a crop (height, width, 3)."""
+        """(keypoints, rows, columns) heatmaps of a crop (height, width, 3)."""
         return np.nan_to_num(self._run(rgb)[self._output][0].astype(np.float32), posinf=0, neginf=0)
 
     def _run(self, rgb: Bytes) -> list[Floats]:
@@ -71,9 +72,13 @@ class HeatmapModel:
 
     def _is_heatmap(self, shape: tuple[int, ...]) -> bool:
         """Whether it has a map for each joint, in the crop's own proportions."""
-        if len(shape) != 4 or shape[:2] != (1, CHANNELS) or min(shape[2:]) < 4:
+        if len(shape) != 4 or shape[0] != 1 or shape[1] not in _models_by_channels() or min(shape[2:]) < 4:
             return False
         return abs(shape[3] / shape[2] * self.size[1] / self.size[0] - 1) < 0.1
+
+
+def _models_by_channels() -> dict[int, str]:
+    return {len(model.keypoints): name for name, model in keypoint_models().items() if not model.depth_biases}
 
 
 def _open(path: Path) -> Any:

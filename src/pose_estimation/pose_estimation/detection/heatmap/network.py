@@ -12,11 +12,9 @@ from pose_estimation.detection.appearance import describe
 from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.heatmap.model import HeatmapModel
 from pose_estimation.detection.heatmap.peaks import peaks
+from pose_estimation.detection.keypoint_models import keypoint_models
 from pose_estimation.detection.region import Region
 
-_PAIRS = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-COCO = ("nose", *(f"{side}_{part}" for part in _PAIRS for side in SIDES))
-"""The order of the heatmaps."""
 UNSEEN, SURE = 0.2, 0.7
 """The heat at which confidence is 0, and 1. Under the first, both projects take a joint for unseen."""
 PADDING = 1.25
@@ -44,15 +42,12 @@ _STAND_INS = {
 }
 
 
-def _source(joint: str) -> int:
+def _source(joint: str, keypoints: tuple[str, ...]) -> int:
     """The heatmap of one of `JOINTS`, or of its nearest neighbour."""
     side, part, *_ = (*joint.split("_"), "")
-    if joint in COCO or side not in SIDES:
-        return COCO.index(joint if joint in COCO else "nose")
-    return COCO.index(f"{side}_{_STAND_INS[part]}")
-
-
-_SOURCES, _KNOWN = np.array([_source(joint) for joint in JOINTS]), np.isin(JOINTS, COCO)
+    if joint in keypoints or side not in SIDES:
+        return keypoints.index(joint if joint in keypoints else "nose")
+    return keypoints.index(f"{side}_{_STAND_INS[part]}")
 
 
 class HeatmapNetwork:
@@ -60,6 +55,9 @@ class HeatmapNetwork:
 
     def __init__(self, path: Path) -> None:
         self._model = HeatmapModel(path)
+        self._names = keypoint_models()[self._model.keypoint_model].keypoints
+        self._sources = np.array([_source(joint, self._names) for joint in JOINTS])
+        self._known = np.isin(JOINTS, self._names)
 
     def __call__(self, picture: Picture, region: Region) -> Detection:
         size = self._model.size
@@ -69,8 +67,8 @@ class HeatmapNetwork:
         crop = picture.crop(picture_from_crop, size)
         points, heat = peaks(self._model(crop), size)
         confidence = ((heat - UNSEEN) / (SURE - UNSEEN)).clip(0, 1)
-        pixels = _completed(points * scale + origin, confidence, region)
-        shown, confidences = pixels[_SOURCES], confidence[_SOURCES] * _KNOWN
+        pixels = _completed(points * scale + origin, confidence, region, self._names)
+        shown, confidences = pixels[self._sources], confidence[self._sources] * self._known
         return Detection(
             shown,
             confidences,
@@ -80,6 +78,7 @@ class HeatmapNetwork:
             presence=min(float(confidence.sum()) / _PRESENT, 1.0),
             clarity=float(np.average(heat.clip(0, 1), weights=confidence**2 + 1e-9)),
             picture_from_crop=region.picture_from_crop(_FLOW_SIDE),
+            model=self._model.keypoint_model,
         )
 
     def _around(self, pixels: Floats) -> Region:
@@ -88,12 +87,12 @@ class HeatmapNetwork:
         return Region((low + high) / 2, np.array([0, -max(_OUTLINE * height / 2, _SMALLEST)]))
 
 
-def _completed(pixels: Floats, confidence: Floats, region: Region) -> Floats:
-    """The joints (17, 2), with unseen ones where they would hang, so that the crop can find them again."""
+def _completed(pixels: Floats, confidence: Floats, region: Region, names: tuple[str, ...]) -> Floats:
+    """The keypoints (n, 2), with unseen ones where they would hang, so that the crop can find them again."""
     seen = confidence > 0
     pixels = np.where(seen[:, None], pixels, pixels[seen].mean(0) if seen.any() else region.centre)
     for part, (parent, drop) in _LOOKED_FOR.items():
         for side in SIDES:
-            if not seen[joint := COCO.index(f"{side}_{part}")]:
-                pixels[joint] = pixels[COCO.index(f"{side}_{parent}")] + (0, drop * region.radius)
+            if not seen[joint := names.index(f"{side}_{part}")]:
+                pixels[joint] = pixels[names.index(f"{side}_{parent}")] + (0, drop * region.radius)
     return pixels

@@ -1,0 +1,102 @@
+"""Contacts for every part: what touches the floor lies on it, what rests stays put, and nothing sinks."""
+
+import numpy as np
+
+from pose_core.arrays import Flags, Floats
+from pose_core.person import BONES
+from pose_core.solver import NormalEquations
+from pose_estimation.fit.model import POINTS, PRIOR_POINTS
+from pose_estimation.fit.prior_residuals import PriorResiduals
+from pose_estimation.prior import body_points
+from pose_estimation.prior.body_points import RADII, SOLES
+
+PARTS = PRIOR_POINTS[body_points.PARTS]
+"""Indices into `POINTS`."""
+CLEARANCES = np.zeros(len(POINTS))
+CLEARANCES[PARTS] = 0.5 * RADII
+"""The least height of each point. Flesh gives way, and thin people are thinner than `RADII`."""
+
+FLOOR_NOISE = 0.012 + 0.4 * RADII
+"""Metres by which a part that touches the floor usually misses its height. Thick parts vary more."""
+SINKING = 0.01
+"""Metres by which a point may sink."""
+STEP, STEP_PER_METRE = 0.1, 0.08
+"""Soles this far above a known floor stand on a step. It is less sure far from where they last stood."""
+KNOWN_AFTER = 0.5
+"""Seconds for which soles must have stood on the floor before it is known."""
+CREEP, CREEP_MEASURED = 0.008, 0.07
+"""Metres that a resting part wanders in a second, as one camera sees it, and as several measure it."""
+DOUBT = 10.0
+"""How many times more it wanders where the odds that it rests are even."""
+TRAVEL_MEMORY = 2.0
+"""Seconds for which an error in the predicted velocity persists."""
+RELEASE = 1.5
+"""The square distance from its rays, in variances, at which a part's creep doubles. So a part can slide."""
+SLIP = 3.0
+TOUCH = 0.05
+
+_FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
+
+
+def add_floor(
+    equations: NormalEquations, heights: Floats, jacobian: Floats, touching: Floats, step: float, alone: bool
+) -> None:
+    """Add residuals on the points' heights (points,), with their Jacobian (points, coordinates).
+
+    `touching` (parts,) is each one's probability. Soles more than `step` metres up are left there, by Tukey's
+    loss. Unless one camera is `alone`, the rays overrule a floor that a rig has in the wrong place.
+    """
+    depths = np.maximum(CLEARANCES - heights, 0)
+    weights = (depths > 0) / (SINKING**2 + (0 if alone else depths * depths))
+    rhs = weights * depths
+    if alone:
+        gaps = heights[PARTS] - RADII
+        contact = touching**2 / (FLOOR_NOISE**2 * (1 + (gaps / TOUCH) ** 2))
+        contact[SOLES] *= np.maximum(1 - (np.maximum(gaps[SOLES], 0) / step) ** 2, 0) ** 2
+        weights[PARTS] += contact
+        rhs[PARTS] -= contact * gaps
+    equations.add_rows(jacobian, rhs / (weights + 1e-12), weights)
+
+
+def motion_residuals(
+    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float, alone: bool
+) -> tuple[Floats, Floats]:
+    """The errors (parts + 1, 3) and weights (parts + 1,) of the parts' `moves` and, last, the hips'.
+
+    A part that rests should not move, and the hips should move at the predicted `velocity` (3,).
+    `misses` (parts,) are as `RELEASE` is.
+    """
+    errors = -moves
+    errors[-1] += velocity * seconds
+    creep = (CREEP if alone else CREEP_MEASURED) * (
+        1 + DOUBT * (1 / (prior.resting + 1e-9) - 1) + (misses / RELEASE) ** 2
+    )
+    variances = np.append(creep**2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
+    return errors, 1 / (variances + (errors * errors).sum(1) / SLIP**2)
+
+
+class Footing:
+    """Remembers where one person last stood on the floor, which tells a step from an error."""
+
+    def __init__(self) -> None:
+        self._seconds, self._place = 0.0, np.zeros(2)
+        self.step = np.inf
+        """Metres above the floor from which soles stand on something else."""
+
+    def update(self, parts: Floats, prior: PriorResiduals, seconds: float, camera_moves: bool) -> None:
+        """Take the parts' fitted positions (parts, 3)."""
+        place = parts[SOLES, :2].mean(0)
+        if camera_moves:
+            self._seconds = 0.0
+        elif ((parts[SOLES, 2] < RADII[SOLES] + TOUCH) & (prior.touching[SOLES] > 0.5)).any():
+            self._seconds, self._place = self._seconds + seconds, place
+        away = np.hypot(*(place - self._place))
+        self.step = STEP + STEP_PER_METRE * away if self._seconds > KNOWN_AFTER else np.inf
+
+
+def planted_bones(parts: Floats, prior: PriorResiduals) -> Flags:
+    """`Pose.planted`: the feet whose heel or toes rest on the floor."""
+    down = (prior.resting[SOLES] > 0.5) & (parts[SOLES, 2] < RADII[SOLES] + STEP)
+    planted = np.zeros(len(BONES), bool)
+    planted[_FEET] = down[:2] | down[2:]
+    return planted

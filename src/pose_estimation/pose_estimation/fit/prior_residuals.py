@@ -1,0 +1,110 @@
+"""The learned prior's predictions as residuals: directions of segments, gravity, contacts and travel."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.solver import NormalEquations
+from pose_estimation.fit.direction_residuals import DirectionResiduals, differences
+from pose_estimation.fit.model import POINTS, PRIOR_POINTS, SKELETON
+from pose_estimation.prior.body_points import SEGMENTS, points
+from pose_estimation.prior.history import History, Sample
+from pose_estimation.prior.network import Predictions, predict
+
+DEPTH = 1.6
+"""What a predicted slope in depth counts for."""
+LATERAL = 0.7
+GRAVITY = 0.3
+"""What the predicted up direction counts for."""
+LEAST = 0.03
+"""Added to each predicted standard deviation, since real footage differs from the simulation."""
+SEVERAL = 1.0
+
+_BATCH = 128  # frames
+_SEGMENTS = differences(PRIOR_POINTS[SEGMENTS], len(POINTS))
+_TRUNK = np.flatnonzero(np.isin(SEGMENTS[:, 1], points("shoulder")) & np.isin(SEGMENTS[:, 0], points("hip")))
+_LEAN = SKELETON.index["prior_lean"]
+
+
+@dataclass(frozen=True, eq=False)
+class PriorResiduals:
+    """Of all views of one frame."""
+
+    directions: DirectionResiduals
+    """Those of `SEGMENTS`, and last the up direction."""
+    velocity: Floats
+    """(3,) of the hips of a typical body, in the views' frame."""
+    velocity_deviation: float
+    touching: Floats
+    """(parts,) the probability that each touches the floor."""
+    resting: Floats
+    """(parts,) the probability that each is supported and still."""
+
+    @classmethod
+    def of(cls, predictions: Predictions, samples: Sequence[Sample]) -> "PriorResiduals":
+        """Across the image, directions count only for what no view shows, since rays hold the rest."""
+        confidence = np.array([sample.points[:, 3] for sample in samples])
+        vectors, deviations = predictions.vectors, predictions.deviations + LEAST
+        trust = np.full(vectors[:, :-1].shape, DEPTH)
+        trust[:, :-1, :2] = LATERAL + (1 - confidence.max(0)[SEGMENTS].min(1)[:, None]) ** 2
+        trust[:, -1] = GRAVITY, 0, GRAVITY
+        if len(trust) > 1:
+            trust *= SEVERAL / len(trust)  # the views' errors share the prior's habits
+        velocities = (vectors[:, -1:] @ predictions.axes)[:, 0]
+        touching, resting = (
+            1 / (1 + np.exp(-odds.mean(0))) for odds in (predictions.touching, predictions.resting)
+        )
+        return cls(
+            DirectionResiduals(predictions.axes, vectors[:, :-1], deviations[:, :-1], trust),
+            velocities.mean(0),
+            float(deviations[:, -1].mean()),
+            touching,
+            resting,
+        )
+
+    @property
+    def up(self) -> Floats:
+        """(3,) as the first view has it, in the views' frame."""
+        return self.directions.directions[0, -1] @ self.directions.axes[0]
+
+    @property
+    def uprightness(self) -> float:
+        """The cosine of the trunk's lean from the vertical."""
+        directions = self.directions.directions
+        return float((directions[:, _TRUNK] @ directions[:, -1, :, None]).mean())
+
+    def add(
+        self,
+        equations: NormalEquations,
+        x: Floats,
+        positions: Floats,
+        jacobian: Floats,
+        up: Floats,
+        tilt: Floats,
+    ) -> None:
+        """Add the directions' residuals, in the views' frame. `tilt` (3, coordinates) is up's Jacobian.
+
+        The prior errs most about a lean of the whole scene towards a lone camera, so that is a coordinate.
+        """
+        vectors = np.concatenate([_SEGMENTS @ positions, up[None]])
+        rows = np.concatenate([_SEGMENTS @ jacobian.reshape(len(positions), -1), tilt.reshape(1, -1)])
+        rows = rows.reshape(len(vectors), 3, -1)
+        if len(self.directions.axes) == 1:
+            _, down, away = self.directions.axes[0]
+            rows[..., _LEAN] = vectors @ (np.outer(down, away) - np.outer(away, down))
+            vectors = vectors + x[_LEAN] * rows[..., _LEAN]
+        self.directions.add(equations, vectors, rows)
+
+
+def with_hindsight(frames: Sequence[Sequence[Sample]]) -> Iterator[PriorResiduals]:
+    """For each frame's samples, from windows that reach both ways in time."""
+    history = History()
+    history.add([sample for samples in frames for sample in samples])
+    for start in range(0, len(frames), _BATCH):
+        batch, row = frames[start : start + _BATCH], 0
+        predictions = predict(history.windows([sample for samples in batch for sample in samples]))
+        for samples in batch:
+            yield PriorResiduals.of(predictions[row : row + len(samples)], samples)
+            row += len(samples)
