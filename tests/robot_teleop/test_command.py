@@ -52,7 +52,8 @@ def test_a_take_holds_while_its_person_is_away(monkeypatch):
 def test_bad_input_leaves_the_output_alone():
     Path("joints.csv").write_text("earlier")
     assert "--urdf" in refusal("robot", "take.bvh", "--robot", "xarm7", "-o", "joints.csv")
-    assert "no take" in refusal("robot", "take.bvh", "-o", "joints.csv")
+    assert "no take" in refusal("robot", "take.bvh", "-o", "new.csv")
+    assert Path("joints.csv").read_text() == "earlier" and not Path("new.csv").exists()
 
 
 def test_the_page_has_every_key_and_its_maps_are_valid():
