@@ -6,7 +6,7 @@ READY := .venv/ready
 REFERENCE := .venv-mediapipe
 PEERS := .venv-peers
 NUMPY1 := .venv-numpy1
-NUMPY1_TESTS := tests/pose_core
+TRAIN := .venv-train
 COMMA := ,
 
 # NumPy's thread pool only spins on arrays as small as ours.
@@ -24,7 +24,7 @@ venv = $(or $(PYTHON),python3) -m venv $1
 install = $1/bin/python -m pip install --quiet
 endif
 
-.PHONY: setup demo test test-numpy1 lint format reference peers bench constraints
+.PHONY: setup demo test test-numpy1 lint format reference peers bench prior constraints
 
 setup: $(READY)
 
@@ -35,6 +35,9 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # A sample of the tests on ROS 2 Jazzy's NumPy, and on the older OpenCV and LiteRT that go with it.
+NUMPY1_TESTS := tests/pose_core/test_pictures.py tests/pose_core/test_solver.py tests/pose_core/test_lens_file.py \
+	tests/pose_capture/sources/test_video_files.py tests/pose_capture/sources/test_image_sequences.py \
+	tests/pose_capture/calibration/test_keeper.py tests/pose_app/test_track.py
 test-numpy1: $(NUMPY1)/ready
 	$(NUMPY1)/bin/pytest --numprocesses 2 --dist loadfile $(or $(ARGS),$(NUMPY1_TESTS))
 
@@ -58,6 +61,10 @@ peers: $(PEERS)/ready
 bench: $(READY) reference peers
 	@$(BIN)/python -m bench $(ARGS)
 
+# Trains the motion prior again, on the CPU.
+prior: $(TRAIN)/ready
+	PYTHONPATH=tools $(TRAIN)/bin/python -m train_prior ../shared/data/motion-corpus $(ARGS)
+
 # backports-strenum is left out: uv takes a release that pip refuses, since it asks for a Python before 3.11.
 COMPILE := uv pip compile --quiet --python-version 3.11 --no-annotate --no-header --no-emit-package backports-strenum
 constraints:
@@ -78,6 +85,11 @@ $(REFERENCE)/ready: pyproject.toml
 $(NUMPY1)/ready: pyproject.toml constraints-numpy1.txt
 	test -x $(NUMPY1)/bin/python || $(call venv,$(NUMPY1),>=3.11$(COMMA)<3.13)
 	$(call install,$(NUMPY1)) --constraint constraints-numpy1.txt $(WHEELS) --editable . hypothesis pytest pytest-xdist
+	touch $@
+
+$(TRAIN)/ready: pyproject.toml constraints.txt
+	test -x $(TRAIN)/bin/python || $(call venv,$(TRAIN),>=3.11)
+	$(call install,$(TRAIN)) $(PINS) $(WHEELS) --editable '.[train]'
 	touch $@
 
 $(PEERS)/ready: bench/peers/requirements.txt constraints.txt
