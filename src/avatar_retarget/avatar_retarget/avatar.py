@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import BodyGeometry, Skin, measure_bulk, sole_level
+from avatar_retarget.ik.body_geometry import BodyGeometry, Skin, measure_geometry, sole_level
 from avatar_retarget.loading.bone_map import REQUIRED_BONES, bone_nodes
 from avatar_retarget.loading.gltf import Gltf
 from avatar_retarget.loading.material import Materials
@@ -112,7 +112,7 @@ def _assemble(gltf: Gltf) -> Avatar:
     translations[0] = 0, 0, -sole_level(bones, places, skins, standing[0, 2, 3])
     world_from_node[:, :3, 3] += translations[0]
     rest = Pose.t_pose(bones, translations)
-    bulk = measure_bulk(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
+    bulk = measure_geometry(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
     return Avatar(rest, bulk, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node)
 
 
@@ -132,7 +132,7 @@ def _parts(gltf: Gltf, world_from_node: Floats) -> Iterator[_Part]:
         if "mesh" in (node := gltf.nodes[index]):
             skin = gltf.document["skins"][node["skin"]] if "skin" in node else {}
             joints = skin.get("joints", [index])
-            gltf.allowance.spend(16 * len(joints), "numbers")
+            gltf.limits.spend(16 * len(joints), "numbers")
             binds = world_from_node[joints]
             if "inverseBindMatrices" in skin:
                 inverses = gltf.accessor(skin["inverseBindMatrices"])[: len(joints)]

@@ -21,7 +21,7 @@ from pose_core.solver import NormalEquations, Solver
 STEPS, SMALL = 2, 0.035
 """After a step under so many radians, a foot is within a third of a millimetre of where it should be."""
 NEARBY = 0.15
-"""Within so many radians of its start, the second step can use the first one's slopes."""
+"""Within so many radians of its start, the second step can use the first one's Jacobian."""
 RELAXED_CURL = 0.3
 """Radians by which each joint of an idle finger bends."""
 
@@ -30,7 +30,7 @@ _LIMB_JOINTS = ("_shoulder_", "_elbow_", "_hip_", "_knee_", "_ankle_")
 
 
 class AvatarIk:
-    def __init__(self, rest: Pose, bulk: BodyGeometry) -> None:
+    def __init__(self, rest: Pose, geometry: BodyGeometry) -> None:
         """`rest` is the avatar's T-pose, standing on the floor."""
         self._rest = rest
         links = [link for link in body_links(rest) if link.name in JOINTS_BY_BONE]
@@ -46,7 +46,7 @@ class AvatarIk:
             rest.bones.index(bone) if (bone := f"{side}Toes") in rest.bones else 0 for side in SIDES
         ]
         self.feet = [
-            Foot(bulk, self.ankle_height, rest.translations[toes] if toes else None, self.leg_length)
+            Foot(geometry, self.ankle_height, rest.translations[toes] if toes else None, self.leg_length)
             for toes in self._toes
         ]
 
@@ -68,7 +68,7 @@ class AvatarIk:
         loose = [any(joint in name for joint in _LIMB_JOINTS) for name in self.skeleton.names]
         self._stiffness = np.where(loose, 1e-3, 10.0)
         self._stiffness[:3] = 0.3, 0.3, 0.1
-        self._springs = np.diag(self._stiffness)
+        self._prior = np.diag(self._stiffness)
         self._idle = np.array([_idle_rotation(bone) for bone in rest.bones])
 
     def posture(self, person: Pose) -> Floats:
@@ -85,14 +85,14 @@ class AvatarIk:
     ) -> Floats:
         """Coordinates near `posture` that meet the targets of arms (2, 2, 3), knees and feet."""
         targets = np.concatenate([arms.reshape(4, 3), knees, *feet])
-        slopes: tuple[Floats, Floats] | None = None
+        linearised: tuple[Floats, Floats] | None = None
 
         def linearise(x: Floats) -> NormalEquations:
-            nonlocal slopes
-            if slopes is None or np.abs(x - start).max() > NEARBY:
+            nonlocal linearised
+            if linearised is None or np.abs(x - start).max() > NEARBY:
                 jacobian = self.kinematics.jacobian(self._handles).reshape(targets.size, -1)
-                slopes = (weighted := jacobian.T * _WEIGHTS), weighted @ jacobian + self._springs
-            weighted, hessian = slopes
+                linearised = (weighted := jacobian.T * _WEIGHTS), weighted @ jacobian + self._prior
+            weighted, hessian = linearised
             errors = targets - self.kinematics.positions.take(self._handles, 0)
             return NormalEquations(
                 hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x)
@@ -100,18 +100,18 @@ class AvatarIk:
 
         return self._solver.solve(start, linearise, STEPS, SMALL)
 
-    def pose(self, person: Pose, holds: Sequence[FootLocking]) -> Pose:
+    def pose(self, person: Pose, locks: Sequence[FootLocking]) -> Pose:
         """The result of the last `reach`, with the person's id, marks and fingers."""
         sources, fingers = _sources(self._rest.bones, person.bones)
         translations = self._rest.translations.copy()
         rotations = np.where(fingers, person.rotations.take(sources, 0), self._idle)
         translations[0] = self.kinematics.positions[0]
         rotations[self._jointed] = self.kinematics.rotations()[: len(self._jointed)]
-        for toes, hold in zip(self._toes, holds, strict=True):
-            if toes and (bend := hold.toe_bend):
+        for toes, lock in zip(self._toes, locks, strict=True):
+            if toes and (bend := lock.toe_bend):
                 rotations[toes] = 0, -sin(bend / 2), 0, cos(bend / 2)
         seen, planted = person.seen[sources], np.zeros(len(sources), bool)
-        planted[self._ankles] = [hold.held for hold in holds]
+        planted[self._ankles] = [lock.held for lock in locks]
         return Pose(person.person, self._rest.bones, translations, rotations, seen, planted)
 
 

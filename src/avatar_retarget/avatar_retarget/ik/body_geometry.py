@@ -50,23 +50,23 @@ class BodyGeometry:
 
 def sole_level(bones: tuple[str, ...], places: Floats, skins: Sequence[Skin], files_floor: float) -> float:
     """The height of the soles. A figure with no flesh on its legs keeps its file's floor, if that is near."""
-    legs = _flesh(bones, skins, "Foot", "Toes", "LowerLeg")
+    legs = _vertices(bones, skins, "Foot", "Toes", "LowerLeg")
     ankle = places[bones.index("leftFoot"), 2]
     if len(legs) and legs[:, 2].min() < ankle:
         return float(legs[:, 2].min())
     return float(files_floor if 1.25 * ankle < files_floor < ankle else 1.1 * ankle)
 
 
-def measure_bulk(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
+def measure_geometry(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
     """What the skins do not show is guessed from the bones; a trunk is never guessed."""
     ankle, wrist = rest.position("leftFoot"), rest.position("leftHand")
     leg = float(rest.position("leftUpperLeg")[2] - ankle[2])
     heel, tip, half_width = 0.07 * leg, 0.24 * leg, 0.05 * leg
-    foot = _flesh(rest.bones, skins, "leftFoot", "leftToes") - ankle
+    foot = _vertices(rest.bones, skins, "leftFoot", "leftToes") - ankle
     if len(sole := foot[foot[:, 2] < 0]) and np.ptp(sole[:, 0]) > 0.05 * leg:
         heel, tip, half_width = -sole[:, 0].min(), sole[:, 0].max(), np.abs(sole[:, 1]).max()
     fingers = [bone for bone in rest.bones if bone.startswith(tuple(f"left{name}" for name in FINGERS))]
-    hand = _flesh(rest.bones, skins, "leftHand", *fingers) - wrist
+    hand = _vertices(rest.bones, skins, "leftHand", *fingers) - wrist
     if hand[:, 1].max(initial=0) < 0.02 * leg:
         hand = np.array([(0, 0.75, 0), (0.3, 0.4, 0)]) * (wrist - rest.position("leftLowerArm"))[1]
     length, thumb = hand[:, 1].max(), 0.9 * hand[hand[:, 0].argmax()]
@@ -74,7 +74,7 @@ def measure_bulk(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
     return BodyGeometry(float(heel), float(tip), float(half_width), float(length), thumb, hulls)
 
 
-def _flesh(bones: tuple[str, ...], skins: Sequence[Skin], *endings: str) -> Floats:
+def _vertices(bones: tuple[str, ...], skins: Sequence[Skin], *endings: str) -> Floats:
     chosen = np.array([bone.endswith(endings) for bone in bones])
     return np.concatenate([np.zeros((0, 3)), *(skin.points[chosen[skin.bones]] for skin in skins)])
 

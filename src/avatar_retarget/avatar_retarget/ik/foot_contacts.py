@@ -12,9 +12,9 @@ LOW = 0.045, 0.075
 """Leg lengths above the floor under which an unmarked foot may land, and over which it lifts again."""
 SLOW, FASTEST = (6.0, 12.0), 0.3
 """The same for its speed, in multiples of a standing foot's, which is at most so many legs a second."""
-LEAP = 0.75
+TAKE_OFF = 0.75
 """Leg lengths a second at which a rising foot is surely leaving the floor."""
-SLACK, MOST_DRIFT = 0.04, 0.45
+SLACK, MAX_DRIFT = 0.04, 0.45
 """Leg lengths of a held foot's creep that the legs take up, and that the whole figure does."""
 MEMORY = 0.6
 """Seconds in which the figure's drift is forgotten. The feet's restlessness lasts three times as long."""
@@ -23,11 +23,11 @@ MEMORY = 0.6
 class FootContacts:
     """Takes both feet as `Foot.measure` gives them."""
 
-    def __init__(self, holds: list[FootLocking]) -> None:
-        self._holds, self._leg = holds, holds[0].foot.leg_length
+    def __init__(self, locks: list[FootLocking]) -> None:
+        self._locks, self._leg = locks, locks[0].foot.leg_length
         self._trails: list[complex] = []
         self._heights = [0.0, 0.0]
-        self._restlessness = self._age = self._hover = 0.0
+        self._noise = self._age = self._hover = 0.0
         self._drift = 0j
 
     def standing(self, feet: list[list[float]], seconds: float) -> list[bool]:
@@ -36,34 +36,33 @@ class FootContacts:
         before, self._heights = self._heights, [foot[2] / self._leg for foot in feet]
         if not (self._trails and seconds):
             self._trails = places
-            return [hold.held for hold in self._holds]
+            return [lock.held for lock in self._locks]
         share = 1 - exp(-seconds / SETTLING)
         steps = [share * (place - trail) for place, trail in zip(places, self._trails, strict=True)]
         self._trails = [trail + step for trail, step in zip(self._trails, steps, strict=True)]
         speeds = [abs(step) / seconds for step in steps]
         if min(self._heights) < LOW[0]:
             self._age = min(self._age + seconds, max(3 * MEMORY, seconds))
-            self._restlessness += (min(*speeds, FASTEST) - self._restlessness) * seconds / self._age
-        if all(hold.held for hold in self._holds):  # what both feet do alike is no step
+            self._noise += (min(*speeds, FASTEST) - self._noise) * seconds / self._age
+        if all(lock.held for lock in self._locks):  # what both feet do alike is no step
             speeds = [min(speed, abs(steps[0] - steps[1]) / seconds) for speed in speeds]
         return [
-            height < min(LOW[hold.held], was + LEAP * seconds)
-            and speed < SLOW[hold.held] * self._restlessness
-            for height, was, speed, hold in zip(self._heights, before, speeds, self._holds, strict=True)
+            height < min(LOW[lock.held], was + TAKE_OFF * seconds) and speed < SLOW[lock.held] * self._noise
+            for height, was, speed, lock in zip(self._heights, before, speeds, self._locks, strict=True)
         ]
 
     def drift(self, feet: list[list[float]], seconds: float) -> complex:
         """How far to move the whole figure, so that it stays over held feet rather than lean or shuffle."""
         self._drift *= exp(-seconds / MEMORY)
         creep, total = 0j, 0.0
-        for foot, height, hold in zip(feet, self._heights, self._holds, strict=True):
-            if hold.held:
+        for foot, height, lock in zip(feet, self._heights, self._locks, strict=True):
+            if lock.held:
                 weight = 1 / (height + 0.01) ** 2  # the lower foot bears the figure
-                creep += weight * complex(foot[0] - hold.numbers[0], foot[1] - hold.numbers[1]) / self._leg
+                creep += weight * complex(foot[0] - lock.state[0], foot[1] - lock.state[1]) / self._leg
                 total += weight
         if total and abs(creep := creep / total + self._drift) > SLACK:
             self._drift -= creep * (1 - SLACK / abs(creep))
-            self._drift /= max(abs(self._drift) / MOST_DRIFT, 1)
+            self._drift /= max(abs(self._drift) / MAX_DRIFT, 1)
         return self._drift * self._leg
 
     def hover(self, planted: list[bool], seconds: float) -> float:

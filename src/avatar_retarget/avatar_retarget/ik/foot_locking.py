@@ -19,7 +19,7 @@ FLAT = radians(12)
 """A planted foot that is pitched less than this stands flat; at twice this it follows the person's."""
 TWIST = radians(25)
 """By so much the person's foot may turn before the avatar's turns on its ball."""
-LEASH = 0.15
+MAX_SLIDE = 0.15
 """Leg lengths by which the person's planted foot may slide before the avatar's takes a step after it."""
 STEP_TIME, STEP_HEIGHT = 0.25, 0.03
 """Seconds and metres of that step."""
@@ -29,22 +29,22 @@ class Foot:
     """The shape of one foot, from its ankle, as it lies flat and points along X."""
 
     def __init__(
-        self, bulk: BodyGeometry, ankle_height: float, toes: Floats | None, leg_length: float
+        self, geometry: BodyGeometry, ankle_height: float, toes: Floats | None, leg_length: float
     ) -> None:
         """`toes` (3,) is where they bend. A foot without them rolls over its tip."""
-        self.bulk, self.ankle_height, self.leg_length = bulk, ankle_height, leg_length
-        ball = (bulk.tip, 0, -ankle_height) if toes is None else toes
+        self.geometry, self.ankle_height, self.leg_length = geometry, ankle_height, leg_length
+        ball = (geometry.tip, 0, -ankle_height) if toes is None else toes
         self.ball = tuple(map(float, ball))
         self.handles = np.array([(0, 0, 0), ball, (0, 0.1 * leg_length, 0)])
         """(3, 3) the ankle, the ball and a point beside the ankle, by which IK holds it."""
 
     def pivot(self, pitch: float) -> tuple[float, ...]:
-        return self.ball if pitch > 0 else (-self.bulk.heel, 0.0, -self.ankle_height)
+        return self.ball if pitch > 0 else (-self.geometry.heel, 0.0, -self.ankle_height)
 
     def rest_height(self, roll: float, pitch: float) -> float:
         """How high the pivot is when the foot just touches the floor."""
         _, y, z = self.pivot(pitch)
-        return (self.ankle_height + z) * cos(roll) + y * sin(roll) + self.bulk.half_width * abs(sin(roll))
+        return (self.ankle_height + z) * cos(roll) + y * sin(roll) + self.geometry.half_width * abs(sin(roll))
 
     def measure(self, ankle: Floats, rotation: Floats) -> list[float]:
         """The six numbers, from the ankle's place (3,) and the foot's rotation (3, 3)."""
@@ -77,21 +77,21 @@ class FootLocking:
         self.foot = foot
         self.held = False
         """Whether the foot is fixed to a spot."""
-        self.numbers: list[float] = []
+        self.state: list[float] = []
         """The last result."""
         self._followed = self._lag = [0.0] * 6
         self._step = 0.0  # seconds left
 
     def __call__(self, following: list[float], planted: bool, seconds: float) -> Floats:
         """The targets (3, 3) of the foot's handles, from its six numbers if it only followed the person."""
-        last = self.numbers or following
+        last = self.state or following
         self._step = max(self._step - seconds, 0)
         slide = hypot(following[0] - last[0], following[1] - last[1])
-        if planted and self.held and slide > LEASH * self.foot.leg_length:
+        if planted and self.held and slide > MAX_SLIDE * self.foot.leg_length:
             self._step = STEP_TIME
         was_held, self.held = self.held, planted and not self._step
         wanted = self._standing(following, last) if self.held else following
-        if self.numbers and self.held != was_held:
+        if self.state and self.held != was_held:
             # A foot that is let go keeps the speed of the person's, or it would hold back a jump.
             base = wanted if self.held else self._followed
             self._lag = [old - new for old, new in zip(last, base, strict=True)]
@@ -100,14 +100,14 @@ class FootLocking:
         self._lag = [lag * fading for lag in self._lag]
         if self.held:
             self._lag[:4] = 0, 0, max(self._lag[2] - LANDING * seconds, 0), 0
-        self.numbers = [value + lag for value, lag in zip(wanted, self._lag, strict=True)]
-        self.numbers[2] = max(self.numbers[2], STEP_HEIGHT * sin(pi * self._step / STEP_TIME))
-        return self.foot.targets(*self.numbers)
+        self.state = [value + lag for value, lag in zip(wanted, self._lag, strict=True)]
+        self.state[2] = max(self.state[2], STEP_HEIGHT * sin(pi * self._step / STEP_TIME))
+        return self.foot.targets(*self.state)
 
     @property
     def toe_bend(self) -> float:
         """Radians by which the toes must turn up to stay out of the floor."""
-        height, pitch, length = self.numbers[2], self.numbers[5], self.foot.bulk.tip - self.foot.ball[0]
+        height, pitch, length = self.state[2], self.state[5], self.foot.geometry.tip - self.foot.ball[0]
         return max(min(pitch, pi / 2) - asin(height / length), 0) if height < length else 0
 
     def _standing(self, following: list[float], last: list[float]) -> list[float]:

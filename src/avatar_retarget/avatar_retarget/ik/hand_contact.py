@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar_retarget.ik.body_geometry import BodyGeometry
-from avatar_retarget.ik.hulls import Hulls, ways_out
+from avatar_retarget.ik.hulls import Hulls, exit_directions
 from avatar_retarget.ik.limbs import bent_arms, limb_indices
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
@@ -26,7 +26,7 @@ TOUCHING, APART = 0.45, 1.1
 """Hand lengths between the person's hands: under one their gap is copied wholly, over the other not."""
 THICKNESS = 0.11
 """Hand lengths of flesh around each of a hand's points."""
-MOST_BEND = np.radians(28)
+MAX_BEND = np.radians(28)
 """Fingers leave the body by bending the wrist, twice up to this far, since that moves no limb."""
 CLOSE_ENOUGH, ROUNDS = 0.003, 3
 """Metres that are not worth another round of IK, and the most rounds."""
@@ -50,17 +50,17 @@ class _Meeting(NamedTuple):
 
 
 class HandContact:
-    def __init__(self, kinematics: Kinematics, bulk: BodyGeometry) -> None:
-        self._kinematics, self._length = kinematics, bulk.hand
+    def __init__(self, kinematics: Kinematics, geometry: BodyGeometry) -> None:
+        self._kinematics, self._length = kinematics, geometry.hand
         self._arms = limb_indices(tuple(kinematics.skeleton.link_index))[0]
-        self._points = np.vstack([_AXIS * bulk.hand, _EDGES * bulk.hand, bulk.thumb]) * _BOTH
+        self._points = np.vstack([_AXIS * geometry.hand, _EDGES * geometry.hand, geometry.thumb]) * _BOTH
         index = kinematics.skeleton.index
         self._wrists = np.array(
             [[index[f"{side}_wrist_{way}"] for way in ("extension", "deviation")] for side in SIDES]
         )
-        self._hulls = Hulls(kinematics, bulk.hulls, THICKNESS * bulk.hand)
+        self._hulls = Hulls(kinematics, geometry.hulls, THICKNESS * geometry.hand)
 
-    def mend(
+    def solve(
         self, x: Floats, reach: Callable[[Floats, Floats], Floats], person: Pose, hands: Floats, size: float
     ) -> None:
         """Pose the kinematics anew from `x`, where they stand, if the hands need it.
@@ -68,14 +68,14 @@ class HandContact:
         `reach(x, arms)` is IK for elbows and wrists (2, 2, 3). `hands` (2, 4, 4) and `size` are the person's.
         """
         points, length = self._posed(), PERSONS_HAND * size
-        inside = self._hulls.hold(points)
+        inside = self._hulls.contain(points)
         if not (inside or (meeting := self._meeting(hands, length, points))):
             return
-        ways = ways_out(person, hands[:, :3, 3])
+        ways = exit_directions(person, hands[:, :3, 3])
         if inside:
             for _ in range(2):
                 x, points = self._bend_wrists(x, points, ways), self._posed()
-                if not (inside := self._hulls.hold(points)):
+                if not (inside := self._hulls.contain(points)):
                     break
             meeting = self._meeting(hands, length, points)
         for _ in range(ROUNDS if inside or meeting else 0):
@@ -85,7 +85,7 @@ class HandContact:
                 break
             backs = -self._kinematics.orientations(self._arms[:, 0])[..., 0]
             x = reach(x, bent_arms(arms, arms[:, 2] + shifts, backs))
-            if np.abs(shifts).max() < AT_ONCE and not self._hulls.hold(self._posed()):
+            if np.abs(shifts).max() < AT_ONCE and not self._hulls.contain(self._posed()):
                 break
 
     def _bend_wrists(self, x: Floats, points: Floats, ways: Floats) -> Floats:
@@ -94,7 +94,7 @@ class HandContact:
         levers = points[:, 2] - points[:, 0]
         pushes = self._hulls.pushes(points, ways) - self._hulls.pushes(points[:, :1], ways)
         turns = quaternions.cross(levers, pushes) / (0.6 * lengths(levers) ** 2)  # not only the tips go in
-        turns /= np.maximum(lengths(turns) / MOST_BEND, 1)
+        turns /= np.maximum(lengths(turns) / MAX_BEND, 1)
         on_forearms = (turns[:, None] @ kinematics.orientations(self._arms[:, 1]))[:, 0]
         x[self._wrists] += on_forearms[:, ::2] * [(1, -1), (-1, 1)]
         x = x.clip(kinematics.skeleton.lower, kinematics.skeleton.upper)

@@ -12,7 +12,7 @@ _FACES = DIRECTIONS.T.copy()
 _SIDES = np.array([[0], [1]])
 
 
-def ways_out(person: Pose, wrists: Floats) -> Floats:
+def exit_directions(person: Pose, wrists: Floats) -> Floats:
     """(2, 2, 3) from the person's torso and from their head to each of their `wrists` (2, 3).
 
     The hull's nearest face will not do: deep in a wide belly it may be the far side, or the next slice.
@@ -25,7 +25,7 @@ def ways_out(person: Pose, wrists: Floats) -> Floats:
 
 class Hulls:
     def __init__(self, kinematics: Kinematics, reaches: dict[str, Floats], margin: float) -> None:
-        """`reaches` are `Bulk.hulls`, which grow by `margin` metres."""
+        """`reaches` are `BodyGeometry.hulls`, which grow by `margin` metres."""
         self._kinematics = kinematics
         self._links = np.array([kinematics.skeleton.link_index[bone] for bone in reaches], int)
         self._reaches = np.array([*reaches.values()]).reshape(-1, len(DIRECTIONS)) + margin
@@ -33,12 +33,12 @@ class Hulls:
         self._middles, self._halves = (high - low) / 2, (high + low) / 2  # of the box around each hull
         self._is_head = np.array([bone == "head" for bone in reaches], int)
 
-    def hold(self, points: Floats) -> bool:
+    def contain(self, points: Floats) -> bool:
         """Whether any of these points (..., 3) is in a hull."""
         return bool(len(self._inside(points)[0]))
 
     def pushes(self, points: Floats, ways: Floats) -> Floats:
-        """(2, 3) what takes each hand's points (2, p, 3) out of the hulls along `ways_out`."""
+        """(2, 3) what takes each hand's points (2, p, 3) out of the hulls along `exit_directions`."""
         hulls, inside, behind, turns = self._inside(points)
         if not len(hulls):
             return np.zeros((2, 3))

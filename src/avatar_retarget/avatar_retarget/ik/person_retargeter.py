@@ -15,22 +15,22 @@ from pose_core.pose import Pose
 
 
 class PersonRetargeter:
-    def __init__(self, marionette: AvatarIk, hands: HandContact, first: Pose) -> None:
-        self._marionette, self._hands = marionette, hands
+    def __init__(self, ik: AvatarIk, hands: HandContact, first: Pose) -> None:
+        self._ik, self._hands = ik, hands
         self._limbs = limb_indices(first.bones)
         self._trunk = np.array([first.bones.index("chest"), 0])
         self._origin = first.translations[0, :2].tolist()
-        self._footholds = [FootLocking(foot) for foot in marionette.feet]
-        self._footwork = FootContacts(self._footholds)
-        self._correction = np.zeros(len(marionette.skeleton.names))
+        self._locks = [FootLocking(foot) for foot in ik.feet]
+        self._contacts = FootContacts(self._locks)
+        self._correction = np.zeros(len(ik.skeleton.names))
 
     def follow(self, person: Pose, seconds: float) -> Pose:
         """The avatar's pose, `seconds` after its last."""
-        marionette, size = self._marionette, size_of(person)
+        ik, size = self._ik, size_of(person)
         frames = person.world_from_bone.take(self._limbs, 0)
-        posture = marionette.posture(person)
+        posture = ik.posture(person)
         posture[:3] = self._hips(person, frames[1, :, 0, :3, 3], size)
-        limbs = marionette.limbs_at(posture)
+        limbs = ik.limbs_at(posture)
         targets = limb_targets(
             frames[..., :3, 3], limbs, person.world_from_bone.take(self._trunk, 0)[:, :3, 2]
         )
@@ -38,20 +38,20 @@ class PersonRetargeter:
         soles = self._place_feet(person, frames[1, :, 2, :3, :3], posture, limbs[1, :, 0], targets, seconds)
 
         knees = targets[1, :, 0]
-        x = marionette.reach(posture, posture + self._correction, targets[0], knees, soles)
+        x = ik.reach(posture, posture + self._correction, targets[0], knees, soles)
         self._correction = x - posture
-        self._hands.mend(
-            x, lambda x, arms: marionette.reach(x, x, arms, knees, soles), person, frames[0, :, 2], size
+        self._hands.solve(
+            x, lambda x, arms: ik.reach(x, x, arms, knees, soles), person, frames[0, :, 2], size
         )
-        return marionette.pose(person, self._footholds)
+        return ik.pose(person, self._locks)
 
     def _hips(self, person: Pose, thighs: Floats, size: float) -> Floats:
         """Steps and height scale with the legs, so that a short avatar neither skates nor floats."""
-        marionette = self._marionette
+        ik = self._ik
         leg = sum(hypot(*bone) for bone in person.translations[self._limbs[1, 0, 1:]].tolist())
         middle = (thighs[0] + thighs[1]) / 2 - (*self._origin, ANKLE_HEIGHT * size)
-        scaled = marionette.leg_length / leg * middle + (*self._origin, marionette.ankle_height)
-        return scaled - person.world_from_bone[0, :3, :3] @ marionette.hip_line
+        scaled = ik.leg_length / leg * middle + (*self._origin, ik.ankle_height)
+        return scaled - person.world_from_bone[0, :3, :3] @ ik.hip_line
 
     def _place_feet(
         self, person: Pose, turns: Floats, posture: Floats, thighs: Floats, targets: Floats, seconds: float
@@ -60,23 +60,23 @@ class PersonRetargeter:
 
         That rises if a foot would sink, and drops if a held one would be out of reach.
         """
-        holds = self._footholds
-        feet = [holds[side].foot.measure(targets[1, side, 1], turns[side]) for side in (0, 1)]
+        locks = self._locks
+        feet = [locks[side].foot.measure(targets[1, side, 1], turns[side]) for side in (0, 1)]
         lift = max(0, -feet[0][2], -feet[1][2])
         for foot in feet:
             foot[2] += lift
         ankles = self._limbs[1, :, 2]
-        standing = person.seen[ankles] & self._footwork.standing(feet, seconds)  # guessed feet hold nobody
+        standing = person.seen[ankles] & self._contacts.standing(feet, seconds)  # guessed feet hold nobody
         planted = (person.planted[ankles] | standing).tolist()
-        drift, hover = self._footwork.drift(feet, seconds), self._footwork.hover(planted, seconds)
+        drift, hover = self._contacts.drift(feet, seconds), self._contacts.hover(planted, seconds)
         soles, lift, drop = [], lift - hover, 0.0
-        for side, (hold, (x, y, height, *angles)) in enumerate(zip(holds, feet, strict=True)):
+        for side, (lock, (x, y, height, *angles)) in enumerate(zip(locks, feet, strict=True)):
             soles.append(
-                hold([x + drift.real, y + drift.imag, height - hover, *angles], planted[side], seconds)
+                lock([x + drift.real, y + drift.imag, height - hover, *angles], planted[side], seconds)
             )
-            if hold.held:
+            if lock.held:
                 dx, dy, dz = (thighs[side] - soles[side][0]).tolist()
-                room = hold.foot.leg_length**2 - abs(complex(dx, dy) + drift) ** 2
+                room = lock.foot.leg_length**2 - abs(complex(dx, dy) + drift) ** 2
                 drop = max(drop, dz + lift - max(room, 0) ** 0.5)
         shift = np.array([drift.real, drift.imag, lift - drop])
         posture[:3] += shift

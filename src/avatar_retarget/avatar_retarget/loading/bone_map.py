@@ -77,7 +77,7 @@ def _read_map(gltf: Gltf, map_name: str, names: list[str]) -> dict[str, int | No
     path = gltf.path.with_name(map_name)
     if not os.path.lexists(path):
         return {}
-    if not gltf.allowance.beside(map_name):
+    if not gltf.limits.beside(map_name):
         raise PoseError(f"{path} is no file in the avatar's folder. Put the bone map itself there.")
     lines = read_yaml(path, "bone map") or {}
     if not isinstance(lines, dict) or not all(isinstance(name, str) for name in lines.values()):

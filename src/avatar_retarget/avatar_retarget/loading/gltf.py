@@ -30,10 +30,10 @@ class Gltf:
     """The file's JSON as `document`, less any mention of meshopt, and the data that it points to."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.allowance = path, ResourceLimits(path)
+        self.path, self.limits = path, ResourceLimits(path)
         if not path.is_file():
             raise PoseError(f"There is no avatar {path}. Give the path of a .glb, .gltf or .vrm file.")
-        text, binary = self.allowance.read(path), b""
+        text, binary = self.limits.read(path), b""
         if text.startswith(b"glTF"):
             end = 20 + struct.unpack_from("<I", text, 12)[0]
             text, binary = text[20:end], text[end + 8 :]
@@ -45,7 +45,7 @@ class Gltf:
                     f"{path} needs the extension {extension!r:.80}, which POSE cannot read. {remedy}"
                 )
         self.nodes: list[dict[str, Any]] = document.get("nodes", [])
-        self.allowance.spend(len(self.nodes), "nodes")
+        self.limits.spend(len(self.nodes), "nodes")
 
         self._linked: dict[str, bytes] = {}
         self._views: dict[int, bytes] = {}
@@ -61,7 +61,7 @@ class Gltf:
                 self.fetch(image["uri"])
         for view, packing in zip(self._all("bufferViews"), self._packings, strict=True):
             size = int(packing["count"]) * int(packing["byteStride"]) if packing else view["byteLength"]
-            self.allowance.spend(size, "unpacked bytes")
+            self.limits.spend(size, "unpacked bytes")
 
     @cached_property
     def parents(self) -> dict[int, int]:
@@ -70,7 +70,7 @@ class Gltf:
         level = [index for index in range(len(self.nodes)) if index not in children]
         parents = {}
         while level:
-            self.allowance.spend(1, "levels of nodes")
+            self.limits.spend(1, "levels of nodes")
             pairs = [(child, parent) for parent in level for child in self.nodes[parent].get("children", ())]
             for child, parent in pairs:
                 if child in parents or child < 0:
@@ -135,7 +135,7 @@ class Gltf:
             self._linked[uri] = (
                 base64.b64decode(uri.partition(",")[2])
                 if inline
-                else self.allowance.read(self.allowance.linked(uri))
+                else self.limits.read(self.limits.linked(uri))
             )
         return self._linked[uri]
 
@@ -145,17 +145,17 @@ class Gltf:
     def _parse(self, text: bytes) -> dict[str, Any]:
         if not text.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
             raise PoseError(f"{self.path} is no glTF, GLB or VRM file. Export one, from Blender for example.")
-        self.allowance.spend(text.count(b","), "JSON values")
+        self.limits.spend(text.count(b","), "JSON values")
         document = json.loads(text)
         level = [document]
         while level:
-            self.allowance.spend(1, "levels of JSON")
+            self.limits.spend(1, "levels of JSON")
             inner = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
             level = [item for item in inner if isinstance(item, dict | list)]
         return document
 
     def _array(self, place: dict[str, Any], kind: int, count: int, width: int) -> Floats:
-        self.allowance.spend(count * width, "numbers")
+        self.limits.spend(count * width, "numbers")
         dtype = np.dtype(_COMPONENTS[kind])
         if "bufferView" not in place:
             return np.zeros((count, width), dtype)

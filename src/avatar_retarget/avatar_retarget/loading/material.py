@@ -80,7 +80,7 @@ class Materials:
                     f"Picture {source} of {gltf.path} is no PNG, JPEG or WebP of up to {LONGEST_SIDE} pixels "
                     "a side. Save it as one, and export the avatar again."
                 )
-            gltf.allowance.spend(width * height, "texture pixels")
+            gltf.limits.spend(width * height, "texture pixels")
             self._textures[key] = Texture(data, *key[1:])
         return self._textures[key]
 

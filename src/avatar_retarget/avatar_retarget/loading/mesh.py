@@ -56,7 +56,7 @@ class Mesh:
 def read_meshes(gltf: Gltf, node: dict[str, Any], materials: Materials) -> list[Mesh]:
     """The triangle primitives of a node's mesh. Without a skin they hang wholly on joint 0."""
     mesh = gltf.document["meshes"][node["mesh"]]
-    gltf.allowance.spend(len(mesh["primitives"]), "mesh parts")
+    gltf.limits.spend(len(mesh["primitives"]), "mesh parts")
     shape = node.get("weights", mesh.get("weights", ()))
     return [
         _read_primitive(gltf, each, "skin" in node, shape, materials)
@@ -72,7 +72,7 @@ def _read_primitive(
     # Primitives may share one list of vertices.
     used, triangles = np.unique(_corners(gltf, primitive), return_inverse=True)
     triangles = triangles.reshape(-1, 3)
-    gltf.allowance.spend(len(used), "vertices")
+    gltf.limits.spend(len(used), "vertices")
 
     def read(name: str, *default: float) -> Floats:
         if name not in attributes:
@@ -82,7 +82,7 @@ def _read_primitive(
     positions, normals = read("POSITION", 0, 0, 0).astype(float), read("NORMAL", 0.0, 0.0, 0.0)
     for weight, target in zip(shape, primitive.get("targets", ()), strict=False):
         if weight and "POSITION" in target:
-            gltf.allowance.spend(positions.size, "numbers")
+            gltf.limits.spend(positions.size, "numbers")
             positions += float(weight) * gltf.accessor(target["POSITION"])[used]
     if "NORMAL" not in attributes:
         a, b, c = positions[triangles.T]
@@ -110,7 +110,7 @@ def _corners(gltf: Gltf, primitive: dict[str, Any]) -> Ints:
     """(t, 3) indices into the primitive's attributes."""
     listed = gltf.accessor(primitive.get("indices", primitive["attributes"]["POSITION"]))
     mode = primitive.get("mode", TRIANGLES)
-    gltf.allowance.spend(len(listed) // 3 if mode == TRIANGLES else len(listed), "triangles")
+    gltf.limits.spend(len(listed) // 3 if mode == TRIANGLES else len(listed), "triangles")
     order = listed[:, 0].astype(int) if "indices" in primitive else np.arange(len(listed))
     if mode == TRIANGLES:
         return order.reshape(-1, 3)

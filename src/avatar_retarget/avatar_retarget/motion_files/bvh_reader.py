@@ -9,7 +9,7 @@ from avatar_retarget.loading.t_pose import FORWARD, UP, Figure, corrections, nea
 from avatar_retarget.motion_files.axes import Y_UP
 from avatar_retarget.motion_files.bvh_figure import REQUIRED, figure_of
 from avatar_retarget.motion_files.bvh_parser import parse_bvh
-from avatar_retarget.motion_files.footing import floor_and_steps
+from avatar_retarget.motion_files.floor import floor_and_steps
 from avatar_retarget.motion_files.track import Track, unchained
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError

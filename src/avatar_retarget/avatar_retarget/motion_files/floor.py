@@ -10,7 +10,7 @@ from pose_core.pose import Pose
 
 NEAR, STILL = 0.06, 0.25
 """Metres above the floor and metres a second, under which a heel or a ball is planted."""
-GLANCE = 0.04
+SPEED_WINDOW = 0.04
 """Seconds before and after a frame over which speed is measured, to see past a capture's jitter."""
 
 _SOLE = np.array([[-0.04, 0, -ANKLE_HEIGHT], [0.12, 0, -ANKLE_HEIGHT]])
@@ -24,7 +24,7 @@ def floor_and_steps(
     size = size_of(Pose.t_pose(("leftToes",), positions[:1, bones.index("leftToes")] - positions[0, feet[0]]))
     soles = positions[:, feet, None] + quaternions.rotate(rotations[:, feet, None], _SOLE * size)
 
-    frames, reach = np.arange(len(soles)), max(round(GLANCE / frame_time), 1)
+    frames, reach = np.arange(len(soles)), max(round(SPEED_WINDOW / frame_time), 1)
     before, after = (frames - reach).clip(0), (frames + reach).clip(max=frames[-1])
     limits = STILL * frame_time * (after - before)[:, None, None]
     still = np.linalg.norm(soles[after] - soles[before], axis=-1) <= limits
