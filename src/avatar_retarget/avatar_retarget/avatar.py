@@ -16,7 +16,8 @@ from avatar_retarget.loading.mesh import Mesh, read_meshes
 from avatar_retarget.loading.rest_pose import world_from_scene
 from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
-from pose_core.humanoid import parent_indices
+from pose_core.geometry.vectors import unit
+from pose_core.humanoid import PARENTS, SIDES, parent_indices
 from pose_core.io.files import as_path
 from pose_core.pose import Pose
 
@@ -78,12 +79,16 @@ class _Part(NamedTuple):
     joints: list[int]
     """The node of each of the mesh's joints."""
     binds: Floats
-    """(j, 4, 4) where each of them puts the mesh in the T-pose."""
+    """(j, 4, 4) where each of them puts the mesh: first in the file's scene, and later in the T-pose."""
     skinned: bool
 
 
 def _assemble(gltf: Gltf) -> Avatar:
     nodes = bone_nodes(gltf)
+    parts = list(_parts(gltf))
+    if not parts:
+        raise PoseError(f"{gltf.path} holds a skeleton but no triangles. Export it with its meshes.")
+    nodes = _with_hands(gltf, nodes, parts)
     bones, own = tuple(nodes), list(nodes.values())
     carriers = _carriers(gltf, own)
     try:
@@ -91,22 +96,25 @@ def _assemble(gltf: Gltf) -> Avatar:
     except PoseError as error:
         raise PoseError(f"Cannot use {gltf.path}: {error}") from None
     world_from_node = standing[carriers] @ gltf.scene_from_node
-    parts = list(_parts(gltf, world_from_node))
-    if not parts:
-        raise PoseError(f"{gltf.path} holds a skeleton but no triangles. Export it with its meshes.")
+    parts = [part._replace(binds=standing[carriers[part.joints]] @ part.binds) for part in parts]
 
     # Joints that are no humanoid bones hand their vertices to the bone that carries them.
     world_from_mesh, meshes, skins = _bind_pose(parts, bones, own), [], []
+    places = world_from_node[own, :3, 3]
     firm = own + [child for child, parent in gltf.parents.items() if parent in own]
     for mesh, joints, binds, _ in parts:
         on_bones, placing = replace(mesh, joints=carriers[joints][mesh.joints]), mesh.blend(binds)
         meshes.append(on_bones.moved(np.linalg.solve(on_bones.blend(world_from_mesh), placing)))
         loose = ~np.isin(joints, firm)[mesh.strongest()]
-        skins.append(Skin(mesh.placed(placing), on_bones.strongest(), loose, mesh.triangles))
+        levers = np.einsum("vkij,vj->vki", world_from_mesh[on_bones.joints, :, :3], meshes[-1].positions)
+        levers += (world_from_mesh[:, :, 3] - np.pad(places, ((0, 0), (0, 1))))[on_bones.joints]
+        levers *= mesh.weights[..., None]
+        skins.append(
+            Skin(mesh.placed(placing), on_bones.strongest(), loose, mesh.triangles, on_bones.joints, levers)
+        )
     if not all(np.isfinite(mesh.positions).all() for mesh in meshes):
         raise ValueError("some of its numbers are not finite")
 
-    places = world_from_node[own, :3, 3]
     world_from_mesh[:, :3, 3] -= places
     translations = places - places[list(parent_indices(bones))]
     translations[0] = 0, 0, -sole_level(bones, places, skins, standing[0, 2, 3])
@@ -114,6 +122,22 @@ def _assemble(gltf: Gltf) -> Avatar:
     rest = Pose.t_pose(bones, translations)
     bulk = measure_geometry(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
     return Avatar(rest, bulk, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node)
+
+
+def _with_hands(gltf: Gltf, nodes: dict[str, int], parts: list[_Part]) -> dict[str, int]:
+    """Gives an arm that ends at its forearm a hand bone, which moves no vertex, at the likely wrist."""
+    for side in (side for side in SIDES if f"{side}Hand" not in nodes):
+        forearm, own = nodes[f"{side}LowerArm"], list(nodes.values())
+        shoulder, elbow = gltf.scene_from_node[[nodes[f"{side}UpperArm"], forearm], :3, 3]
+        is_carried = _carriers(gltf, own) == own.index(forearm)
+        skin = [m.placed(m.blend(binds))[is_carried[joints][m.strongest()]] for m, joints, binds, _ in parts]
+        points = np.concatenate(skin) - elbow
+        points = points if len(points) else (elbow - shoulder)[None]
+        direction = unit(points.mean(0))
+        # The skin may end at the wrist, or go on as a hand. A forearm is about 0.9 upper arms long.
+        length = min((points @ direction).max(), 0.9 * np.linalg.norm(elbow - shoulder))
+        nodes = nodes | {f"{side}Hand": gltf.add_node(f"{side}Hand", forearm, elbow + length * direction)}
+    return {bone: nodes[bone] for bone in PARENTS if bone in nodes}
 
 
 def _carriers(gltf: Gltf, own: list[int]) -> Ints:
@@ -126,14 +150,14 @@ def _carriers(gltf: Gltf, own: list[int]) -> Ints:
     return carriers
 
 
-def _parts(gltf: Gltf, world_from_node: Floats) -> Iterator[_Part]:
+def _parts(gltf: Gltf) -> Iterator[_Part]:
     materials = Materials(gltf)
     for index in gltf.shown():
         if "mesh" in (node := gltf.nodes[index]):
             skin = gltf.document["skins"][node["skin"]] if "skin" in node else {}
             joints = skin.get("joints", [index])
             gltf.limits.spend(16 * len(joints), "numbers")
-            binds = world_from_node[joints]
+            binds = gltf.scene_from_node[joints]
             if "inverseBindMatrices" in skin:
                 inverses = gltf.accessor(skin["inverseBindMatrices"])[: len(joints)]
                 binds = binds @ inverses.reshape(-1, 4, 4).swapaxes(1, 2)

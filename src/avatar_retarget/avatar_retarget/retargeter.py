@@ -2,6 +2,7 @@
 
 from avatar_retarget.ik.avatar_ik import AvatarIk
 from avatar_retarget.ik.body_geometry import BodyGeometry, measure_geometry
+from avatar_retarget.ik.floor_contact import FloorContact
 from avatar_retarget.ik.hand_contact import HandContact
 from avatar_retarget.ik.person_retargeter import PersonRetargeter
 from pose_core.pose import Pose, Poses
@@ -16,6 +17,7 @@ class Retargeter:
         geometry = geometry or measure_geometry(rest)
         self._ik = AvatarIk(rest, geometry)
         self._hands = HandContact(self._ik.kinematics, geometry)
+        self._floor = FloorContact(self._ik, rest, geometry)
         self._people: dict[int, tuple[PersonRetargeter, float]] = {}
 
     def __call__(self, bodies: Poses) -> Poses:
@@ -24,7 +26,7 @@ class Retargeter:
         avatars = []
         for body in bodies.people:
             retargeter, before = self._people.get(body.person) or (
-                PersonRetargeter(self._ik, self._hands, body),
+                PersonRetargeter(self._ik, self._hands, self._floor, body),
                 now,
             )
             self._people[body.person] = retargeter, now

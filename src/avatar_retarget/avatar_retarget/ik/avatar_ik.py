@@ -60,16 +60,19 @@ class AvatarIk:
             )
             handles += (f"{side}{part}" for part in ("Foot", "Ball", "Edge"))
         self.skeleton = Skeleton(links)
-        self._solver = Solver(self.skeleton)
-        self.kinematics = self._solver.kinematics
+        self.solver = Solver(self.skeleton)
+        self.kinematics = self.solver.kinematics
         """It stands as the last `limbs_at` or `reach` left it."""
         self._handles = np.array([self.skeleton.link_index[name] for name in handles])
+        self.foot_handles = self._handles[-6:].reshape(2, 3)
+        """(2, 3) the links by which IK holds each foot."""
         # Limbs give way freely, the hips hardly, and the trunk keeps its pose.
         loose = [any(joint in name for joint in _LIMB_JOINTS) for name in self.skeleton.names]
         self._stiffness = np.where(loose, 1e-3, 10.0)
         self._stiffness[:3] = 0.3, 0.3, 0.1
         self._prior = np.diag(self._stiffness)
         self._idle = np.array([_idle_rotation(bone) for bone in rest.bones])
+        self._sides = np.char.startswith(rest.bones, "right").astype(int)
 
     def posture(self, person: Pose) -> Floats:
         """Coordinates with the person's angles, for those joints that the avatar has."""
@@ -98,13 +101,19 @@ class AvatarIk:
                 hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x)
             )
 
-        return self._solver.solve(start, linearise, STEPS, SMALL)
+        return self.solver.solve(start, linearise, STEPS, SMALL)
 
-    def pose(self, person: Pose, locks: Sequence[FootLocking]) -> Pose:
-        """The result of the last `reach`, with the person's id, marks and fingers."""
+    def pose(self, person: Pose, locks: Sequence[FootLocking], flat: Floats | None = None) -> Pose:
+        """The result of the last `reach`, with the person's id, marks and fingers.
+
+        `flat` (2,) says from 0 to 1 how far each hand's untracked fingers are stretched out.
+        """
         sources, fingers = _sources(self._rest.bones, person.bones)
         translations = self._rest.translations.copy()
-        rotations = np.where(fingers, person.rotations.take(sources, 0), self._idle)
+        idle = self._idle
+        if flat is not None and flat.any():
+            idle = quaternions.slerp(idle, self._rest.rotations, flat[self._sides, None])
+        rotations = np.where(fingers, person.rotations.take(sources, 0), idle)
         translations[0] = self.kinematics.positions[0]
         rotations[self._jointed] = self.kinematics.rotations()[: len(self._jointed)]
         for toes, lock in zip(self._toes, locks, strict=True):
@@ -112,7 +121,7 @@ class AvatarIk:
                 rotations[toes] = 0, -sin(bend / 2), 0, cos(bend / 2)
         seen, planted = person.seen[sources], np.zeros(len(sources), bool)
         planted[self._ankles] = [lock.held for lock in locks]
-        return Pose(person.person, self._rest.bones, translations, rotations, seen, planted)
+        return Pose(person.person, self._rest.bones, translations, rotations, seen, planted, person.epoch)
 
 
 def _idle_rotation(bone: str) -> Floats:

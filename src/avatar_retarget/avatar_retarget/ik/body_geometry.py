@@ -30,6 +30,10 @@ class Skin(NamedTuple):
     loose: Flags
     """(v,) true where it hangs on a chain of joints of its own, as hair does."""
     triangles: Ints
+    joints: Ints
+    """(v, 4) the bones that move each."""
+    levers: Floats
+    """(v, 4, 4) each vertex in those bones' frames, in homogeneous coordinates and times its weight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,11 @@ class BodyGeometry:
     """(3,) from the left wrist to the front of that hand."""
     hulls: dict[str, Floats]
     """For each bone of the trunk that has flesh, how far (98,) that reaches along each of `DIRECTIONS`."""
+    extremes: dict[str, Floats]
+    """For each bone, its joint and its vertices that lie farthest along `DIRECTIONS`.
+
+    They are given for linear blend skinning, as `Skin.levers` (p, bones, 4) on all the bones.
+    """
 
 
 def sole_level(bones: tuple[str, ...], places: Floats, skins: Sequence[Skin], files_floor: float) -> float:
@@ -71,12 +80,24 @@ def measure_geometry(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
         hand = np.array([(0, 0.75, 0), (0.3, 0.4, 0)]) * (wrist - rest.position("leftLowerArm"))[1]
     length, thumb = hand[:, 1].max(), 0.9 * hand[hand[:, 0].argmax()]
     hulls = {bone: hull for bone in TRUNK if (hull := _hull(rest, skins, bone)) is not None}
-    return BodyGeometry(float(heel), float(tip), float(half_width), float(length), thumb, hulls)
+    extremes = {bone: _extremes(rest, skins, bone) for bone in rest.bones}
+    return BodyGeometry(float(heel), float(tip), float(half_width), float(length), thumb, hulls, extremes)
 
 
 def _vertices(bones: tuple[str, ...], skins: Sequence[Skin], *endings: str) -> Floats:
     chosen = np.array([bone.endswith(endings) for bone in bones])
     return np.concatenate([np.zeros((0, 3)), *(skin.points[chosen[skin.bones]] for skin in skins)])
+
+
+def _extremes(rest: Pose, skins: Sequence[Skin], bone: str) -> Floats:
+    """Hair and tails are left out, so that nobody lies on top of them."""
+    index, count = rest.bones.index(bone), len(rest.bones)
+    own = [(skin, (skin.bones == index) & ~skin.loose) for skin in skins]
+    points = np.vstack([rest.position(bone), *(skin.points[chosen] for skin, chosen in own)])
+    joints = np.vstack([[index] * 4, *(skin.joints[chosen] for skin, chosen in own)])
+    levers = np.concatenate([np.diag([0, 0, 0, 1.0])[None], *(skin.levers[chosen] for skin, chosen in own)])
+    kept = np.unique((points @ DIRECTIONS.T).argmax(0))
+    return np.eye(count)[joints[kept]].swapaxes(1, 2) @ levers[kept]
 
 
 def _hull(rest: Pose, skins: Sequence[Skin], bone: str) -> Floats | None:

@@ -17,6 +17,8 @@ LANDING = 0.5
 """Metres a second at which it comes down at least, so that it arrives."""
 FLAT = radians(12)
 """A planted foot that is pitched less than this stands flat; at twice this it follows the person's."""
+LEVEL = radians(25)
+"""The same for its roll. At twice this it lies on its side, where it bears no weight and is not locked."""
 TWIST = radians(25)
 """By so much the person's foot may turn before the avatar's turns on its ball."""
 MAX_SLIDE = 0.15
@@ -89,7 +91,7 @@ class FootLocking:
         slide = hypot(following[0] - last[0], following[1] - last[1])
         if planted and self.held and slide > MAX_SLIDE * self.foot.leg_length:
             self._step = STEP_TIME
-        was_held, self.held = self.held, planted and not self._step
+        was_held, self.held = self.held, planted and not self._step and abs(following[4]) < 2 * LEVEL
         wanted = self._standing(following, last) if self.held else following
         if self.state and self.held != was_held:
             # A foot that is let go keeps the speed of the person's, or it would hold back a jump.
@@ -108,12 +110,18 @@ class FootLocking:
     def toe_bend(self) -> float:
         """Radians by which the toes must turn up to stay out of the floor."""
         height, pitch, length = self.state[2], self.state[5], self.foot.geometry.tip - self.foot.ball[0]
-        return max(min(pitch, pi / 2) - asin(height / length), 0) if height < length else 0
+        # Past upright, the foot comes to lie on its back as in kneeling, and the toes straighten again.
+        bend = min(pitch, pi / 2, 3 * (radians(135) - pitch))
+        return max(bend - asin(height / length), 0) if height < length else 0
 
     def _standing(self, following: list[float], last: list[float]) -> list[float]:
         yaw = last[3] + _beyond(remainder(following[3] - last[3], tau), TWIST)
-        pitch = following[5] * min(max(abs(following[5]) / FLAT - 1, 0), 1)
-        return [last[0], last[1], 0, yaw, 0, pitch]
+        return [last[0], last[1], 0, yaw, _flattened(following[4], LEVEL), _flattened(following[5], FLAT)]
+
+
+def _flattened(angle: float, limit: float) -> float:
+    """A dead zone: zero up to `limit`, and the angle itself from twice that."""
+    return angle * min(max(abs(angle) / limit - 1, 0), 1)
 
 
 def _beyond(value: float, limit: float) -> float:

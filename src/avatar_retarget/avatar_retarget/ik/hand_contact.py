@@ -62,15 +62,15 @@ class HandContact:
 
     def solve(
         self, x: Floats, reach: Callable[[Floats, Floats], Floats], person: Pose, hands: Floats, size: float
-    ) -> None:
-        """Pose the kinematics anew from `x`, where they stand, if the hands need it.
+    ) -> Floats:
+        """Corrects `x`, where the kinematics stand, if the hands need it, and leaves them at the result.
 
         `reach(x, arms)` is IK for elbows and wrists (2, 2, 3). `hands` (2, 4, 4) and `size` are the person's.
         """
         points, length = self._posed(), PERSONS_HAND * size
         inside = self._hulls.contain(points)
         if not (inside or (meeting := self._meeting(hands, length, points))):
-            return
+            return x
         ways = exit_directions(person, hands[:, :3, 3])
         if inside:
             for _ in range(2):
@@ -87,6 +87,7 @@ class HandContact:
             x = reach(x, bent_arms(arms, arms[:, 2] + shifts, backs))
             if np.abs(shifts).max() < AT_ONCE and not self._hulls.contain(self._posed()):
                 break
+        return x
 
     def _bend_wrists(self, x: Floats, points: Floats, ways: Floats) -> Floats:
         """Turn each hand towards its way out."""

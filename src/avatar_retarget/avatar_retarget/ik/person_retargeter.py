@@ -5,6 +5,7 @@ from math import hypot
 import numpy as np
 
 from avatar_retarget.ik.avatar_ik import AvatarIk
+from avatar_retarget.ik.floor_contact import HANDS, FloorContact, RestingParts
 from avatar_retarget.ik.foot_contacts import FootContacts
 from avatar_retarget.ik.foot_locking import FootLocking
 from avatar_retarget.ik.hand_contact import HandContact
@@ -15,21 +16,25 @@ from pose_core.pose import Pose
 
 
 class PersonRetargeter:
-    def __init__(self, ik: AvatarIk, hands: HandContact, first: Pose) -> None:
-        self._ik, self._hands = ik, hands
+    def __init__(self, ik: AvatarIk, hands: HandContact, floor: FloorContact, first: Pose) -> None:
+        self._ik, self._hands, self._floor = ik, hands, floor
         self._limbs = limb_indices(first.bones)
         self._trunk = np.array([first.bones.index("chest"), 0])
         self._origin = first.translations[0, :2].tolist()
         self._locks = [FootLocking(foot) for foot in ik.feet]
         self._contacts = FootContacts(self._locks)
-        self._correction = np.zeros(len(ik.skeleton.names))
+        self._correction = self._floor_correction = np.zeros(len(ik.skeleton.names))
+        """What each IK pass changed in the last frame, which is where it starts in the next."""
+        self._resting = RestingParts()
 
     def follow(self, person: Pose, seconds: float) -> Pose:
         """The avatar's pose, `seconds` after its last."""
+        leg = sum(hypot(*bone) for bone in person.translations[self._limbs[1, 0, 1:]].tolist())
+        person = self._resting.update(person, leg, seconds)
         ik, size = self._ik, size_of(person)
         frames = person.world_from_bone.take(self._limbs, 0)
         posture = ik.posture(person)
-        posture[:3] = self._hips(person, frames[1, :, 0, :3, 3], size)
+        posture[:3] = self._hips(person, frames[1, :, 0, :3, 3], size, leg)
         limbs = ik.limbs_at(posture)
         targets = limb_targets(
             frames[..., :3, 3], limbs, person.world_from_bone.take(self._trunk, 0)[:, :3, 2]
@@ -40,15 +45,24 @@ class PersonRetargeter:
         knees = targets[1, :, 0]
         x = ik.reach(posture, posture + self._correction, targets[0], knees, soles)
         self._correction = x - posture
-        self._hands.solve(
+        x = self._hands.solve(
             x, lambda x, arms: ik.reach(x, x, arms, knees, soles), person, frames[0, :, 2], size
         )
-        return ik.pose(person, self._locks)
+        return self._meet_floor(x, person)
 
-    def _hips(self, person: Pose, thighs: Floats, size: float) -> Floats:
+    def _meet_floor(self, x: Floats, person: Pose) -> Pose:
+        rests = self._resting.shares
+        pose = self._ik.pose(person, self._locks, rests[HANDS])
+        if not self._floor.is_near(rests):
+            self._floor_correction = np.zeros(len(x))
+            return pose
+        planted = np.array([lock.held for lock in self._locks])
+        self._floor_correction = self._floor.solve(x, x + self._floor_correction, pose, rests, planted) - x
+        return self._floor.lifted(self._ik.pose(person, self._locks, rests[HANDS]))
+
+    def _hips(self, person: Pose, thighs: Floats, size: float, leg: float) -> Floats:
         """Steps and height scale with the legs, so that a short avatar neither skates nor floats."""
         ik = self._ik
-        leg = sum(hypot(*bone) for bone in person.translations[self._limbs[1, 0, 1:]].tolist())
         middle = (thighs[0] + thighs[1]) / 2 - (*self._origin, ANKLE_HEIGHT * size)
         scaled = ik.leg_length / leg * middle + (*self._origin, ik.ankle_height)
         return scaled - person.world_from_bone[0, :3, :3] @ ik.hip_line

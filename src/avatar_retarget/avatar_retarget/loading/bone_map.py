@@ -14,6 +14,8 @@ from pose_core.io.yaml_file import read_yaml
 
 _LIMBS = (*LIMBS["arm"], *LIMBS["leg"])
 REQUIRED_BONES = ("hips", "spine", "head", *(side + part for side in SIDES for part in _LIMBS))
+_REQUIRED_NODES = [bone for bone in REQUIRED_BONES if not bone.endswith("Hand")]
+"""Those that the file itself must have. `load_avatar` adds missing hands."""
 
 _OLD_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
 _BY_LETTERS = {bone.lower(): bone for bone in PARENTS}
@@ -28,7 +30,7 @@ def bone_nodes(gltf: Gltf) -> dict[str, int]:
     found = _vrm_table(gltf) or _by_names(gltf, names, mapped)
     merged = {bone: node for bone, node in found.items() if node not in mapped.values()} | mapped
     nodes = {bone: node for bone in PARENTS if (node := merged.get(bone)) is not None}
-    if missing := [bone for bone in REQUIRED_BONES if bone not in nodes]:
+    if missing := [bone for bone in _REQUIRED_NODES if bone not in nodes]:
         if len(missing) > 1 and any("spine" in name.lower() for name in names):
             missing = [bone for bone in missing if bone != "spine"]  # it follows from the limbs
         raise PoseError(
@@ -69,7 +71,7 @@ def _by_names(gltf: Gltf, names: list[str], mapped: dict[str, int | None]) -> di
     parents = [gltf.parents.get(node, -1) for node in range(len(names))]
     if set(names) >= set(REQUIRED_BONES) and not mapped:
         return {bone: names.index(bone) for bone in PARENTS if bone in names}
-    return find_bones(names, parents, REQUIRED_BONES)
+    return find_bones(names, parents, _REQUIRED_NODES)
 
 
 def _read_map(gltf: Gltf, map_name: str, names: list[str]) -> dict[str, int | None]:

@@ -12,6 +12,7 @@ from pose_core.humanoid import FINGERS, LIMBS, PARENTS, SIDES
 
 SYNONYMS = {
     "hips": ("hips", "pelvis", "hip"),
+    "neck": ("neck",),
     "head": ("head",),
     "Shoulder": ("shoulder", "collar", "clavicle"),
     "UpperArm": ("upperarm", "uparm", "arm", "shldr", "shldrbend", "humerus", "shoulder"),
@@ -40,7 +41,9 @@ def find_bones(names: Sequence[str], parents: Sequence[int], required: Sequence[
     If the names lack any of the `required`, joints that are only numbered along a limb count too.
     """
     found = _by_names(names, parents)
-    return found if found.keys() >= set(required) else _by_names(_name_chains(names, parents), parents)
+    if found.keys() >= set(required):
+        return found
+    return _by_names(_name_chains(names, parents, found), parents)
 
 
 def _by_names(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
@@ -48,9 +51,11 @@ def _by_names(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
     found: dict[str, int] = {}
     for side in SIDES:
         for parts in (limb[::-1] for limb in LIMBS.values()):
-            chains = (tree.limb(end, side, parts) for end in tree.named(side, parts[0]))
-            whole = max([{}, *chains], key=len)  # an IK handle named like a hand has no arm above it
-            found |= whole
+            # A limb may lack its end. The longest chain wins, since an IK handle has no arm above it.
+            chains = (
+                tree.limb(end, side, own) for own in (parts, parts[1:]) for end in tree.named(side, own[0])
+            )
+            found |= max([{}, *chains], key=len)
         for toes in tree.named(side, "Toes"):
             if found.get(f"{side}Foot") in tree.above(toes):
                 found.setdefault(f"{side}Toes", toes)
@@ -60,13 +65,13 @@ def _by_names(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
     return {bone: found[bone] for bone in PARENTS if bone in found}
 
 
-def _name_chains(names: Sequence[str], parents: Sequence[int]) -> list[str]:
+def _name_chains(names: Sequence[str], parents: Sequence[int], found: dict[str, int]) -> list[str]:
     """The names again, with bones for joints that are only numbered along an arm, a leg or the neck."""
     tree, better = _Tree(names, parents), list(names)
     for side in SIDES:
         arm, leg = tree.chain(side, {"arm"}), tree.chain(side, {"leg"})
-        if len(arm) in (3, 4):
-            for node, part in zip(arm[::-1], (*LIMBS["arm"][::-1], "Shoulder"), strict=False):
+        if len(arm) in (2, 3, 4) and f"{side}UpperArm" not in found:
+            for node, part in zip(arm, ("Shoulder", *LIMBS["arm"])[len(arm) < 4 :], strict=False):
                 better[node] = side + part
         if len(leg) in (3, 4, 5):
             for node, part in zip(leg, (*LIMBS["leg"], "Toes"), strict=False):
@@ -152,8 +157,10 @@ def _trunk(tree: _Tree, limbs: dict[str, int]) -> dict[str, int]:
         if top in (path := tree.above(head)):
             found["head"] = head
             found |= zip(["neck"], path[path.index(top) + 1 :], strict=False)
-            break
-    return found
+            return found
+    return found | dict(
+        zip(["neck"], (n for n in tree.named("", "neck") if top in tree.above(n)), strict=False)
+    )
 
 
 def _words(name: str) -> list[str]:

@@ -89,6 +89,16 @@ class Gltf:
             transforms[child] = transforms[parent] @ transforms[child]
         return transforms
 
+    def add_node(self, name: str, parent: int, position: Floats) -> int:
+        """Adds a child with its parent's axes, at `position` (3,) in the scene. Returns its index."""
+        index, transform = len(self.nodes), self.scene_from_node[parent].copy()
+        translation = np.linalg.solve(transform, [*position, 1])[:3]
+        self.nodes.append({"name": name, "translation": translation.tolist()})
+        self.nodes[parent].setdefault("children", []).append(index)
+        transform[:3, 3] = position
+        self.parents[index], self.scene_from_node = parent, np.array([*self.scene_from_node, transform])
+        return index
+
     def shown(self) -> list[int]:
         """The nodes of the scene that the file opens with; all, if it has no scene."""
         if not self._all("scenes"):

@@ -14,12 +14,12 @@ from pose_core.humanoid import FINGERS, PARENTS, SIDES
 from pose_core.person import BONES
 
 _FINGER_BONES = [bone for bone in PARENTS if any(finger in bone for finger in FINGERS)]
-_LAST = [bone for bone in PARENTS if bone.endswith(("Toes", "Distal"))]
+_LAST = [bone for bone in PARENTS if bone.endswith(("Hand", "Toes", "Distal"))]
 # A bone that the file lacks lies halfway between two others, and turns with the first.
 _BETWEEN = {"spine": ("hips", "head"), "chest": ("spine", "head"), "neck": ("chest", "head")} | {
     f"{side}Shoulder": ("chest", f"{side}UpperArm") for side in SIDES
 }
-REQUIRED = [bone for bone in BONES if bone not in (*_BETWEEN, *_LAST)]
+REQUIRED = [bone for bone in BONES if bone not in ("head", *_BETWEEN, *_LAST)]
 
 
 class _Bone(NamedTuple):
@@ -41,6 +41,12 @@ def figure_of(bvh: Bvh, joints: dict[str, int]) -> Figure:
         if bone not in joints and (parent := joints.get(PARENTS[bone] or "")) in parents:
             joints[bone] = parents.index(parent)  # its End Site
     found = {bone: _Bone(rest[j], positions[:, j], rotations[:, j]) for bone, j in joints.items()}
+    if "head" not in found:
+        found["head"] = _usual_head(found)
+    for side in SIDES:
+        hand, elbow = f"{side}Hand", found[f"{side}LowerArm"]
+        if hand not in found or np.allclose(found[hand].rest, elbow.rest):
+            found[hand] = _fixed_to(elbow, 0.9 * (elbow.rest - found[f"{side}UpperArm"].rest))
     for bone, (first, second) in _BETWEEN.items():
         if bone not in found:
             a, b = found[first], found[second]
@@ -62,7 +68,21 @@ def _usual_toes(found: dict[str, _Bone], side: str) -> _Bone:
     foot = found[f"{side}Foot"]
     shank = foot.rest - found[f"{side}LowerLeg"].rest
     left = unit(found["leftUpperLeg"].rest - found["rightUpperLeg"].rest)
-    offset = 0.15 * shank + 0.3 * np.cross(shank, left)
-    return _Bone(
-        foot.rest + offset, foot.positions + quaternions.rotate(foot.rotations, offset), foot.rotations
+    return _fixed_to(foot, 0.15 * shank + 0.3 * np.cross(shank, left))
+
+
+def _usual_head(found: dict[str, _Bone]) -> _Bone:
+    """For a skeleton that ends at the neck or at the shoulders. The shares are a typical adult's."""
+    shoulders, hips = (
+        (found[f"left{part}"].rest + found[f"right{part}"].rest) / 2 for part in ("UpperArm", "UpperLeg")
     )
+    if "neck" in found:
+        return _fixed_to(found["neck"], 0.22 * (shoulders - hips))
+    top = next(found[bone] for bone in ("chest", "spine", "hips") if bone in found)
+    return _fixed_to(top, shoulders + 0.3 * (shoulders - hips) - top.rest)
+
+
+def _fixed_to(bone: _Bone, offset: Floats) -> _Bone:
+    """A made-up bone that moves rigidly with `bone`, at `offset` (3,) from it at rest."""
+    positions = bone.positions + quaternions.rotate(bone.rotations, offset)
+    return _Bone(bone.rest + offset, positions, bone.rotations)

@@ -35,7 +35,9 @@ def read_bvh(path: Path) -> Track:
     """The bones are `pose_core.person.BONES`, then the fingers of each hand that has all five."""
     bvh = parse_bvh(path)
     names, parents = [joint.name for joint in bvh.joints], [joint.parent for joint in bvh.joints]
-    joints = find_bones(names, parents, REQUIRED)
+    joints = find_bones(names, parents, [*REQUIRED, "head"])
+    if "neck" not in joints and "neck" in names[joints.get("head", 0)].lower():
+        joints = find_bones(names, parents, REQUIRED)  # its last joint is a neck, and not a head
     if missing := [bone for bone in REQUIRED if bone not in joints]:
         raise PoseError(f"{path} has no joints that read as {', '.join(missing)}. Give them those names.")
     if sum(joint.parent < 0 and bool(joint.channels) for joint in bvh.joints) > 1:
@@ -53,7 +55,7 @@ def read_bvh(path: Path) -> Track:
     rotations = np.stack(
         [quaternions.multiply(upright, quaternions.multiply(figure.rotations[b], turns[b])) for b in bones], 1
     )
-    floor, planted = floor_and_steps(bones, positions, rotations, bvh.frame_time)
+    floor, planted = floor_and_steps(bones, positions, rotations, bvh.frame_time, scale * leg)
     # What POSE wrote has its floor at zero already, even if nobody stands on it.
     if not all(bone in joints and names[joints[bone]] == bone for bone in BONES):
         positions[..., 2] -= floor

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from avatar_retarget.ik.floor_contact import FREE, clearances
 from pose_core.arrays import Flags, Floats
 from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
@@ -17,7 +18,7 @@ _SOLE = np.array([[-0.04, 0, -ANKLE_HEIGHT], [0.12, 0, -ANKLE_HEIGHT]])
 
 
 def floor_and_steps(
-    bones: tuple[str, ...], positions: Floats, rotations: Floats, frame_time: float
+    bones: tuple[str, ...], positions: Floats, rotations: Floats, frame_time: float, leg: float
 ) -> tuple[float, Flags]:
     """The floor's height, and (frames, n) `Pose.planted`, from the bones' transforms in the world."""
     feet = [bones.index(f"{side}Foot") for side in SIDES]
@@ -28,8 +29,13 @@ def floor_and_steps(
     before, after = (frames - reach).clip(0), (frames + reach).clip(max=frames[-1])
     limits = STILL * frame_time * (after - before)[:, None, None]
     still = np.linalg.norm(soles[after] - soles[before], axis=-1) <= limits
-    # Where the lower foot often is, but no more than a capture's noise above the lowest that it gets.
-    lowest, usual = np.percentile(soles[..., 2].min((1, 2)), (2, 30))
+    # Feet tell the floor best. Only a person who never stands on them is measured by the other parts.
+    heights = soles[..., 2].min((1, 2))
+    others = clearances(bones, positions[..., 2], leg).min(1)
+    standing = others > heights + FREE
+    heights = heights[standing] if standing.mean() > 0.05 else np.minimum(heights, others)
+    # The floor is where that often is, but no more than a capture's noise above the lowest that it gets.
+    lowest, usual = np.percentile(heights, (2, 30))
     floor = float(min(usual, lowest + 0.02))
     planted = np.zeros(positions.shape[:2], bool)
     planted[:, feet] = (still & (soles[..., 2] < floor + NEAR)).any(-1)
