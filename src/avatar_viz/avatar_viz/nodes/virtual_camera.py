@@ -29,7 +29,7 @@ class VirtualCameraNode(StageNode):
         self._timer.timer_period_ns = round(1e9 / film.film_rate)
 
     def _film(self) -> None:
-        if self._pictures.wanted:
-            now = self.now()
-            performer = self._motion.pose_at(max(0.0, now - self._start))
+        if self._pictures.wanted and (now := self.now()):  # simulated time is zero until /clock is heard
+            start = 0.0 if self.get_clock().ros_time_is_active else self._start
+            performer = self._motion.pose_at(max(0.0, now - start))
             self._pictures.publish(self._lens.film(Poses(now, (performer,))))

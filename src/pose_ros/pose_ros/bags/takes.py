@@ -12,6 +12,7 @@ import numpy as np
 from pose_core.errors import PoseError
 from pose_core.hand import FINGER_ANGLES
 from pose_core.humanoid import SIDES
+from pose_core.live.world_anchor import in_calibrated_world
 from pose_core.person import BONES
 from pose_core.pose import Poses, TrackedHand
 from pose_ros.bags.cdr import TYPES, nanoseconds
@@ -63,7 +64,10 @@ def read_poses(path: Path) -> Iterator[Poses]:
     bag = Bag(path)
     if not (topics := take_topics(bag)):
         raise bag.lacks(f"{BODIES} topic", "If it has pictures, `pose track` turns them into a take.")
-    return _moments(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
+    take = _moments(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
+    return (
+        in_calibrated_world(take) if "/tf_static" in bag.topics else take
+    )  # With no rig, no pose need wait.
 
 
 def _moments(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:

@@ -36,6 +36,7 @@ TOPICS = {
     "robot/enabled": "std_msgs/msg/Bool",
     "joint_states": JOINT_STATE,
     "joy": JOY,
+    "gestures/joy": JOY,
 }
 """Named one by one. Logs, parameters and diagnostics may hold anything, such as a driver's password."""
 QUEUE, PICTURE_QUEUE = 200, 15
