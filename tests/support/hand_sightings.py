@@ -8,7 +8,7 @@ from pose_core.cameras.camera import look_at
 from pose_core.hand import FINGER_ANGLES
 from pose_core.hand_pose import HandModel, HandPose
 from pose_core.landmarks import HandSighting
-from pose_estimation.hands.model import DISPLACED
+from pose_estimation.fit.hands.model import DISPLACED
 
 MODELS = {side: HandModel(side, coupled=False) for side in ("left", "right")}
 _BONE_BEFORE = [0, *(0 if point % 4 == 1 else point - 1 for point in range(1, 21))]

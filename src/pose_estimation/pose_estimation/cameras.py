@@ -12,9 +12,9 @@ from pose_core.landmarks import CameraMotion, Landmarks, Sighting
 from pose_core.rig import Rig
 from pose_estimation.camera_monitor.image_rotation import ImageRotation
 from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
+from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.lone_camera import aimed
 from pose_estimation.fit.view import View
-from pose_estimation.hands.view import HandView
 from pose_estimation.settings import NO_DEPTH
 from pose_estimation.sync.delay_buffer import CameraObservation
 

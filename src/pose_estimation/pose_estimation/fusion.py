@@ -22,7 +22,7 @@ from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
 from pose_estimation.fit.person import PersonFit
-from pose_estimation.hands.everybody import Claim, EverybodysHands
+from pose_estimation.parts import Claim, EverybodysHands
 from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.delay_buffer import CameraObservation, DelayBuffer
 from pose_estimation.sync.discontinuity import DiscontinuityDetector

@@ -27,7 +27,7 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
         return find_bodies
 
     from pose_estimation.detection.mediapipe.hand import HandNetwork, PalmDetector
-    from pose_estimation.hands.tracker import HandTracker
+    from pose_estimation.tracking2d.hands.tracker import HandTracker
 
     return HandTracker(find_bodies, PalmDetector(), HandNetwork("full"), HandNetwork("lite"))
 

@@ -8,10 +8,10 @@ import pytest
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
-from pose_estimation.hands.tracker import HandTracker
 from pose_estimation.settings import MAX_PEOPLE, FusionSettings, LandmarkSettings
+from pose_estimation.tracking2d.hands.tracker import HandTracker
 from pose_estimation.tracking2d.tracker import IDLE_INTERVAL, Tracker
-from tests.pose_estimation.hands.test_hand_tracker import BODY, WRISTS, hand_at
+from tests.pose_estimation.tracking2d.test_hand_tracker import BODY, WRISTS, hand_at
 from tests.pose_estimation.tracking2d.test_tracker import BLUE, RATE, RED, SHAPE, Person, Room
 
 GREEN = Person(1050, (0, 200, 0))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
+from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.view import View
-from pose_estimation.hands.view import HandView
 
 MAX_SKEW = 0.04
 """Seconds within which views are fitted together, each at its own time. It is one frame at 25 Hz."""

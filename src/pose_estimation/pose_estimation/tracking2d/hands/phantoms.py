@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pose_core.landmarks import Landmarks
 from pose_estimation.detection.mediapipe.hand import HandDetection
-from pose_estimation.hands.wrists import Wrists
+from pose_estimation.tracking2d.hands.wrists import Wrists
 
 PROOF = 0.5
 """Seconds for which a trunk must show to prove its body, and for which a doubt lasts."""

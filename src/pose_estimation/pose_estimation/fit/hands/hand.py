@@ -10,10 +10,8 @@ from pose_core.geometry import quaternions
 from pose_core.solver import NormalEquations, Solver
 from pose_estimation.fit.camera_rays import place
 from pose_estimation.fit.direction_residuals import DirectionResiduals
-from pose_estimation.fit.kalman_filter import KalmanFilter
-from pose_estimation.fit.ray_residuals import RayResiduals
-from pose_estimation.hands.bones import Bones
-from pose_estimation.hands.model import (
+from pose_estimation.fit.hands.bone_lengths import Bones
+from pose_estimation.fit.hands.model import (
     HABITS,
     LINKS,
     NOISE,
@@ -25,7 +23,9 @@ from pose_estimation.hands.model import (
     SLOPE_NOISE,
     TURN,
 )
-from pose_estimation.hands.view import HandView
+from pose_estimation.fit.hands.view import HandView
+from pose_estimation.fit.kalman_filter import KalmanFilter
+from pose_estimation.fit.ray_residuals import RayResiduals
 
 STEPS, SMALL = 3, 0.1
 FIRST_DAMPINGS = (30, 10, 3, 1, 1)

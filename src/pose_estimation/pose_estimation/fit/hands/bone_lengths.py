@@ -4,7 +4,7 @@ import numpy as np
 
 from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
-from pose_estimation.hands.model import NAMES, SIZE_SPREAD, SIZES
+from pose_estimation.fit.hands.model import NAMES, SIZE_SPREAD, SIZES
 
 LEARNING = 4.0
 """Seconds of measurement after which a length is held."""

@@ -9,12 +9,12 @@ from pose_core.arrays import Floats
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose, Poses, TrackedHand
+from pose_estimation.association.hands.sides import by_side
+from pose_estimation.association.hands.track import HandFollower
 from pose_estimation.association.track import WAIT
-from pose_estimation.hands.arms import Arm, StandIn, Wrist, held_up
-from pose_estimation.hands.bones import Bones
-from pose_estimation.hands.follower import HandFollower
-from pose_estimation.hands.model import FINGERS
-from pose_estimation.hands.sides import by_side
+from pose_estimation.fit.hands.arms import Arm, StandIn, Wrist, held_up
+from pose_estimation.fit.hands.bone_lengths import Bones
+from pose_estimation.fit.hands.model import FINGERS
 from pose_estimation.sync.delay_buffer import CameraObservation
 
 GONE = 0.05

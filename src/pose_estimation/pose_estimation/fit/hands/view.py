@@ -8,10 +8,9 @@ from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting
-from pose_estimation.association.epipolar import gaps
 from pose_estimation.fit.camera_rays import CameraRays, cast
-from pose_estimation.hands.model import PALM
-from pose_estimation.hands.wrists import hand_pixels
+from pose_estimation.fit.hands.model import PALM
+from pose_estimation.tracking2d.hands.wrists import hand_pixels
 
 BLURRED = 60
 """The length in pixels at which a hand's landmarks count half."""
@@ -55,7 +54,3 @@ class HandView(CameraRays):
         """(21, 3) from each ray straight to its position (21, 3)."""
         offsets = positions - self.origin
         return offsets - self.rays * (offsets * self.rays).sum(1, keepdims=True)
-
-    def gap(self, other: "HandView") -> float:
-        """The typical distance in metres by which its rays miss those of another camera."""
-        return float(np.median(np.abs(gaps(other.origin - self.origin, self.rays, other.rays))))

@@ -12,8 +12,8 @@ from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting, Landmarks, Sighting
 from pose_estimation.detection.mediapipe.hand import HandDetection
 from pose_estimation.detection.region import Region
-from pose_estimation.hands.belief import Belief
-from pose_estimation.hands.wrists import Wrists
+from pose_estimation.tracking2d.hands.phantoms import Belief
+from pose_estimation.tracking2d.hands.wrists import Wrists
 from pose_estimation.tracking2d.search import Detect
 
 PRESENT, PRESENT_AT_WRIST = 0.5, 0.3

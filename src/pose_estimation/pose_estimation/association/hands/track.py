@@ -7,12 +7,13 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.solver import Solver
+from pose_estimation.association.epipolar import gaps
 from pose_estimation.association.track import CURRENT, RESUMES
+from pose_estimation.fit.hands.bone_lengths import Bones
+from pose_estimation.fit.hands.hand import HandFit
+from pose_estimation.fit.hands.model import FINGERS, REST, SIZES, skeleton
+from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.limb_visibility import EASING
-from pose_estimation.hands.bones import Bones
-from pose_estimation.hands.fit import HandFit
-from pose_estimation.hands.model import FINGERS, REST, SIZES, skeleton
-from pose_estimation.hands.view import HandView
 
 SAME_HAND = 0.05
 """Two cameras see one hand only if their rays pass within so many metres."""
@@ -47,7 +48,7 @@ class HandFollower:
         """Take this hand's views, of those `cameras` that have new pictures. `wrist` (3,) is its body's."""
         seconds, self._stamp = stamp - self._stamp, stamp
         views = sorted(views, key=lambda view: -view.agreement)
-        views = [view for view in views if view is views[0] or view.gap(views[0]) < SAME_HAND]
+        views = [view for view in views if view is views[0] or ray_gap(view, views[0]) < SAME_HAND]
         self.views = {
             name: view
             for name, view in self.views.items()
@@ -83,6 +84,11 @@ class HandFollower:
 
     def _start(self, views: Sequence[HandView], wrist: Floats | None) -> HandFit:
         return HandFit(self.solver, self.bones, views, max(views, key=lambda view: view.agreement), wrist)
+
+
+def ray_gap(view: HandView, other: HandView) -> float:
+    """The median distance in metres by which two cameras' rays miss each other."""
+    return float(np.median(np.abs(gaps(other.origin - view.origin, view.rays, other.rays))))
 
 
 def _miss(fit: HandFit, views: Sequence[HandView]) -> float:

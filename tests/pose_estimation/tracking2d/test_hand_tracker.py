@@ -9,8 +9,8 @@ import pytest
 from pose_core.frame import Frame
 from pose_core.landmarks import JOINTS, Landmarks
 from pose_estimation.detection.mediapipe.hand import HandDetection
-from pose_estimation.hands.belief import Belief
-from pose_estimation.hands.tracker import HandTracker
+from pose_estimation.tracking2d.hands.phantoms import Belief
+from pose_estimation.tracking2d.hands.tracker import HandTracker
 from tests.support.hand_sightings import hand_sighting, playing
 from tests.support.sightings import ring, sighting, standing
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pose_core.arrays import Floats
 from pose_core.pose import Poses
 from pose_estimation.association.track import Track3D
-from pose_estimation.hands.fusion import HandFusion
+from pose_estimation.hand_fusion import HandFusion
 from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.delay_buffer import CameraObservation
 

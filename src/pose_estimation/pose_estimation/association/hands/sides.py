@@ -9,8 +9,8 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
-from pose_estimation.hands.follower import HandFollower
-from pose_estimation.hands.view import HandView
+from pose_estimation.association.hands.track import HandFollower, ray_gap
+from pose_estimation.fit.hands.view import HandView
 
 AT_WRIST, AT_FIT, ONE_HAND = 0.2, 0.05, 0.02
 """Metres within which rays pass the body's wrist, the last fit, and another camera's rays of one hand."""
@@ -47,5 +47,5 @@ def _followed(view: HandView, hand: HandFollower) -> bool:
 
 def _vote(view: HandView, side: str, views: Sequence[HandView]) -> float:
     """How much the cameras that see this same hand take it for that side, from 0 to 1."""
-    company = [v for v in views if v is view or (v.camera != view.camera and v.gap(view) < ONE_HAND)]
+    company = [v for v in views if v is view or (v.camera != view.camera and ray_gap(v, view) < ONE_HAND)]
     return sum(v.taken_for(side).agreement for v in company) / len(company)

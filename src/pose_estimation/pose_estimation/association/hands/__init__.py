@@ -1,0 +1,1 @@
+"""Which views show one hand, and which of the two hands that is."""

@@ -1,0 +1,1 @@
+"""The hand as a part of the fit: its model, its rays, its Kalman filter and its place on an arm."""
