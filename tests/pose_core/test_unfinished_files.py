@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from pose_capture.sources.truncation import is_cut_off
+from pose_capture.sources.truncation import is_truncated
 from pose_core.io.output_files import OutputFile
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files")
@@ -59,7 +59,7 @@ def test_a_live_video_is_kept_wherever_the_room_ends(tmp_path):
         path.unlink()
         assert "The video is kept" in run_with_room(tmp_path, room, script)
         times = frame_times(path)
-        assert len(times) >= least and not is_cut_off(path)
+        assert len(times) >= least and not is_truncated(path)
         assert np.allclose(times, np.arange(len(times)) / 30, atol=1e-4)
         assert list(tmp_path.iterdir()) == [path]
 
