@@ -98,9 +98,10 @@ def test_an_rmw_that_cannot_be_closed_starts_only_once_every_node_is_opened(buil
     assert not gateway and "PICTURES LEAVE" in notice and "MOVE THE ROBOT" in notice
 
 
-def test_a_discovery_server_serves_the_gateway_alone(build):
+def test_a_discovery_server_serves_the_gateway_alone(build, exposed):
     variables, gateway, _ = build({"ROS_DISCOVERY_SERVER": "10.77.0.2:11811"}, open="fusion")
     assert (variables["ROS_DISCOVERY_SERVER"], gateway["discovery_server"]) == ("", "10.77.0.2:11811")
+    assert exposed(variables)["ROS_SUPER_CLIENT"] == "TRUE", "it would never see a remote camera"
 
 
 def test_a_fast_dds_profile_keeps_its_tuning_but_closed_nodes_lose_its_transports(build, exposed, tmp_path):

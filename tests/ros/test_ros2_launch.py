@@ -148,6 +148,7 @@ def test_a_second_host_sees_only_what_is_opened(host, videos, rmw, opened):
             }[opened]
         )
         assert opened or stranger.topics() == own_topics
+        assert all("probe" in service for service in stranger.services())
         commands = [Path(f"/proc/{pid}/cmdline").read_bytes() for pid in host.listeners()]
         assert sum(b"pose_ros.nodes.gateway" in command for command in commands) == bool(opened)
         assert not host.listeners() & set(pids(launched, r"[\w.]+"))

@@ -88,7 +88,9 @@ class Network:
             return {"CYCLONEDDS_URI": f"file://{path}"}
         if self.fast_dds:
             path = self._keep("fastdds", fast_dds.profile(self.own_profile, reach))
-            return dict.fromkeys(_FAST_DDS_FILES, str(path)) | {"SKIP_DEFAULT_XML_FILE": "1"}
+            # Nodes subscribe once they see a publisher, which a discovery server shows to super clients only.
+            options = {"SKIP_DEFAULT_XML_FILE": "1", "ROS_SUPER_CLIENT": "TRUE"}
+            return dict.fromkeys(_FAST_DDS_FILES, str(path)) | options
         return {}
 
     def _find_own_profile(self) -> str:

@@ -63,6 +63,8 @@ def profile(own_file: str, reach: Reach) -> str:
                 SubElement(at(rtps, "userTransports"), "transport_id").text = name
         if reach is Reach.ROOM:
             move_ports(rtps, "port/offsetd1", "port/offsetd3")
+        for protocol in rtps.findall("builtin/discovery_config/discoveryProtocol[.='CLIENT']"):
+            protocol.text = "SUPER_CLIENT"  # as ROS_SUPER_CLIENT does for a server that a variable names
         if reach is Reach.EXPOSED:  # this flag hides the other processes of the same host only
             at(rtps, "builtin/discovery_config/ignoreParticipantFlags").text = "FILTER_DIFFERENT_PROCESS"
         else:
