@@ -58,7 +58,7 @@ def together(seats):
     )
 
 
-def test_a_host_that_is_truncated_and_restored_ends_with_the_same_objects_people_and_chat(switch, seats):
+def test_a_host_that_is_cut_off_and_restored_ends_with_the_same_objects_people_and_chat(switch, seats):
     ada, bo, cy = seats
     cy.world.kick(0, (2, 0, 0))
     play(seats, lambda: together(seats))

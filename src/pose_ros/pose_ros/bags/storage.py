@@ -90,13 +90,13 @@ class McapFile:
         for (topic, kind), count in counts.items():
             self._count(topic, kind, count)
         self.span = min(first, last), last
-        if self._is_truncated:
+        if self._is_cut_off:
             log.warning("%s was cut off. Its first %.1f s are read.", self._path, (last - self.span[0]) / 1e9)
 
     def _scan(self) -> Iterator[tuple[str, Record]]:
         schemas: dict[int, records.Schema] = {}
         channels: dict[int, records.Channel] = {}
-        self._is_truncated = True
+        self._is_cut_off = True
         with _WholeReads(io.FileIO(self._path)) as file, self._up_to_the_cut(channels):
             for item in _unpacked(StreamReader(file, emit_chunks=True, validate_crcs=True)):
                 if isinstance(item, records.Schema):
@@ -106,7 +106,7 @@ class McapFile:
                 elif isinstance(item, records.Message):
                     channel = channels[item.channel_id]
                     yield _kind(channel, schemas), Record(item.log_time, channel.topic, item.data)
-            self._is_truncated = False
+            self._is_cut_off = False
 
     @contextmanager
     def _up_to_the_cut(self, channels: Collection[int]) -> Iterator[None]:
