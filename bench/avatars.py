@@ -31,7 +31,7 @@ def with_legs(avatar: Avatar, factor: float) -> Avatar:
 
 
 def follow(avatar: Avatar, take: Sequence[Poses]) -> list[Pose]:
-    retarget = Retargeter(avatar.rest, avatar.bulk)
+    retarget = Retargeter(avatar.rest, avatar.geometry)
     return [retarget(bodies).people[0] for bodies in take]
 
 
@@ -116,7 +116,7 @@ def takes(rest: Pose) -> Iterator[tuple[str, list[Poses]]]:
 
 
 def milliseconds(avatar: Avatar, take: Sequence[Poses]) -> float:
-    retarget = Retargeter(avatar.rest, avatar.bulk)
+    retarget = Retargeter(avatar.rest, avatar.geometry)
     fresh = [Poses(bodies.stamp, (replace(bodies.people[0]),)) for bodies in take]  # nothing cached
     began = time.process_time()
     for bodies in fresh:

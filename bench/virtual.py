@@ -46,7 +46,7 @@ def follow(
         (VirtualCamera(avatar, camera), make_landmarker(LandmarkSettings(), len(cameras)))
         for camera in cameras
     ]
-    fusion, retargeter = Fusion(FusionSettings(), rig), Retargeter(avatar.rest, avatar.bulk)
+    fusion, retargeter = Fusion(FusionSettings(), rig), Retargeter(avatar.rest, avatar.geometry)
     poses = []
     for time in times:
         truth = Poses(float(time), (motion.pose_at(time),))

@@ -11,7 +11,7 @@ from avatar_retarget.avatar import load_avatar
 from avatar_viz import moves
 from avatar_viz.demo_scene import demo_rig
 from avatar_viz.rendering.figure import Figure
-from avatar_viz.rendering.offscreen import Offscreen
+from avatar_viz.rendering.offscreen import LayeredRenderer
 from avatar_viz.rendering.stage import Stage
 from avatar_viz.virtual_camera import WEBCAM, Optics
 from avatar_world.companion.looks import companion_avatar
@@ -64,7 +64,7 @@ def film(kind: str, seed: int, alike: bool, rate: float = 30) -> Crossing:
     for camera in RIG.cameras:
         stage, optics = Stage(avatars[0]), Optics(camera, WEBCAM)
         figures = [Figure(avatar, stage.cast) for avatar in avatars]
-        offscreen = Offscreen(stage, camera.size, ())
+        offscreen = LayeredRenderer(stage, camera.size, ())
         offscreen.look_through(camera)
         clips.append(clip := list[Frame]())
         with closing(offscreen.canvas):

@@ -12,7 +12,7 @@ from avatar_retarget.avatar import Avatar
 from avatar_viz import moves
 from avatar_viz.display.video import recording
 from avatar_viz.reenactment import Reenactment
-from avatar_viz.rendering.offscreen import Film
+from avatar_viz.rendering.offscreen import OffscreenRenderer
 from avatar_viz.rendering.stage import Stage
 from avatar_viz.virtual_camera import Flaws, Optics
 from bench.harness import DATA, cached_folder
@@ -91,7 +91,7 @@ def _film(
     for bearing in np.arange(4) * np.pi / 2:
         wall = clutter(replace(LENS, world_from_camera=look_at(_direction(bearing), (0, 0, 0))), random, 8.0)
         replace(wall, size=(16, 4)).node().reparent_to(stage.root)
-    film, optics = Film(stage, LENS.size), Optics(LENS, Flaws(blur=0.7, noise=3.0))
+    film, optics = OffscreenRenderer(stage, LENS.size), Optics(LENS, Flaws(blur=0.7, noise=3.0))
     write_truth(folder / "truth.csv", times, list(map(pose_at, times)))
     with closing(film.canvas), recording(folder / "video.mp4", LENS.size, RATE) as video:
         for time in times:

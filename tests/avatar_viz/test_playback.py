@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from avatar_viz.display import playback as notices
-from avatar_viz.display.orbit import Orbit
+from avatar_viz.display.orbit import OrbitCamera
 from avatar_viz.display.playback import Playback
 from pose_core.pose import Poses
 
@@ -100,7 +100,7 @@ def heights_in_picture(orbit, pose, *bones):
 
 
 def test_the_camera_ignores_a_sway_and_follows_a_walk(at):
-    orbit = Orbit(1.6)
+    orbit = OrbitCamera(1.6)
     orbit.follow([at(0)], 0)
     first = orbit.shot
     orbit.follow([at(0.2)], 0.5)
@@ -116,7 +116,7 @@ def test_the_camera_ignores_a_sway_and_follows_a_walk(at):
 def test_the_camera_closes_in_when_the_legs_stay_out_of_view(at):
     standing = at(0)
     seated = replace(standing, seen=np.array(["Leg" not in bone for bone in standing.bones]))
-    orbit = Orbit(1.6)
+    orbit = OrbitCamera(1.6)
     orbit.follow([standing], 0)
     for now in np.arange(0, 4, 1 / 30):
         orbit.follow([seated], now)
@@ -126,7 +126,7 @@ def test_the_camera_closes_in_when_the_legs_stay_out_of_view(at):
 
 
 def test_two_people_one_behind_the_other_are_seen_from_the_side(at):
-    orbit, people = Orbit(1.6), [at(0), at(1.5, person=1)]
+    orbit, people = OrbitCamera(1.6), [at(0), at(1.5, person=1)]
     orbit.follow(people[:1], 0)
     orbit.follow(people, 0.1)
     columns = orbit.camera((1280, 720)).project(np.array([pose.position("head") for pose in people]))[:, 0]

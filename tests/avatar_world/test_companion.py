@@ -20,7 +20,7 @@ from avatar_world.controls.controller import Controller
 from avatar_world.controls.measures import Measures
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.fitness.courses import JUMPING_JACKS, SQUATS, WAIST_UP, WHOLE_BODY
-from avatar_world.fitness.tally import Tally
+from avatar_world.fitness.tally import RepetitionScorer
 from avatar_world.obstacles import crosses_net
 from avatar_world.spot import Spot
 from pose_core.pose import Poses
@@ -200,7 +200,7 @@ def test_it_shows_every_exercise_in_good_form():
     meeting, player = Meeting(home=(LEADING_SPOT.real, LEADING_SPOT.imag)), standing(1)[0]
     meeting([player] * 2 * RATE)
     for exercise in WHOLE_BODY.exercises + WAIST_UP.exercises[:-1]:
-        tally = Tally(exercise, 1)
+        tally = RepetitionScorer(exercise, 1)
         meeting([player] * RATE, lead=exercise.demonstration)
         while not tally.finished and tally.idle < 6:
             tally.add(Measures.of(meeting([player], lead=exercise.demonstration)[0]), 1 / RATE)

@@ -11,7 +11,7 @@ from avatar_world.controls.measures import Measures
 from avatar_world.controls.routines import ROUTINES
 from avatar_world.fitness import courses
 from avatar_world.fitness.framing import advice, seen_bones
-from avatar_world.fitness.tally import Tally
+from avatar_world.fitness.tally import RepetitionScorer
 from tests.support.fitness import FAULTS, LEGS, RATE, Player, doing, hands_up, hiding, standing
 
 DOC = (Path(__file__).parents[2] / "docs/fitness.md").read_text("utf-8")
@@ -22,7 +22,7 @@ COURSES = [("left", WHOLE_BODY, ()), ("right", WAIST_UP, LEGS), ("right", WAIST_
 
 def tallied(exercise, poses):
     """The tally, and the hints that it gave."""
-    tally, hints = Tally(exercise, 9), set()
+    tally, hints = RepetitionScorer(exercise, 9), set()
     for pose in poses:
         tally.add(Measures.of(pose), 1 / RATE)
         hints.add(tally.hint)

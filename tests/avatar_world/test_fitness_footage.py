@@ -8,7 +8,7 @@ from avatar_retarget.avatar import load_avatar
 from avatar_viz.reenactment import Reenactment
 from avatar_world.controls.measures import Measures
 from avatar_world.fitness.courses import JUMPING_JACKS
-from avatar_world.fitness.tally import Tally
+from avatar_world.fitness.tally import RepetitionScorer
 from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
@@ -29,7 +29,7 @@ def test_the_filmed_squats_are_all_counted_and_clean(shared):
 
 def test_recorded_jumping_jacks_are_clean(shared):
     motion = Reenactment(load_avatar(), shared / "data/bvh/cmu_14_14_exercise.bvh")
-    tally = Tally(JUMPING_JACKS, 8)
+    tally = RepetitionScorer(JUMPING_JACKS, 8)
     for time in np.arange(0.05, 4, 1 / RATE):
         tally.add(Measures.of(motion.pose_at(time)), 1 / RATE)
     assert (tally.count, tally.result().clean, tally.result().tip) == (3, 3, "")

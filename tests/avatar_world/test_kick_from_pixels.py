@@ -31,7 +31,7 @@ AVATAR, RIG = load_avatar(), demo_rig((640, 360))
 
 def tracked(performer, times, rig=RIG, hands=False):
     """The bodies and avatars that the pipeline makes of the cameras' pictures."""
-    fusion, retarget = Fusion(FusionSettings(), rig, hands), Retargeter(AVATAR.rest, AVATAR.bulk)
+    fusion, retarget = Fusion(FusionSettings(), rig, hands), Retargeter(AVATAR.rest, AVATAR.geometry)
     finders = [make_landmarker(LandmarkSettings(hands=hands), len(rig.cameras)) for _ in rig.cameras]
     with ExitStack() as stack:
         cameras = [stack.enter_context(closing(VirtualCamera(AVATAR, c, flaws=WEBCAM))) for c in rig.cameras]

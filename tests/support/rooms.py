@@ -9,7 +9,7 @@ import numpy as np
 from avatar_world.props import NAMES, Props
 from avatar_world.room.objects import props_of, things_of
 from avatar_world.room.postures import BONES, posture
-from avatar_world.room.room import WRAPPING, Room
+from avatar_world.room.room import OVERHEAD, Room
 from pose_core.geometry import quaternions
 
 
@@ -112,7 +112,7 @@ class Net:
     def _post(self, sender, datagram):
         for player in self.players:
             if player is not sender and player.side == sender.side:
-                sender.sent += len(datagram[1]) + WRAPPING
+                sender.sent += len(datagram[1]) + OVERHEAD
                 copies = (self._chance.random() >= self.loss) * (1 + (self._chance.random() < 0.02))
                 for _ in range(copies):
                     due = self.now + self._delay * self._chance.uniform(0.5, 1.5)

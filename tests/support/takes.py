@@ -73,7 +73,7 @@ def moments_of(take, people):
 def retargeter():
     """As the outputs make it, for the default avatar."""
     avatar = load_avatar()
-    return Retargeter(avatar.rest, avatar.bulk)
+    return Retargeter(avatar.rest, avatar.geometry)
 
 
 def export(take, *paths, **settings):

@@ -31,7 +31,7 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, 
 class Avatar:
     rest: Pose
     """The T-pose, with its soles on the floor."""
-    bulk: BodyGeometry
+    geometry: BodyGeometry
     """The flesh around those bones, for retargeting."""
     meshes: tuple[Mesh, ...]
     """As they were modelled, which need not be in the T-pose. Their joints index `rest.bones`."""
@@ -120,8 +120,8 @@ def _assemble(gltf: Gltf) -> Avatar:
     translations[0] = 0, 0, -sole_level(bones, places, skins, standing[0, 2, 3])
     world_from_node[:, :3, 3] += translations[0]
     rest = Pose.t_pose(bones, translations)
-    bulk = measure_geometry(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
-    return Avatar(rest, bulk, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node)
+    geometry = measure_geometry(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
+    return Avatar(rest, geometry, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node)
 
 
 def _with_hands(gltf: Gltf, nodes: dict[str, int], parts: list[_Part]) -> dict[str, int]:

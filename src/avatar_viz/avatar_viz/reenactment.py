@@ -26,7 +26,7 @@ class Reenactment:
         places[:, :2] -= (places[:, :2].min(0) + places[:, :2].max(0)) / 2
         turns[:] = quaternions.multiply(turn, turns)
         # Planted feet depend on what went before, so frames are retargeted in order, as they are needed.
-        self._coming = map(Retargeter(avatar.rest, avatar.bulk), track.poses())
+        self._coming = map(Retargeter(avatar.rest, avatar.geometry), track.poses())
         self._count = len(track.times)
         self._poses: list[Pose] = []
 

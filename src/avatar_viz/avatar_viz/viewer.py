@@ -8,13 +8,13 @@ from typing import Self
 
 from avatar_retarget.avatar import Avatar
 from avatar_viz.display.camera_wall import CameraWall
-from avatar_viz.display.orbit import Orbit
+from avatar_viz.display.orbit import OrbitCamera
 from avatar_viz.display.overlay import Label, Overlay
 from avatar_viz.display.playback import Playback
 from avatar_viz.display.video import recording, spare_name
 from avatar_viz.display.window import Window
 from avatar_viz.rendering.canvas import has_display
-from avatar_viz.rendering.offscreen import Film, Offscreen
+from avatar_viz.rendering.offscreen import LayeredRenderer, OffscreenRenderer
 from avatar_viz.rendering.stage import Stage
 from avatar_viz.settings import ViewerSettings
 from pose_core.cameras.camera import Camera
@@ -57,7 +57,9 @@ class Viewer:
         self._view: object = None
         self._open = True
         with ExitStack() as stack:
-            self._screen = self._film(settings.size) if video else Window(self._stage.root, settings.size)
+            self._screen = (
+                self._make_renderer(settings.size) if video else Window(self._stage.root, settings.size)
+            )
             stack.callback(self._screen.canvas.close)
             self._screen.canvas.set_overlay(self._overlay.camera)
             if self._file:
@@ -74,15 +76,15 @@ class Viewer:
 
     def show_view(self, frame: Frame | None, landmarks: Landmarks | None) -> None:
         """A camera's newest picture, its newest landmarks, or both."""
-        for news in (frame, landmarks):
-            if news and self.wants_cameras:
-                self._wall.add(news)
+        for update in (frame, landmarks):
+            if update and self.wants_cameras:
+                self._wall.add(update)
 
     def draw(self, now: float) -> bool:
         """Draw one frame for `now`, in seconds on the stamps' clock. False once the user has quit."""
         screen = self._screen
         if self._open and isinstance(screen, Window):
-            self._obey(screen)
+            self._handle_input(screen)
         if not self._open:
             return False
         self.prepare(now)
@@ -118,11 +120,11 @@ class Viewer:
         self._open = False
         self._resources.__exit__(kind, error, trace)
 
-    def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, Orbit]:
-        return Stage(avatar), Orbit(stature)
+    def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, OrbitCamera]:
+        return Stage(avatar), OrbitCamera(stature)
 
-    def _film(self, size: tuple[int, int]) -> Film:
-        return Offscreen(self._stage, size)
+    def _make_renderer(self, size: tuple[int, int]) -> OffscreenRenderer:
+        return LayeredRenderer(self._stage, size)
 
     def _arrange(self, now: float, size: tuple[int, int]) -> Camera:
         """Put everything in its place, and give the camera that looks at it."""
@@ -146,7 +148,7 @@ class Viewer:
             case "q" | "escape":
                 self._open = False
 
-    def _obey(self, window: Window) -> None:
+    def _handle_input(self, window: Window) -> None:
         for key in window.presses():
             self._press(key)
         self._open &= window.is_open

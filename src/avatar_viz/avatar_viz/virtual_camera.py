@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from avatar_retarget.avatar import Avatar
-from avatar_viz.rendering.offscreen import Offscreen
+from avatar_viz.rendering.offscreen import LayeredRenderer
 from avatar_viz.rendering.stage import Stage
-from avatar_viz.simulation.lens_distortion import Lens
+from avatar_viz.simulation.lens_distortion import LensDistortion
 from avatar_viz.simulation.placard import Placard
 from pose_core.arrays import Bytes, Floats
 from pose_core.cameras.camera import Camera
@@ -41,7 +41,7 @@ class Optics:
 
     def __init__(self, camera: Camera, flaws: Flaws) -> None:
         self.camera, self._flaws = camera, flaws
-        self._lens = Lens(camera) if camera.distortions.any() else None
+        self._lens = LensDistortion(camera) if camera.distortions.any() else None
         self._random = np.random.default_rng(flaws.seed)
         self.pinhole = self._lens.pinhole if self._lens else camera
 
@@ -78,12 +78,12 @@ class VirtualCamera:
     ) -> None:
         self.camera = camera
         self._avatar, self._placards, self._optics = avatar, placards, Optics(camera, flaws)
-        self._offscreen: Offscreen | None = None
+        self._offscreen: LayeredRenderer | None = None
 
     def film(self, poses: Poses) -> Frame:
         """The picture of these people, stamped as they are."""
         if self._offscreen is None:
-            self._offscreen = Offscreen(Stage(self._avatar), self._optics.pinhole.size, self._placards)
+            self._offscreen = LayeredRenderer(Stage(self._avatar), self._optics.pinhole.size, self._placards)
             self._offscreen.look_through(self._optics.pinhole)
         self._offscreen.stage.show(poses.people)
         return self._optics.frame(self._offscreen.render(), poses.stamp)

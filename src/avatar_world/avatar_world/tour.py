@@ -11,7 +11,7 @@ from avatar_viz import moves
 from avatar_viz.motion import Motion
 from avatar_viz.score import AT_EASE, Channels, Score, arm, both, sided
 from avatar_world import layout
-from avatar_world.companion.acts import Act, Blend, mix
+from avatar_world.companion.acts import Act, CrossFade, mix
 from avatar_world.companion.high_five import RAISED
 from avatar_world.controls.routines import perform
 from avatar_world.scene import Scene
@@ -52,7 +52,7 @@ class Tour:
 
     def __init__(self, rest: Pose, screen: Callable[[], Scene], restart: Callable[[], None]) -> None:
         """`screen` gives what is shown now, and `restart` puts the avatar back for another round."""
-        self._blend, self._screen, self._restart = Blend(rest), screen, restart
+        self._blend, self._screen, self._restart = CrossFade(rest), screen, restart
         self._acts, self._now, self._lean = self._script(), 0.0, 0.0
         self._steering = 0.0
         """From -1 to 1, to the left: how it means to lean."""

@@ -19,7 +19,7 @@ from pose_core.pose import Pose, Poses
 
 TURN_RATE = 1.5
 """Radians a second at full lean."""
-AGILITY, STEADINESS = 0.18, 1.5
+SPEED_TIME, HEADING_TIME = 0.18, 1.5
 """Time constants in seconds: of the walking speed, and of the way that the body counts as facing."""
 ABSENCE = 2.0
 """Seconds with nobody there, after which whoever comes starts where the last one stood."""
@@ -68,7 +68,7 @@ class Walker:
         if self.arriving:
             self._arrive(centre, facing, seconds)
         else:
-            self._facing += (facing - self._facing) * (1 - math.exp(-seconds / STEADINESS))
+            self._facing += (facing - self._facing) * (1 - math.exp(-seconds / HEADING_TIME))
             self.place += self._turn * (centre - self._centre)
             step = self._steer(controls, min(seconds, 0.3))
             self._go(step, [self._turn * (spot.at - centre) for spot in spots])
@@ -92,7 +92,7 @@ class Walker:
         """Turn, and give the step that the controls ask for."""
         walk = max((each.walk for each in controls.people), key=abs, default=0.0)
         turn = max((each.turn for each in controls.people), key=abs, default=0.0)
-        self._speed += (walk * self._top_speed - self._speed) * (1 - math.exp(-seconds / AGILITY))
+        self._speed += (walk * self._top_speed - self._speed) * (1 - math.exp(-seconds / SPEED_TIME))
         self._turn *= cmath.rect(1, turn * TURN_RATE * seconds)
         self._walked += self._speed * seconds
         return cmath.rect(self._speed * seconds, self.heading) if abs(self._speed) > 0.01 else 0j

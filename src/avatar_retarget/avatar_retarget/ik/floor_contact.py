@@ -19,7 +19,7 @@ from pose_core.person import ANKLE_HEIGHT
 from pose_core.pose import Pose
 from pose_core.solver import NormalEquations
 
-PARTS = {
+PARTS: dict[tuple[str, ...], float] = {
     ("hips", "leftUpperLeg", "rightUpperLeg"): 0.09,
     ("chest", "spine", "upperChest", "leftUpperArm", "rightUpperArm"): 0.08,
     ("head",): 0.10,

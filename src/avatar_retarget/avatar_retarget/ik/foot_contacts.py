@@ -14,9 +14,9 @@ SLOW, FASTEST = (6.0, 12.0), 0.3
 """The same for its speed, in multiples of a standing foot's, which is at most so many legs a second."""
 TAKE_OFF = 0.75
 """Leg lengths a second at which a rising foot is surely leaving the floor."""
-SLACK, MAX_DRIFT = 0.04, 0.45
+DEAD_ZONE, MAX_DRIFT = 0.04, 0.45
 """Leg lengths of a held foot's creep that the legs take up, and that the whole figure does."""
-MEMORY = 0.6
+DRIFT_TIME = 0.6
 """Seconds in which the figure's drift is forgotten. The feet's restlessness lasts three times as long."""
 
 
@@ -25,7 +25,7 @@ class FootContacts:
 
     def __init__(self, locks: list[FootLocking]) -> None:
         self._locks, self._leg = locks, locks[0].foot.leg_length
-        self._trails: list[complex] = []
+        self._filtered: list[complex] = []
         self._heights = [0.0, 0.0]
         self._noise = self._age = self._hover = 0.0
         self._drift = 0j
@@ -34,15 +34,15 @@ class FootContacts:
         """Which feet are low, and little faster than the slower foot usually is."""
         places = [complex(foot[0], foot[1]) / self._leg for foot in feet]
         before, self._heights = self._heights, [foot[2] / self._leg for foot in feet]
-        if not (self._trails and seconds):
-            self._trails = places
+        if not (self._filtered and seconds):
+            self._filtered = places
             return [lock.held for lock in self._locks]
         share = 1 - exp(-seconds / SETTLING)
-        steps = [share * (place - trail) for place, trail in zip(places, self._trails, strict=True)]
-        self._trails = [trail + step for trail, step in zip(self._trails, steps, strict=True)]
+        steps = [share * (place - filtered) for place, filtered in zip(places, self._filtered, strict=True)]
+        self._filtered = [filtered + step for filtered, step in zip(self._filtered, steps, strict=True)]
         speeds = [abs(step) / seconds for step in steps]
         if min(self._heights) < LOW[0]:
-            self._age = min(self._age + seconds, max(3 * MEMORY, seconds))
+            self._age = min(self._age + seconds, max(3 * DRIFT_TIME, seconds))
             self._noise += (min(*speeds, FASTEST) - self._noise) * seconds / self._age
         if all(lock.held for lock in self._locks):  # what both feet do alike is no step
             speeds = [min(speed, abs(steps[0] - steps[1]) / seconds) for speed in speeds]
@@ -53,15 +53,15 @@ class FootContacts:
 
     def drift(self, feet: list[list[float]], seconds: float) -> complex:
         """How far to move the whole figure, so that it stays over held feet rather than lean or shuffle."""
-        self._drift *= exp(-seconds / MEMORY)
-        creep, total = 0j, 0.0
+        self._drift *= exp(-seconds / DRIFT_TIME)
+        slip, total = 0j, 0.0
         for foot, height, lock in zip(feet, self._heights, self._locks, strict=True):
             if lock.held:
                 weight = 1 / (height + 0.01) ** 2  # the lower foot bears the figure
-                creep += weight * complex(foot[0] - lock.state[0], foot[1] - lock.state[1]) / self._leg
+                slip += weight * complex(foot[0] - lock.state[0], foot[1] - lock.state[1]) / self._leg
                 total += weight
-        if total and abs(creep := creep / total + self._drift) > SLACK:
-            self._drift -= creep * (1 - SLACK / abs(creep))
+        if total and abs(slip := slip / total + self._drift) > DEAD_ZONE:
+            self._drift -= slip * (1 - DEAD_ZONE / abs(slip))
             self._drift /= max(abs(self._drift) / MAX_DRIFT, 1)
         return self._drift * self._leg
 

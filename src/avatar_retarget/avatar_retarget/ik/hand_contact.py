@@ -40,7 +40,7 @@ _BOTH = np.array([[(1, 1, 1)], [(1, -1, 1)]])
 _AXES = np.dstack([_AXIS * _BOTH, np.ones((2, 3))]).swapaxes(1, 2)
 
 
-class _Meeting(NamedTuple):
+class _HandGap(NamedTuple):
     nearness: float
     """From 0, where the gap is left alone, to 1."""
     shares: Floats
@@ -71,16 +71,16 @@ class HandContact:
         inside = self._hulls.contain(points)
         if not (inside or (meeting := self._meeting(hands, length, points))):
             return x
-        ways = exit_directions(person, hands[:, :3, 3])
+        directions = exit_directions(person, hands[:, :3, 3])
         if inside:
             for _ in range(2):
-                x, points = self._bend_wrists(x, points, ways), self._posed()
+                x, points = self._bend_wrists(x, points, directions), self._posed()
                 if not (inside := self._hulls.contain(points)):
                     break
             meeting = self._meeting(hands, length, points)
         for _ in range(ROUNDS if inside or meeting else 0):
             arms = self._kinematics.positions[self._arms]
-            shifts = self._shifts(arms, self._posed(), ways, meeting)
+            shifts = self._shifts(arms, self._posed(), directions, meeting)
             if np.abs(shifts).max() < CLOSE_ENOUGH:
                 break
             backs = -self._kinematics.orientations(self._arms[:, 0])[..., 0]
@@ -89,12 +89,16 @@ class HandContact:
                 break
         return x
 
-    def _bend_wrists(self, x: Floats, points: Floats, ways: Floats) -> Floats:
+    def _bend_wrists(self, x: Floats, points: Floats, directions: Floats) -> Floats:
         """Turn each hand towards its way out."""
         kinematics, x = self._kinematics, x.copy()
         levers = points[:, 2] - points[:, 0]
-        pushes = self._hulls.pushes(points, ways) - self._hulls.pushes(points[:, :1], ways)
-        turns = quaternions.cross(levers, pushes) / (0.6 * lengths(levers) ** 2)  # not only the tips go in
+        separations = self._hulls.separations(points, directions) - self._hulls.separations(
+            points[:, :1], directions
+        )
+        turns = quaternions.cross(levers, separations) / (
+            0.6 * lengths(levers) ** 2
+        )  # not only the tips go in
         turns /= np.maximum(lengths(turns) / MAX_BEND, 1)
         on_forearms = (turns[:, None] @ kinematics.orientations(self._arms[:, 1]))[:, 0]
         x[self._wrists] += on_forearms[:, ::2] * [(1, -1), (-1, 1)]
@@ -108,7 +112,7 @@ class HandContact:
         turned = self._points @ self._kinematics.orientations(wrists).swapaxes(1, 2)
         return turned + self._kinematics.positions.take(wrists, 0)[:, None]
 
-    def _meeting(self, hands: Floats, length: float, points: Floats) -> _Meeting | None:
+    def _meeting(self, hands: Floats, length: float, points: Floats) -> _HandGap | None:
         """None unless the person's hands are near each other."""
         if dist(*hands[:, :3, 3].tolist()) > (APART + 2) * length:
             return None
@@ -121,9 +125,9 @@ class HandContact:
         weights /= weights.sum()
         shares = np.array([weights.reshape(3, 3).sum(1), -weights.reshape(3, 3).sum(0)])
         gap = _gap(shares, points)
-        return _Meeting(nearness, shares, gap + nearness * (self._length * weights @ gaps - gap))
+        return _HandGap(nearness, shares, gap + nearness * (self._length * weights @ gaps - gap))
 
-    def _shifts(self, arms: Floats, points: Floats, ways: Floats, meeting: _Meeting | None) -> Floats:
+    def _shifts(self, arms: Floats, points: Floats, directions: Floats, meeting: _HandGap | None) -> Floats:
         """(2, 3) for the wrists. Each demand is met in turn, a few times over; staying outside comes last."""
         reach, shifts = lengths(arms[:, 1:] - arms[:, :-1]).sum(1), np.zeros((2, 3))
         reached = arms[:, 2] - arms[:, 0]
@@ -138,10 +142,10 @@ class HandContact:
                 # An arm that is too short to get out that way swings aside instead, as past a huge head.
                 aside = arms[:, 0] - arms[::-1, 0]
                 aside -= along * (aside * along).sum(1, keepdims=True)
-                ways = np.where(excess > CLOSE_ENOUGH, aside, ways)
-            pushes = self._hulls.pushes(points + shifts[:, None], ways)
-            shifts += pushes
-            if np.abs(pushes).max() + most < CLOSE_ENOUGH:
+                directions = np.where(excess > CLOSE_ENOUGH, aside, directions)
+            separations = self._hulls.separations(points + shifts[:, None], directions)
+            shifts += separations
+            if np.abs(separations).max() + most < CLOSE_ENOUGH:
                 break
         return shifts
 

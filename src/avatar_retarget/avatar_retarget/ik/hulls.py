@@ -37,16 +37,16 @@ class Hulls:
         """Whether any of these points (..., 3) is in a hull."""
         return bool(len(self._inside(points)[0]))
 
-    def pushes(self, points: Floats, ways: Floats) -> Floats:
+    def separations(self, points: Floats, directions: Floats) -> Floats:
         """(2, 3) what takes each hand's points (2, p, 3) out of the hulls along `exit_directions`."""
         hulls, inside, behind, turns = self._inside(points)
         if not len(hulls):
             return np.zeros((2, 3))
         sides = inside // points.shape[1]
-        ways = unit(ways[self._is_head.take(hulls), sides])
-        speeds = (ways[:, None] @ turns.take(hulls, 0))[:, 0] @ _FACES
+        directions = unit(directions[self._is_head.take(hulls), sides])
+        speeds = (directions[:, None] @ turns.take(hulls, 0))[:, 0] @ _FACES
         exits = (behind / np.maximum(speeds, 1e-6)).min(1) * (sides == _SIDES)
-        return ways.take(exits.argmax(1), 0) * exits.max(1, keepdims=True)
+        return directions.take(exits.argmax(1), 0) * exits.max(1, keepdims=True)
 
     def _inside(self, points: Floats) -> tuple[Ints, Ints, Floats, Floats]:
         """For each point in a hull: the hull, the point, and (98,) metres by which it is behind each face.

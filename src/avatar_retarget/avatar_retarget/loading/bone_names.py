@@ -55,7 +55,8 @@ def _by_names(names: Sequence[str], parents: Sequence[int]) -> dict[str, int]:
             chains = (
                 tree.limb(end, side, own) for own in (parts, parts[1:]) for end in tree.named(side, own[0])
             )
-            found |= max([{}, *chains], key=len)
+            longest = max([{}, *chains], key=len)
+            found |= longest
         for toes in tree.named(side, "Toes"):
             if found.get(f"{side}Foot") in tree.above(toes):
                 found.setdefault(f"{side}Toes", toes)

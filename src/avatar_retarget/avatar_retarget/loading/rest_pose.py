@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avatar_retarget.loading.t_pose import LEFT, Figure, corrections
+from avatar_retarget.loading.t_pose import LEFT, SourceSkeleton, corrections
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.geometry import quaternions
@@ -17,9 +17,9 @@ PALMS_DOWN = np.radians(35)
 def world_from_scene(bones: tuple[str, ...], places: Floats) -> Floats:
     """(n, 4, 4) what moves each bone from its place (n, 3) in the file into a T-pose, hips at the origin."""
     turns = _straightening(bones, places)
-    turns = _palms_down(bones, _joined(bones, places, turns)) @ turns
-    turns = _straightening(bones, _joined(bones, places, turns)) @ turns  # the thumbs, once more
-    stood = _joined(bones, places, turns)
+    turns = _palms_down(bones, _joint_positions(bones, places, turns)) @ turns
+    turns = _straightening(bones, _joint_positions(bones, places, turns)) @ turns  # the thumbs, once more
+    stood = _joint_positions(bones, places, turns)
     scale = _metres_per_unit(stood[bones.index("head"), 2] - stood[bones.index("leftFoot"), 2])
     transforms = np.tile(np.eye(4), (len(bones), 1, 1))
     transforms[:, :3, :3] = scale * turns
@@ -31,7 +31,7 @@ def _straightening(bones: tuple[str, ...], places: Floats) -> Floats:
     """(n, 3, 3) the turn of each bone that makes the figure face +X, arms out and legs down."""
     rest = dict(zip(bones, places, strict=True))
     still = dict.fromkeys(bones, quaternions.IDENTITY[None])
-    figure = Figure(rest, {bone: place[None] for bone, place in rest.items()}, still)
+    figure = SourceSkeleton(rest, {bone: place[None] for bone, place in rest.items()}, still)
     if figure.rest_up() is None:
         raise PoseError("its bones do not stand as a person does. Export it in a T-pose or an A-pose.")
     turns = corrections(figure)
@@ -40,7 +40,7 @@ def _straightening(bones: tuple[str, ...], places: Floats) -> Floats:
     return quaternions.to_matrix(quaternions.inverse(np.array(kept)))
 
 
-def _joined(bones: tuple[str, ...], places: Floats, turns: Floats) -> Floats:
+def _joint_positions(bones: tuple[str, ...], places: Floats, turns: Floats) -> Floats:
     """(n, 3) where the bones start once each is turned."""
     joined = np.zeros_like(places)
     for bone, parent in list(enumerate(parent_indices(bones)))[1:]:

@@ -32,12 +32,12 @@ _LIMBS = {
     for finger, parts in FINGERS.items()
     for part, following in pairwise(parts)
 }
-_IN_A_HEAP = {"Shoulder": ("UpperArm", LEFT), "Foot": ("Toes", 2 * FORWARD - UP)}
+_IF_COLLAPSED = {"Shoulder": ("UpperArm", LEFT), "Foot": ("Toes", 2 * FORWARD - UP)}
 _HINGES = {"UpperArm": ("LowerArm", "Hand", -UP), "UpperLeg": ("LowerLeg", "Foot", LEFT)}
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class SourceSkeleton:
     """Humanoid bones as a file has them, by name."""
 
     rest: dict[str, Floats]
@@ -47,7 +47,7 @@ class Figure:
     rotations: dict[str, Floats]
     """(frames, 4) in the file's world."""
 
-    def seen_from(self, bone: str, vectors: Floats) -> Floats:
+    def in_frame_of(self, bone: str, vectors: Floats) -> Floats:
         """(3,) the mean of vectors (frames, 3) in the bone's own axes."""
         return quaternions.rotate(quaternions.inverse(self.rotations[bone]), vectors).mean(0)
 
@@ -69,31 +69,31 @@ def nearest_axis(direction: Floats) -> Floats:
     return np.eye(3)[index] * np.sign(direction[index])
 
 
-def corrections(figure: Figure) -> dict[str, Floats]:
+def corrections(skeleton: SourceSkeleton) -> dict[str, Floats]:
     """For each bone, the rotation (4,) from POSE's axes for it to the file's."""
-    bones, heap = tuple(figure.rest), figure.rest_up() is None
-    turns = {"hips": _hips(figure)}
+    bones, collapsed = tuple(skeleton.rest), skeleton.rest_up() is None
+    turns = {"hips": _hips(skeleton)}
     for bone, parent in list(zip(bones, parent_indices(bones), strict=True))[1:]:
         turn = turns[bones[parent]]
-        if aim := _aim(figure, bone, heap):
+        if aim := _aim(skeleton, bone, collapsed):
             direction, wanted = aim
             turn = quaternions.multiply(_swing(quaternions.rotate(turn, wanted), direction), turn)
-            if heap:
-                found, across = _hints(figure, bone, bones[parent], turns[bones[parent]], wanted)
+            if collapsed:
+                found, across = _twist_reference(skeleton, bone, bones[parent], turns[bones[parent]], wanted)
                 turn = _twisted(turn, wanted, nearest_axis(found - direction * (found @ direction)), across)
         turns[bone] = turn
     # Elbows bend every way in files. This comes last, so that forearm and hand keep their bearing.
     for arm in (f"{side}UpperArm" for side in SIDES):
-        if hinge := _hinge(figure, arm):
+        if hinge := _hinge(skeleton, arm):
             turns[arm] = _twisted(turns[arm], LEFT, *hinge)
     return turns
 
 
-def _hips(figure: Figure) -> Floats:
-    left = unit(figure.seen_from("hips", figure.span("rightUpperLeg", "leftUpperLeg")))
-    up = figure.rest_up()
+def _hips(skeleton: SourceSkeleton) -> Floats:
+    left = unit(skeleton.in_frame_of("hips", skeleton.span("rightUpperLeg", "leftUpperLeg")))
+    up = skeleton.rest_up()
     if up is None:
-        up = nearest_axis(figure.seen_from("hips", figure.span("hips", "head")))
+        up = nearest_axis(skeleton.in_frame_of("hips", skeleton.span("hips", "head")))
     up, left = (axis if (axis := nearest_axis(v)) @ v > SQUARE else v for v in (up, left))
     forward = unit(np.cross(left, up))
     return quaternions.from_matrix(np.column_stack([forward, np.cross(up, forward), up]))
@@ -105,46 +105,48 @@ def _sided(bone: str) -> tuple[str, str, Floats]:
     return side, bone.removeprefix(side), np.array([1, -1 if side == "right" else 1, 1])
 
 
-def _aim(figure: Figure, bone: str, heap: bool) -> tuple[Floats, Floats] | None:
+def _aim(skeleton: SourceSkeleton, bone: str, collapsed: bool) -> tuple[Floats, Floats] | None:
     """Where the bone points in its own axes, and where in a T-pose; None if it just follows its parent."""
     side, part, mirror = _sided(bone)
-    if heap and bone in (*_BACK, "head"):
+    if collapsed and bone in (*_BACK, "head"):
         start = bone if bone in _BACK else "neck"
-        return nearest_axis(figure.seen_from(bone, figure.span(start, "head"))), UP
-    following, wanted = ((_LIMBS | _IN_A_HEAP) if heap else _LIMBS).get(part, ("", UP))
-    if side + following not in figure.rest:
+        return nearest_axis(skeleton.in_frame_of(bone, skeleton.span(start, "head"))), UP
+    following, wanted = ((_LIMBS | _IF_COLLAPSED) if collapsed else _LIMBS).get(part, ("", UP))
+    if side + following not in skeleton.rest:
         return None
-    direction = figure.seen_from(bone, figure.span(bone, side + following))
+    direction = skeleton.in_frame_of(bone, skeleton.span(bone, side + following))
     return (unit(direction), unit(wanted * mirror)) if np.linalg.norm(direction) > 1e-6 else None
 
 
-def _hinge(figure: Figure, bone: str) -> tuple[Floats, Floats] | None:
+def _hinge(skeleton: SourceSkeleton, bone: str) -> tuple[Floats, Floats] | None:
     """The axis of the elbow or knee at its end, in its own axes and in a T-pose; None if it never bends."""
     side, part, mirror = _sided(bone)
     if part not in _HINGES:
         return None
     middle, end, wanted = _HINGES[part]
-    bends = np.cross(unit(figure.span(bone, side + middle)), unit(figure.span(side + middle, side + end)))
+    bends = np.cross(unit(skeleton.span(bone, side + middle)), unit(skeleton.span(side + middle, side + end)))
     sines = np.linalg.norm(bends, axis=1, keepdims=True)
     if sines.max() < 0.4:
         return None
     # A mirror reverses the sense of a turn, as well as its axis's Y.
-    return figure.seen_from(bone, bends * sines**2), wanted * mirror * mirror[1]
+    return skeleton.in_frame_of(bone, bends * sines**2), wanted * mirror * mirror[1]
 
 
-def _hints(
-    figure: Figure, bone: str, parent: str, parents_turn: Floats, along: Floats
+def _twist_reference(
+    skeleton: SourceSkeleton, bone: str, parent: str, parents_turn: Floats, along: Floats
 ) -> tuple[Floats, Floats]:
     """A direction across a bone of a heap, in its own axes and in a T-pose."""
     side, part, _ = _sided(bone)
-    if hinge := _hinge(figure, bone):
+    if hinge := _hinge(skeleton, bone):
         return hinge
     if part == "Hand":  # which has an aim only if it has fingers
-        return figure.seen_from(bone, figure.span(f"{side}LittleProximal", f"{side}IndexProximal")), FORWARD
+        return skeleton.in_frame_of(
+            bone, skeleton.span(f"{side}LittleProximal", f"{side}IndexProximal")
+        ), FORWARD
     # Otherwise it twists little against its parent, and least about the axis on which it bends.
     across = LEFT if along[1] == 0 else UP if part.startswith(("LowerArm", "Thumb")) else FORWARD
-    parents = quaternions.multiply(figure.rotations[parent], parents_turn)
-    return figure.seen_from(bone, quaternions.rotate(parents, across)), across
+    parents = quaternions.multiply(skeleton.rotations[parent], parents_turn)
+    return skeleton.in_frame_of(bone, quaternions.rotate(parents, across)), across
 
 
 def _swing(start: Floats, end: Floats) -> Floats:

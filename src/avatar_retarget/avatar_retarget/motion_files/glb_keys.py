@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from avatar_retarget.avatar import Avatar
-from avatar_retarget.motion_files.track import Track
+from avatar_retarget.motion_files.animation_clip import AnimationClip
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
 
@@ -28,7 +28,7 @@ class NodeKeys:
         """(4, 4) from its parent, in the T-pose."""
         return np.linalg.solve(self._world_from_parent(node), self._avatar.world_from_node[node])
 
-    def __call__(self, track: Track) -> Iterator[tuple[int, Floats, Floats]]:
+    def __call__(self, track: AnimationClip) -> Iterator[tuple[int, Floats, Floats]]:
         """Each moved node, with its translations (frames, 3) and rotations (frames, 4)."""
         avatar, (positions, turns) = self._avatar, track.world()
         for node, bone in self.moved.items():

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from avatar_retarget.motion_files.track import Track
+from avatar_retarget.motion_files.animation_clip import AnimationClip
 from pose_core.errors import PoseError
 from pose_core.io.output_files import OutputFile
 from pose_core.pose import Pose
@@ -78,8 +78,8 @@ class Recording(Generic[T]):
         """Seconds without a pose, after which a person counts as gone."""
         return max(GAP, 2.5 * self.period())
 
-    def track(self: "Recording[Pose]", part: Part[Pose]) -> Track:
-        return Track.of(np.array(self.times)[part.frames], part.items)
+    def track(self: "Recording[Pose]", part: Part[Pose]) -> AnimationClip:
+        return AnimationClip.of(np.array(self.times)[part.frames], part.items)
 
     def save_each(self, file: OutputFile, write: Callable[[Path, "Recording[T]", Part[T]], None]) -> None:
         """Writes the first part to `file`, and the others beside it, as in take.person3.bvh."""

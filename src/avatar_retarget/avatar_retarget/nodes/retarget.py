@@ -20,7 +20,7 @@ class RetargetNode(StageNode):
     def __init__(self) -> None:
         super().__init__("retarget")
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
-        self._retargeter = Retargeter(avatar.rest, avatar.bulk)
+        self._retargeter = Retargeter(avatar.rest, avatar.geometry)
         self._avatars = self.create_publisher(MultiDOFJointState, "avatar/pose", STREAM)
         wanted = partial(has_subscribers, self._avatars)
         self._diagnostics = Diagnostics(self, wanted=wanted)

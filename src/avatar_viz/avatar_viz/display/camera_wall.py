@@ -12,7 +12,7 @@ from pose_core.landmarks import Landmarks
 from pose_core.live.newest import Newest
 
 BORDER = (235, 238, 242)
-SILENCE = 1.5
+TIMEOUT = 1.5
 """Seconds after which a picture is marked as stalled, and landmarks are taken off it."""
 
 
@@ -22,7 +22,7 @@ class _Tile:
     label: Label
     frame: Frame | None = None
     landmarks: Landmarks | None = None
-    heard: float = 0.0
+    received: float = 0.0
     found: float = 0.0
     """When its landmarks came."""
     drawn: object = None
@@ -35,9 +35,9 @@ class CameraWall:
         self._inbox: Newest[Frame | Landmarks] = Newest()
         self._tiles: dict[str, _Tile] = {}
 
-    def add(self, news: Frame | Landmarks) -> None:
+    def add(self, update: Frame | Landmarks) -> None:
         """From any thread."""
-        self._inbox.put(news, (news.camera, isinstance(news, Frame)))
+        self._inbox.put(update, (update.camera, isinstance(update, Frame)))
 
     def update(self, now: float, size: tuple[int, int], visible: bool, mirrored: bool) -> None:
         self._receive(now)
@@ -62,19 +62,19 @@ class CameraWall:
             left = size[0] - (columns - column - 1) * (width + margin) - margin - tile.inset.size[0]
             tile.inset.show(left, tops[column])
             tops[column] += tile.inset.size[1] + margin
-            text = name[:24] + (": stalled" if now - tile.heard > SILENCE else "")
+            text = name[:24] + (": stalled" if now - tile.received > TIMEOUT else "")
             tile.label.show(text, left, tops[column] - margin, size[1] / (42 + 6 * columns))
 
     def _receive(self, now: float) -> None:
-        for news in self._inbox.take_all(timeout=0):
-            if news.camera not in self._tiles:
-                self._tiles[news.camera] = _Tile(Inset(self._overlay), Label(self._overlay))
-            tile = self._tiles[news.camera]
-            tile.heard = now
-            if isinstance(news, Frame):
-                tile.frame = news
+        for update in self._inbox.take_all(timeout=0):
+            if update.camera not in self._tiles:
+                self._tiles[update.camera] = _Tile(Inset(self._overlay), Label(self._overlay))
+            tile = self._tiles[update.camera]
+            tile.received = now
+            if isinstance(update, Frame):
+                tile.frame = update
             else:
-                tile.landmarks, tile.found = news, now
+                tile.landmarks, tile.found = update, now
         for tile in self._tiles.values():
-            if now - tile.found > SILENCE and tile.frame:
+            if now - tile.found > TIMEOUT and tile.frame:
                 tile.landmarks = None

@@ -11,15 +11,15 @@ from pose_core.cameras.camera import Camera, look_at
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
-SLACK = 0.18
+DEAD_ZONE = 0.18
 """The share of the picture's height by which people may stray before the camera goes after them."""
-RESPONSE = 0.3
+TIME_CONSTANT = 0.3
 """Seconds: the time constant of each of the two lags that smooth its travel."""
-DOUBT = 1.0
+DEBOUNCE = 1.0
 """Seconds for which legs must stay out of view, or in view, before the shot changes."""
 
 
-class Orbit:
+class OrbitCamera:
     vertical_fov, elevation = math.radians(32), math.radians(9)
 
     def __init__(self, stature: float) -> None:
@@ -52,16 +52,16 @@ class Orbit:
         waist_up = not any(
             pose.seen[pose.bones.index(f"{side}LowerLeg")] for pose in people for side in SIDES
         )
-        if waist_up == self._waist_up or not self._aimed or now - self._agreed > DOUBT:
+        if waist_up == self._waist_up or not self._aimed or now - self._agreed > DEBOUNCE:
             self._waist_up, self._agreed = waist_up, now
         wanted = self._frame(people)
         if not self._aimed or (len(people) > 1 and not self._aimed_at_several):
             self.front, self._aimed, self._aimed_at_several = _front(people), True, len(people) > 1
             self._goal = self._lead = self.shot = wanted
-        if np.linalg.norm(wanted - self._goal) > SLACK * wanted[3]:
+        if np.linalg.norm(wanted - self._goal) > DEAD_ZONE * wanted[3]:
             self._goal = wanted
         if np.abs(self._goal - self.shot).max() > 0.004:  # a camera at rest lets videos keep their backdrop
-            share = 1 - math.exp(-elapsed / RESPONSE)
+            share = 1 - math.exp(-elapsed / TIME_CONSTANT)
             self._lead = self._lead + share * (self._goal - self._lead)
             self.shot = self.shot + share * (self._lead - self.shot)
 

@@ -6,11 +6,11 @@ from statistics import median
 from pose_core.geometry.easing import gently
 from pose_core.pose import Pose, Poses
 
-PATIENCE = 0.6
+TIMEOUT = 0.6
 """Seconds without news after which tracking counts as stopped."""
-LINGER = 1.0
+HOLD_TIME = 1.0
 """Seconds for which somebody who is lost stays beside those who are still tracked."""
-REJOIN = 0.3
+BLEND_TIME = 0.3
 """Seconds in which a held figure glides back to its person."""
 
 WAITING = "Waiting for somebody to step into view"
@@ -32,7 +32,7 @@ class Playback:
         self._delays: deque[float] = deque(maxlen=30)
         self.playhead = 0.0
         """The stamp that is being shown."""
-        self._lag = self._drawn = self._heard = 0.0
+        self._lag = self._drawn = self._received = 0.0
         self._shown: dict[int, Pose] = {}
         self._held: dict[int, float] = {}
         self._rejoining: dict[int, tuple[float, Pose]] = {}
@@ -55,7 +55,7 @@ class Playback:
     def people(self, now: float) -> list[Pose]:
         """Everybody as they should be drawn now."""
         self._receive(now)
-        if self._history and now - self._heard > PATIENCE:
+        if self._history and now - self._received > TIMEOUT:
             self._history.clear()
             self._delays.clear()
         tracked = self._between() if self._history else {}
@@ -64,7 +64,7 @@ class Playback:
         for person, pose in tracked.items():
             self._shown[person] = self._rejoined(pose, now)
         for person, since in list(self._held.items()):
-            if tracked and not 0 <= now - since < LINGER:
+            if tracked and not 0 <= now - since < HOLD_TIME:
                 del self._held[person], self._shown[person]
                 self._rejoining.pop(person, None)
         self.notice = "" if tracked else WAITING if not self._shown else LOST if self._history else STOPPED
@@ -80,9 +80,9 @@ class Playback:
                     self._history.clear()
                     age = None
                 self._history.append(poses)
-            self._heard = now
+            self._received = now
             self._delays.append(now - poses.stamp)
-            if age is None or abs(age - self._lag) > PATIENCE:
+            if age is None or abs(age - self._lag) > TIMEOUT:
                 self._lag, self.playhead = now - poses.stamp, poses.stamp
             else:
                 self._lag += (0.3 if age > self._lag else 0.05) * (age - self._lag)
@@ -113,8 +113,8 @@ class Playback:
             self._rejoining[person] = now, self._shown.pop(held)
         if person in self._rejoining:
             since, origin = self._rejoining[person]
-            if 0 <= now - since < REJOIN:
-                return _towards(origin, pose, gently((now - since) / REJOIN))
+            if 0 <= now - since < BLEND_TIME:
+                return _towards(origin, pose, gently((now - since) / BLEND_TIME))
             del self._rejoining[person]
         return pose
 

@@ -9,7 +9,7 @@ from pose_core.hand import KEYPOINT_BONES
 from pose_core.landmarks import CONNECTIONS, JOINTS, Landmarks
 
 LEFT, RIGHT, MIDDLE, BLANK = (255, 170, 40), (60, 220, 255), (255, 255, 255), (24, 28, 36)
-SURE = 0.5
+MIN_CONFIDENCE = 0.5
 """The confidence from which a landmark is drawn."""
 _SUBPIXEL_BITS = 4
 
@@ -47,9 +47,9 @@ def thumbnail(frame: Frame | None, landmarks: Landmarks | None, box: tuple[int, 
 
 def _draw(pixels: Bytes, places: Floats, confidence: Floats) -> None:
     """A stick figure through places (33, 2)."""
-    sure = (confidence >= SURE) & (np.abs(places) < 10_000).all(1)
-    points = (np.where(sure[:, None], places, 0) * 2**_SUBPIXEL_BITS).astype(int).tolist()
+    confident = (confidence >= MIN_CONFIDENCE) & (np.abs(places) < 10_000).all(1)
+    points = (np.where(confident[:, None], places, 0) * 2**_SUBPIXEL_BITS).astype(int).tolist()
     thickness = 1 + max(pixels.shape) // 280
     for (a, b), colour in zip(CONNECTIONS, _COLOURS, strict=True):
-        if sure[a] and sure[b]:
+        if confident[a] and confident[b]:
             cv2.line(pixels, points[a], points[b], colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -11,7 +11,7 @@ from avatar_retarget.loading.material import CLAMP, MIRROR, Texture
 from avatar_retarget.loading.mesh import Mesh
 from avatar_viz.rendering import graphics
 from avatar_viz.rendering.capsules import RADII, capsule_ends
-from avatar_viz.rendering.mesh_decimation import coarsened
+from avatar_viz.rendering.mesh_decimation import decimated
 from avatar_viz.rendering.shadow import Shadow
 from pose_core.errors import PoseError
 from pose_core.humanoid import PARENTS
@@ -28,7 +28,7 @@ def _model(avatar: Avatar, coarse: bool) -> p3d.NodePath:
     """The avatar's meshes and textures, which all its figures on all stages share."""
     model = p3d.NodePath("avatar")
     for mesh in avatar.meshes:
-        part = coarsened(mesh, COARSE * avatar.rest.translations[0, 2]) if coarse else mesh
+        part = decimated(mesh, COARSE * avatar.rest.translations[0, 2]) if coarse else mesh
         _make_part(part).reparent_to(model)
     return model
 

@@ -10,10 +10,13 @@ from pose_core.arrays import Floats, Ints
 UV_CELL = 0.1
 
 
-def coarsened(mesh: Mesh, cell: float) -> Mesh:
+def decimated(mesh: Mesh, cell: float) -> Mesh:
     """Vertices of one bone within a cube of `cell` metres become one, but for the seams of the texture."""
     place_keys = np.column_stack([mesh.positions // cell, mesh.strongest()])
-    places, vertices = _leaders(place_keys), _leaders(np.column_stack([place_keys, mesh.uvs // UV_CELL]))
+    places, vertices = (
+        _representatives(place_keys),
+        _representatives(np.column_stack([place_keys, mesh.uvs // UV_CELL])),
+    )
     a, b, c = places[mesh.triangles.T]
     used, triangles = np.unique(vertices[mesh.triangles[(a != b) & (b != c) & (c != a)]], return_inverse=True)
     at = places[used]
@@ -29,7 +32,7 @@ def coarsened(mesh: Mesh, cell: float) -> Mesh:
     )
 
 
-def _leaders(keys: Floats) -> Ints:
+def _representatives(keys: Floats) -> Ints:
     """For each row (v, k), the first that equals it."""
     _, first, inverse = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     return first[inverse.ravel()]

@@ -17,7 +17,7 @@ from pose_core.cameras.camera import Camera
 _SUBPIXELS = (np.outer(np.arange(16), (1, 5)) % 16 - 7.5) / 16
 
 
-class Film:
+class OffscreenRenderer:
     """Draws each picture whole, as suits a camera that keeps moving."""
 
     def __init__(self, stage: Stage, size: tuple[int, int]) -> None:
@@ -33,7 +33,7 @@ class Film:
         return cv2.flip(cv2.cvtColor(self.canvas.pixels(), cv2.COLOR_BGRA2RGB), 0)
 
 
-class Offscreen(Film):
+class LayeredRenderer(OffscreenRenderer):
     """For a camera that mostly stands still.
 
     Filling a whole picture costs a software renderer more than the figure does. So what stands still is
@@ -45,7 +45,7 @@ class Offscreen(Film):
         self._placards = stage.root.attach_new_node("placards")
         for placard in placards:
             placard.node().reparent_to(self._placards)
-        self._still: Bytes = np.zeros((size[1], size[0], 3), np.uint8)
+        self._background: Bytes = np.zeros((size[1], size[0], 3), np.uint8)
 
     def look_through(self, camera: Camera, mirrored: bool = False) -> None:
         """Move the camera, and draw what stands still."""
@@ -53,7 +53,7 @@ class Offscreen(Film):
         self._placards.hide()
         self.stage.backdrop.show()
         self.canvas.look_through(camera, mirrored)
-        self._still = cv2.cvtColor(self._draw_scene(), cv2.COLOR_BGRA2RGB)
+        self._background = cv2.cvtColor(self._draw_scene(), cv2.COLOR_BGRA2RGB)
         self.stage.backdrop.hide()
         if self._placards.children:
             self._add_placards(camera, mirrored)
@@ -61,8 +61,8 @@ class Offscreen(Film):
 
     def render(self) -> Bytes:
         self.canvas.draw()
-        picture = self._still.copy()
-        _lay_over(picture, self.canvas.pixels(), smooth=True)
+        picture = self._background.copy()
+        _composite(picture, self.canvas.pixels(), smooth=True)
         return cv2.flip(picture, 0, dst=picture)
 
     def _draw_scene(self) -> Bytes:
@@ -73,13 +73,13 @@ class Offscreen(Film):
         """Average many slightly shifted drawings, since calibration reads edges to a fraction of a pixel."""
         self._placards.show()
         self._placards.clear_attrib(p3d.ColorWriteAttrib)
-        total = np.zeros((*self._still.shape[:2], 4), np.uint16)
+        total = np.zeros((*self._background.shape[:2], 4), np.uint16)
         for shift in _SUBPIXELS:
             matrix = camera.matrix.copy()
             matrix[:2, 2] += shift
             self.canvas.look_through(replace(camera, matrix=matrix), mirrored)
             total += self._draw_scene()
-        _lay_over(self._still, cv2.convertScaleAbs(total, alpha=1 / len(_SUBPIXELS)), smooth=False)
+        _composite(self._background, cv2.convertScaleAbs(total, alpha=1 / len(_SUBPIXELS)), smooth=False)
         self.canvas.look_through(camera, mirrored)
         # From now on they only hide what is behind them.
         self._placards.set_attrib(p3d.ColorWriteAttrib.make(p3d.ColorWriteAttrib.C_off))
@@ -95,7 +95,7 @@ def _boxes(layer: Bytes) -> Iterator[tuple[slice, slice]]:
         yield np.s_[max(rows[0] - 2, 0) : rows[-1] + 3, left:right]
 
 
-def _lay_over(picture: Bytes, layer: Bytes, smooth: bool) -> None:
+def _composite(picture: Bytes, layer: Bytes, smooth: bool) -> None:
     """Blend premultiplied BGRA into RGB. `smooth` softens the steps of the layer's outline."""
     for box in _boxes(layer):
         colour, alpha = cv2.cvtColor(layer[box], cv2.COLOR_BGRA2RGB), cv2.extractChannel(layer[box], 3)

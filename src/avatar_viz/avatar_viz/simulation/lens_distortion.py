@@ -13,7 +13,7 @@ CELL = 8
 """Pixels between the points at which the lens is worked out exactly."""
 
 
-class Lens:
+class LensDistortion:
     def __init__(self, camera: Camera) -> None:
         width, height = camera.size
         columns, rows = ((np.arange(-1, side // CELL + 2) + 0.5) * CELL - 0.5 for side in camera.size)

@@ -61,7 +61,7 @@ class _Layer:
     start: float
 
 
-class Blend:
+class CrossFade:
     """Each act fades in over those before it, which play on until they are covered."""
 
     def __init__(self, rest: Pose) -> None:

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from avatar_world.companion.acts import Act, Blend, idle, walking, waving
-from avatar_world.companion.footing import Footing, Goal
+from avatar_world.companion.acts import Act, CrossFade, idle, walking, waving
+from avatar_world.companion.footsteps import FootstepPlanner, Goal
 from avatar_world.companion.high_five import HighFive
-from avatar_world.companion.paths import roominess
+from avatar_world.companion.paths import clearance
 from avatar_world.spot import Spot
 from pose_core.pose import Pose
 
@@ -29,7 +29,7 @@ class Companion:
         """It idles at `home`, and faces `heading` while nobody is there."""
         self._home = Spot(complex(*home), heading)
         self._eyes = float(rest.position("head")[2])
-        self._blend, self._footing, self._five = Blend(rest), Footing(self._home), HighFive(rest)
+        self._blend, self._footing, self._five = CrossFade(rest), FootstepPlanner(self._home), HighFive(rest)
         self._stamp: float | None = None
         self._now = self._waves_until = self._stays_until = 0.0
         self._pupil: Spot | None = None
@@ -72,7 +72,7 @@ class Companion:
         if leads:
             if self._pupil is None or abs(player.at - self._pupil.at) > 0.9:
                 self._pupil = player
-            at = max(map(self._pupil.outside, LEADING_SPOTS), key=roominess)
+            at = max(map(self._pupil.outside, LEADING_SPOTS), key=clearance)
         elif abs(at - player.at) < 0.9:  # it makes room
             at = player.at + cmath.rect(1.3, cmath.phase(here.at - player.at))
         return Goal(Spot(at, cmath.phase(player.at - at)), 0.3)

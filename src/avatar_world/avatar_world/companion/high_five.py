@@ -8,7 +8,7 @@ import numpy as np
 
 from avatar_viz.score import arm, sided
 from avatar_world.companion.acts import mix
-from avatar_world.companion.footing import Goal
+from avatar_world.companion.footsteps import Goal
 from avatar_world.spot import Spot
 from pose_core.arrays import Floats
 from pose_core.geometry.easing import gently

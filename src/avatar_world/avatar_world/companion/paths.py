@@ -7,23 +7,23 @@ from itertools import pairwise, permutations
 from avatar_world import layout
 from avatar_world.obstacles import GIRTH, PILLARS, Circle, around, crosses_net, to_hedge
 
-ELBOW_ROOM = 0.6
+MIN_DISTANCE = 0.6
 """Metres that its middle keeps from the player's."""
 
 _STACK = complex(*layout.STACK), 1.6 * layout.BOX
 _WAYPOINTS = [
-    complex(layout.GOAL_LINE + x, side * (layout.GOAL_WIDTH / 2 + ELBOW_ROOM))
-    for x in (-ELBOW_ROOM, layout.GOAL_DEPTH + ELBOW_ROOM)
+    complex(layout.GOAL_LINE + x, side * (layout.GOAL_WIDTH / 2 + MIN_DISTANCE))
+    for x in (-MIN_DISTANCE, layout.GOAL_DEPTH + MIN_DISTANCE)
     for side in (1, -1)
-] + [complex(layout.GOAL_LINE - ELBOW_ROOM)]
+] + [complex(layout.GOAL_LINE - MIN_DISTANCE)]
 """Off the corners of the goal, and before its mouth."""
 _THINGS = [(centre, radius + GIRTH) for centre, radius in (*PILLARS, _STACK)]
 
 
-def roominess(at: complex) -> float:
+def clearance(at: complex) -> float:
     """Metres by which it clears the hedge and the furniture there, up to what its arms need."""
     gaps = (abs(at - centre) - radius - GIRTH for centre, radius in (*around(at), _STACK))
-    return min(ELBOW_ROOM, to_hedge(at), *gaps)
+    return min(MIN_DISTANCE, to_hedge(at), *gaps)
 
 
 def past_net(start: complex, goal: complex) -> complex:
@@ -61,4 +61,4 @@ def kept_clear(start: complex, end: complex, goal: complex, player: complex | No
 
 
 def _circles(player: complex | None) -> list[Circle]:
-    return _THINGS if player is None else [*_THINGS, (player, ELBOW_ROOM)]
+    return _THINGS if player is None else [*_THINGS, (player, MIN_DISTANCE)]

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from avatar_retarget.avatar import Avatar
-from avatar_viz.display.orbit import Orbit
+from avatar_viz.display.orbit import OrbitCamera
 from avatar_viz.display.window import TYPED
-from avatar_viz.rendering.offscreen import Film
+from avatar_viz.rendering.offscreen import OffscreenRenderer
 from avatar_viz.rendering.stage import Stage
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
 from avatar_world.drawing.captions import ChatBox, NameTags, Scoreboard
-from avatar_world.drawing.chase import Chase
+from avatar_world.drawing.chase_camera import ChaseCamera
 from avatar_world.drawing.hud import Hud
 from avatar_world.drawing.stage import Yard
 from avatar_world.fitness.screen import Screen
@@ -48,12 +48,12 @@ class WorldViewer(Viewer):
         self._chat = ChatBox(overlay)
         self._invited: float | None = None
 
-    def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, Orbit]:
-        self._yard, self._chase = Yard(avatar), Chase(stature)
+    def _set_up(self, avatar: Avatar, stature: float) -> tuple[Stage, OrbitCamera]:
+        self._yard, self._chase = Yard(avatar), ChaseCamera(stature)
         return self._yard, self._chase
 
-    def _film(self, size: tuple[int, int]) -> Film:
-        return Film(self._yard, size)
+    def _make_renderer(self, size: tuple[int, int]) -> OffscreenRenderer:
+        return OffscreenRenderer(self._yard, size)
 
     def _arrange(self, now: float, size: tuple[int, int]) -> Camera:
         self._now = now

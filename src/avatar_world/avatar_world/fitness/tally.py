@@ -30,7 +30,7 @@ class _Side:
     """Attempts since the last repetition."""
 
 
-class Tally:
+class RepetitionScorer:
     def __init__(self, exercise: Exercise, repetitions: int) -> None:
         self.exercise, self.target = exercise, repetitions * len(exercise.movement.sides)
         self.count = self.points = self.streak = 0

@@ -8,13 +8,13 @@ from avatar_world.controls.measures import Measures
 from avatar_world.fitness.exercise import Course
 from avatar_world.fitness.framing import advice
 from avatar_world.fitness.screen import Screen, Tone
-from avatar_world.fitness.tally import Tally
+from avatar_world.fitness.tally import RepetitionScorer
 
 SETTLING, PAUSING = 1.0, 0.8
 """Seconds for which the player must be in view before play goes on, or out of it before it stops."""
 COUNTDOWN, VERDICT = 4.0, 1.8
 """Seconds to get ready, and for which a hint or praise is shown."""
-PATIENCE = 20.0
+TIMEOUT = 20.0
 """Seconds with no attempt after which the course moves on, for whoever cannot do an exercise."""
 STARS = (0.01, 0.6, 0.92)
 """The marks that earn each star. A clean repetition gives a full mark, and one with a hint half."""
@@ -25,7 +25,7 @@ class Workout:
     def __init__(self, course: Course, repetitions: int) -> None:
         self.course = course
         self.paused, self.begun = True, False
-        self._tallies = [Tally(exercise, repetitions) for exercise in course.exercises]
+        self._tallies = [RepetitionScorer(exercise, repetitions) for exercise in course.exercises]
         self._index, self._countdown = 0, COUNTDOWN
         self._changing = 0.0
         """Seconds for which the view has spoken against `paused`."""
@@ -51,7 +51,7 @@ class Workout:
             self._countdown -= seconds
             return
         tally.add(body, seconds)
-        if tally.idle > PATIENCE or (tally.finished and tally.since_verdict > VERDICT):
+        if tally.idle > TIMEOUT or (tally.finished and tally.since_verdict > VERDICT):
             self._index, self._countdown = self._index + 1, COUNTDOWN
 
     def screen(self, seen: frozenset[str]) -> Screen:
@@ -107,9 +107,9 @@ class Workout:
         )
 
 
-def _verdict(tally: Tally) -> tuple[str, Tone]:
-    if tally.idle > PATIENCE - 5:
-        return f"Moving on in {math.ceil(PATIENCE - tally.idle)}", "plain"
+def _verdict(tally: RepetitionScorer) -> tuple[str, Tone]:
+    if tally.idle > TIMEOUT - 5:
+        return f"Moving on in {math.ceil(TIMEOUT - tally.idle)}", "plain"
     if tally.since_verdict > VERDICT * (2 if tally.hint else 1):
         return tally.exercise.instruction, "plain"
     if tally.hint:

@@ -44,7 +44,7 @@ class WorldNode(StageNode):
         )
         self._world, self._room = World(avatar.rest, *stages), RoomLink(self, avatar.rest)
         # The world needs each body together with its avatar, which two topics would not promise.
-        self._retarget = Retargeter(avatar.rest, avatar.bulk)
+        self._retarget = Retargeter(avatar.rest, avatar.geometry)
         make = partial(WorldViewer, self._world, avatar, visit=self._room.visit, say=self._room.say)
         self._viewer = (
             open_viewer(self, self._screen.value, make) if declare(self, WithViewer).viewer else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar_world import layout
-from avatar_world.physics.blows import Touch
+from avatar_world.physics.impulses import CapsuleContacts
 from pose_core.arrays import Flags, Floats
 from pose_core.geometry.vectors import unit
 from pose_core.humanoid import SIGNS
@@ -21,7 +21,7 @@ DWELL = 0.4
 """Seconds for which a hand whose fingers are not tracked rests on a prop to take it, or to put it down."""
 CALM, THROW = 0.6, 2.2
 """Metres a second below which a hand rests, and above which it throws."""
-LATELY, RECALL = 0.15, 0.35
+SPEED_WINDOW, THROW_WINDOW = 0.15, 0.35
 """Seconds over which its pace is judged, and its throw: fingers are seen to open 0.2 s after they do."""
 
 _FINGERS = [finger + part for finger in ("Index", "Middle", "Ring") for part in ("Proximal", "Intermediate")]
@@ -46,7 +46,7 @@ class _Moment(NamedTuple):
     """(3,) the same, less that of the hips: a hand that walks or hops along throws nothing."""
 
 
-def _pace(velocities: list[Floats]) -> float:
+def _mean_speed(velocities: list[Floats]) -> float:
     """The speed in which the tracking's jitter averages out."""
     return math.hypot(*np.mean(velocities, 0))
 
@@ -81,7 +81,7 @@ class Hand:
 
     @property
     def _latest(self) -> list[_Moment]:
-        return [moment for moment in self._recent if self._recent[-1].stamp - moment.stamp <= LATELY]
+        return [moment for moment in self._recent if self._recent[-1].stamp - moment.stamp <= SPEED_WINDOW]
 
     def follow(self, avatar: Pose, stamp: float, seconds: float, solid: bool) -> None:
         """`solid` is false if it has not really come this way."""
@@ -89,7 +89,7 @@ class Hand:
         palm, hips = frame[:3] @ self._palm_offset, avatar.translations[0]
         velocity, carried = solid * np.array([palm - self._palm, hips - self._hips]) / seconds
         self._recent.append(_Moment(stamp, velocity, velocity - carried))
-        while not 0 <= stamp - self._recent[0].stamp <= RECALL:
+        while not 0 <= stamp - self._recent[0].stamp <= THROW_WINDOW:
             self._recent.popleft()
         self._palm, self._inward, self._hips = palm, -frame[:3, 2], hips
         self._reaching = math.dist(palm, avatar.position(f"{self.side}UpperLeg")) > self._hanging
@@ -109,7 +109,7 @@ class Hand:
         swings = [moment.swing for moment in self._latest]
         speeds = np.linalg.norm(swings, axis=1)
         least = THROW + math.dist(self._recent[-1].velocity, swings[-1]) / 2  # a jog swings the arms too
-        throwing = bool(speeds.max() > least and _pace(swings) > CALM)
+        throwing = bool(speeds.max() > least and _mean_speed(swings) > CALM)
         if bend is not None:
             return bend < (CLOSED if throwing else OPEN)
         assert self.prop is not None
@@ -122,14 +122,14 @@ class Hand:
         self.prop, self._rested, self._sated = None, 0.0, True
 
     def _rest(self, in_place: bool, seconds: float) -> None:
-        rests = in_place and _pace([moment.velocity for moment in self._latest]) < CALM
+        rests = in_place and _mean_speed([moment.velocity for moment in self._latest]) < CALM
         self._rested = self._rested + seconds if rests else 0.0
 
     def _nearest(self, states: Floats, free: Flags) -> int | None:
         around = free & (((states[:, :3] - self._palm) ** 2).sum(1) < 0.6**2)
         palm = np.tile(self._palm, (1, 2, 1))
         gaps = {
-            int(prop): Touch(layout.KINDS[prop], states[prop], palm, np.zeros(1)).gaps[0]
+            int(prop): CapsuleContacts(layout.KINDS[prop], states[prop], palm, np.zeros(1)).gaps[0]
             for prop in np.flatnonzero(around)
             if layout.KINDS[prop].portable
         }

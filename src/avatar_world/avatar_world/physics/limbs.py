@@ -23,7 +23,7 @@ TRUNK = np.array([ends[0].endswith("UpperLeg") and ends[1].endswith("UpperArm") 
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
+class LimbSweep:
     """How the capsules' ends moved from one pose to the next. Arrays are (capsules, 2, 3)."""
 
     start: Floats
@@ -38,7 +38,7 @@ class Stroke:
         return self.start + share * (self.end - self.start)
 
 
-class Limbs:
+class LimbTracker:
     """A limb that is suddenly fast waits for the next pose.
 
     If it goes on as fast, it was a real blow, and strikes along all its way. If not, the tracking jumped.
@@ -52,7 +52,7 @@ class Limbs:
         self._ends = self._trusted = self._velocity = np.zeros((len(self.radii), 2, 3))
         self._doubted = self._seen = np.zeros(len(self.radii), bool)
 
-    def follow(self, pose: Pose, stamp: float) -> Stroke:
+    def follow(self, pose: Pose, stamp: float) -> LimbSweep:
         ends, seconds = capsules.capsule_ends(pose, self._scale), stamp - self._stamp
         seen = pose.seen.take(capsules.bone_indices(pose.bones)[:, 1]) | TRUNK
         if 0 < seconds < GAP:
@@ -68,7 +68,7 @@ class Limbs:
         slowed = (earlier * velocity).sum(2, keepdims=True) / ((velocity**2).sum(2, keepdims=True) + 1e-9)
         self._velocity = velocity * (solid | doubted)[:, None, None]
         self._ends, self._stamp, self._doubted, self._seen = ends, stamp, doubted, seen
-        return Stroke(start, ends, velocity, velocity * slowed.clip(1, FOLLOW_THROUGH), solid)
+        return LimbSweep(start, ends, velocity, velocity * slowed.clip(1, FOLLOW_THROUGH), solid)
 
     def _judge(self, velocity: Floats, seconds: float) -> tuple[Flags, Flags]:
         """Which capsules (n,) really move like this, and which have to wait."""

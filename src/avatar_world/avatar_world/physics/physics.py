@@ -9,9 +9,9 @@ from panda3d import core as p3d
 from avatar_viz.rendering import opengl
 from avatar_world.layout import BALL, HOMES
 from avatar_world.physics.bodies import at_rest, make_world
-from avatar_world.physics.keeper import Keeper
 from avatar_world.physics.limbs import GAP
 from avatar_world.physics.player import BOUNDS, Player
+from avatar_world.physics.referee import Referee
 from avatar_world.props import Props
 from pose_core.arrays import Flags, Floats
 from pose_core.pose import Pose, Poses
@@ -32,12 +32,12 @@ class Physics:
         self._states = np.array([body.state() for body in self._bodies])
         self._claims, self._ours = np.zeros(len(HOMES), int), np.zeros(len(HOMES), bool)
         self._players: dict[int, Player] = {}
-        self._keeper = Keeper()
+        self._referee = Referee()
         self._stamp = math.nan
 
     @property
     def goals(self) -> int:
-        return int(self._keeper.goals)
+        return int(self._referee.goals)
 
     @property
     def props(self) -> Props:
@@ -87,7 +87,7 @@ class Physics:
         for prop in np.flatnonzero(theirs & (props.claims >= self._claims)).tolist():
             self._claims[prop], self._ours[prop] = props.claims[prop], False
             if prop == BALL:
-                self._keeper.adopt(props.goals)
+                self._referee.adopt(props.goals)
             if np.abs(states[prop] - self._states[prop]).max() > 1e-3:  # else it may sleep on
                 self._put(prop, states[prop])
             for hand in (hand for player in self._players.values() for hand in player.hands):
@@ -122,7 +122,7 @@ class Physics:
 
     def _tidy(self, seconds: float, held: Flags, people: Sequence[Pose]) -> None:
         places = np.array([pose.translations[0, :2] for pose in people]).reshape(-1, 2)
-        for prop in np.flatnonzero(self._keeper(self._states, held, places, seconds)).tolist():
+        for prop in np.flatnonzero(self._referee(self._states, held, places, seconds)).tolist():
             self._put(prop, at_rest(HOMES[prop]))
             for player in self._players.values():
                 player.passing[prop] = True

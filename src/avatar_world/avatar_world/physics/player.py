@@ -4,10 +4,10 @@ import numpy as np
 
 from avatar_viz.rendering import capsules
 from avatar_world import layout
-from avatar_world.physics.blows import Touch
 from avatar_world.physics.bodies import Body
 from avatar_world.physics.hands import Hand, finger_bend
-from avatar_world.physics.limbs import Limbs
+from avatar_world.physics.impulses import CapsuleContacts
+from avatar_world.physics.limbs import LimbTracker
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
@@ -25,7 +25,7 @@ _FOREARMS = [capsules.BONES.index((f"{side}LowerArm", f"{side}Hand")) for side i
 
 class Player:
     def __init__(self, scale: float) -> None:
-        self._limbs = Limbs(scale)
+        self._limbs = LimbTracker(scale)
         self.hands = [Hand(side, scale) for side in SIDES]
         self.passing = np.ones((len(BOUNDS), len(capsules.RADII)), bool)
         """(props, capsules) pairs that came together with no blow, and ignore each other until they part."""
@@ -82,7 +82,7 @@ class Player:
 
     def _strike(self, prop: int, bodies: list[Body], share: float, seconds: float) -> bool:
         stroke, body = self._stroke, bodies[prop]
-        touch = Touch(body.kind, body.state(), stroke.at(share), self._limbs.radii)
+        touch = CapsuleContacts(body.kind, body.state(), stroke.at(share), self._limbs.radii)
         self.passing[prop] &= (touch.gaps < 0.01) | self._soft[prop]
         overlap = (touch.gaps < 0) & ~self.passing[prop]
         fresh, self._touching[prop] = overlap & ~self._touching[prop], overlap

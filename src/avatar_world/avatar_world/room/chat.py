@@ -15,7 +15,7 @@ RATE, BURST = 1.0, 5
 _PACKET_BYTES = 800
 
 
-class Speaker:
+class ChatSender:
     """Our own lines."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Speaker:
 
 
 @dataclass
-class Listener:
+class ChatReceiver:
     """Another host's lines: each once, in order, and not much faster than it may say them."""
 
     awaited: int = 0

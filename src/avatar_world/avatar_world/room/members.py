@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from avatar_world.room.chat import Listener
+from avatar_world.room.chat import ChatReceiver
 from avatar_world.room.packets import MAX_HOSTS, Hello, Packet, People
 from avatar_world.room.postures import PoseInterpolator
 from avatar_world.room.text import MAX_NAME
@@ -23,7 +23,7 @@ class Member:
     hello: Hello
     """Its newest."""
     heard_at: float = 0.0
-    listener: Listener = field(default_factory=Listener)
+    listener: ChatReceiver = field(default_factory=ChatReceiver)
     announced: bool = False
     """Whether the chat has said that it joined."""
     _stamps: dict[type[Packet], float] = field(default_factory=dict)

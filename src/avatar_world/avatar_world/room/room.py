@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from avatar_world.room import wire
-from avatar_world.room.chat import Speaker
+from avatar_world.room.chat import ChatSender
 from avatar_world.room.members import SILENCE, Member, Members
 from avatar_world.room.objects import Objects
 from avatar_world.room.packets import (
@@ -25,7 +25,7 @@ from pose_core.pose import Pose
 
 BUDGET = 75_000
 """Bytes a second on the wire. DDS sends each host a copy, so in a larger room poses go less often."""
-WRAPPING = 120
+OVERHEAD = 120
 """Bytes that DDS, UDP, IP and Ethernet add to each copy."""
 FIRST_GUEST = 1000
 _HELLO, _URGENT_HELLO, _POSES, _IDLE_POSES = 1.0, 0.2, 1 / 40, 0.5
@@ -40,7 +40,7 @@ class Room:
         self.seat: int | None = 0
         """None while the room is full."""
         self.objects = Objects(host)
-        self._host, self._members, self._speaker = host, Members(), Speaker()
+        self._host, self._members, self._speaker = host, Members(), ChatSender()
         self._budget, self._refusals = TokenBucket(BUDGET, BUDGET / 20), TokenBucket(1.0, 2)
         self._share_of_objects = TokenBucket(BUDGET / 3, BUDGET / 20)
         """Every host simulates them, so they need news less often than people do."""
@@ -109,7 +109,7 @@ class Room:
         packets = [*self._hellos(self.seat, spare, now), *(self._states(now) if spare else ())]
         datagrams = [wire.encode(packet) for packet in packets]
         for topic, data in datagrams:
-            cost = len(self._members.present) * (len(data) + WRAPPING)
+            cost = len(self._members.present) * (len(data) + OVERHEAD)
             self._budget.spend(now, cost)
             self._share_of_objects.spend(now, cost if topic == OBJECTS else 0)
         return datagrams

@@ -38,4 +38,4 @@ class AvatarPicture(Output):
 def avatar_picture(
     avatar: Avatar, video: OutputFile | None, settings: ViewerSettings
 ) -> AbstractContextManager[Output]:
-    return AvatarPicture(Retargeter(avatar.rest, avatar.bulk), Viewer(avatar, settings, video)).opened()
+    return AvatarPicture(Retargeter(avatar.rest, avatar.geometry), Viewer(avatar, settings, video)).opened()

@@ -48,7 +48,7 @@ def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Ou
             write = partial(write_trc, name=file.path.name)
             return _gathering(file, markers, lambda take: take.save_each(file, write))
     avatar = chosen_avatar(options)
-    retarget = Retargeter(avatar.rest, avatar.bulk)
+    retarget = Retargeter(avatar.rest, avatar.geometry)
 
     def save(take: Recording[Pose]) -> None:
         with file.drafting() as draft:

@@ -18,7 +18,7 @@ class Vmc(Output):
     def __init__(self, options: Options, paced: bool) -> None:
         """If `paced`, poses go out no faster than they happened: a receiver shows each as it comes."""
         avatar = chosen_avatar(options)
-        self._retarget = Retargeter(avatar.rest, avatar.bulk)
+        self._retarget = Retargeter(avatar.rest, avatar.geometry)
         self._sender, self._paced = VmcSender(options.of(VmcSettings)), paced
         self._last: tuple[float, float] | None = None
 

@@ -31,4 +31,4 @@ def world_picture(video: OutputFile | None, options: Options) -> AbstractContext
         avatar.rest, options.of(WorldSettings), options.of(ControllerSettings), options.of(FitnessSettings)
     )
     viewer = WorldViewer(world, avatar, options.of(ViewerSettings), video)
-    return WorldPicture(Retargeter(avatar.rest, avatar.bulk), viewer, world).opened()
+    return WorldPicture(Retargeter(avatar.rest, avatar.geometry), viewer, world).opened()

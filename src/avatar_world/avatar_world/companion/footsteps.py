@@ -30,7 +30,7 @@ class Goal:
         return abs(spot.at - self.spot.at) < self.slack and abs(spot.turn_to(self.spot.heading)) < self.askew
 
 
-class Footing:
+class FootstepPlanner:
     """Each foot has a spot of its own, beside which it stands. The body keeps between the two."""
 
     def __init__(self, spot: Spot) -> None:

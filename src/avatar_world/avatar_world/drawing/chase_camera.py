@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from avatar_viz.display.orbit import Orbit
+from avatar_viz.display.orbit import OrbitCamera
 from avatar_world.scene import Scene
 from pose_core.arrays import Floats
 
@@ -13,11 +13,11 @@ AIM = 0.5 - 0.3j
 """Metres ahead of the people and to their left: the point looked at."""
 ASIDE = math.radians(9)
 """How far round to their right the camera stands, so that they do not hide the ball."""
-RESPONSE = 0.2
+TIME_CONSTANT = 0.2
 """Seconds: the time constant of each of the two lags that smooth its travel."""
 
 
-class Chase(Orbit):
+class ChaseCamera(OrbitCamera):
     vertical_fov, elevation = math.radians(46), math.radians(12)
 
     def __init__(self, stature: float) -> None:
@@ -35,7 +35,7 @@ class Chase(Orbit):
             self._lags = np.array([wanted, wanted])
         lead, lagging = self._lags
         wanted[2] = lead[2] + math.remainder(wanted[2] - lead[2], math.tau)
-        share = 1 - math.exp(-elapsed / RESPONSE)
+        share = 1 - math.exp(-elapsed / TIME_CONSTANT)
         lead += share * (wanted - lead)
         lagging += share * (lead - lagging)
 

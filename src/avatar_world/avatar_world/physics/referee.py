@@ -16,13 +16,13 @@ from avatar_world.layout import (
 )
 from pose_core.arrays import Flags, Floats
 
-LOST, FORSAKEN = 2.5, 8.0
+LOST, ABANDONED = 2.5, 8.0
 """Seconds that a prop stays in the goal or beyond the hedge, and that it lies still with nobody near."""
 NEAR = 1.5
 """Metres."""
 
 
-class Keeper:
+class Referee:
     def __init__(self) -> None:
         self.goals = 0
         self._since_goal = np.inf
@@ -45,8 +45,8 @@ class Keeper:
         undisturbed[BOXES] = undisturbed[BOXES].all() and _clear(HOMES[BOXES], people).all()
         self._forsaken = (self._forsaken + seconds) * (astray & undisturbed)
 
-        going = (self._lost > LOST) | (self._forsaken > FORSAKEN)
-        going[BOXES] = self._forsaken[BOXES] > FORSAKEN  # they only go back as a stack
+        going = (self._lost > LOST) | (self._forsaken > ABANDONED)
+        going[BOXES] = self._forsaken[BOXES] > ABANDONED  # they only go back as a stack
         return going
 
     def adopt(self, goals: int) -> None:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar_retarget.loading.t_pose import Figure
+from avatar_retarget.loading.t_pose import SourceSkeleton
+from avatar_retarget.motion_files.animation_clip import forward_kinematics
 from avatar_retarget.motion_files.bvh_parser import Bvh
-from avatar_retarget.motion_files.track import chained
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
 from pose_core.geometry.vectors import unit
@@ -28,12 +28,12 @@ class _Bone(NamedTuple):
     rotations: Floats
 
 
-def figure_of(bvh: Bvh, joints: dict[str, int]) -> Figure:
+def skeleton_of(bvh: Bvh, joints: dict[str, int]) -> SourceSkeleton:
     """`BONES`, then the fingers of each hand that has all five. `joints` has at least the `REQUIRED`."""
     parents = [joint.parent for joint in bvh.joints]
-    positions, rotations = chained(parents, bvh.translations, bvh.rotations)
+    positions, rotations = forward_kinematics(parents, bvh.translations, bvh.rotations)
     offsets = np.array([[joint.offset for joint in bvh.joints]])
-    rest = chained(parents, offsets, np.tile(quaternions.IDENTITY, (1, len(parents), 1)))[0][0]
+    rest = forward_kinematics(parents, offsets, np.tile(quaternions.IDENTITY, (1, len(parents), 1)))[0][0]
 
     # A person has no upper chest, and their chest is what carries the arms.
     joints = joints | ({"chest": joints["upperChest"]} if "upperChest" in joints else {})
@@ -60,7 +60,7 @@ def figure_of(bvh: Bvh, joints: dict[str, int]) -> Figure:
         fingers = [bone for bone in _FINGER_BONES if bone.startswith(side)]
         bones += fingers if found.keys() >= set(fingers) else []
     columns = zip(*(found[bone] for bone in bones), strict=True)
-    return Figure(*(dict(zip(bones, column, strict=True)) for column in columns))
+    return SourceSkeleton(*(dict(zip(bones, column, strict=True)) for column in columns))
 
 
 def _usual_toes(found: dict[str, _Bone], side: str) -> _Bone:

@@ -14,7 +14,7 @@ _SAME_TIME = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class AnimationClip:
     """The fields of a `Pose`, for each of some moments."""
 
     bones: tuple[str, ...]
@@ -28,7 +28,7 @@ class Track:
     """(frames, n)."""
 
     @classmethod
-    def of(cls, times: Floats, poses: Sequence[Pose]) -> "Track":
+    def of(cls, times: Floats, poses: Sequence[Pose]) -> "AnimationClip":
         """Bones that only some of the poses have, such as fingers, stay as they last were in the others."""
         kinds = dict.fromkeys(pose.bones for pose in poses)
         bones = tuple(dict.fromkeys(bone for kind in kinds for bone in kind))
@@ -48,7 +48,7 @@ class Track:
             translations, rotations = (a[latest, np.arange(len(bones))] for a in (translations, rotations))
         return cls(bones, times, translations, rotations, planted)
 
-    def at(self, times: Floats, gap: float) -> "Track":
+    def at(self, times: Floats, gap: float) -> "AnimationClip":
         """The motion at other times. It stands still before its start, after its end, and in longer gaps."""
         before = (np.searchsorted(self.times, times + _SAME_TIME, "right") - 1).clip(0)
         after = (before + 1).clip(max=len(self.times) - 1)
@@ -58,11 +58,11 @@ class Track:
         share = (since[moving] / step[moving])[:, None, None]
         translations[moving] += share * (self.translations[after[moving]] - translations[moving])
         rotations[moving] = quaternions.slerp(rotations[moving], self.rotations[after[moving]], share)
-        return Track(self.bones, times, translations, rotations, self.planted[before])
+        return AnimationClip(self.bones, times, translations, rotations, self.planted[before])
 
     def world(self) -> tuple[Floats, Floats]:
         """Each bone's position and rotation in the world."""
-        return chained(parent_indices(self.bones), self.translations, self.rotations)
+        return forward_kinematics(parent_indices(self.bones), self.translations, self.rotations)
 
     def poses(self) -> Iterator[Poses]:
         seen = np.ones(len(self.bones), bool)
@@ -71,7 +71,9 @@ class Track:
             yield Poses(time, (Pose(0, self.bones, translations, rotations, seen, planted),))
 
 
-def chained(parents: Sequence[int], translations: Floats, rotations: Floats) -> tuple[Floats, Floats]:
+def forward_kinematics(
+    parents: Sequence[int], translations: Floats, rotations: Floats
+) -> tuple[Floats, Floats]:
     """From transforms (frames, n, 3) and (frames, n, 4) relative to the parent, those in the world."""
     positions, rotations = translations.copy(), rotations.copy()
     for child, parent in enumerate(parents):
@@ -82,8 +84,10 @@ def chained(parents: Sequence[int], translations: Floats, rotations: Floats) -> 
     return positions, rotations
 
 
-def unchained(parents: Sequence[int], positions: Floats, rotations: Floats) -> tuple[Floats, Floats]:
-    """The inverse of `chained`."""
+def relative_to_parents(
+    parents: Sequence[int], positions: Floats, rotations: Floats
+) -> tuple[Floats, Floats]:
+    """The inverse of `forward_kinematics`."""
     translations, relative = positions.copy(), rotations.copy()
     for child, parent in enumerate(parents):
         if parent >= 0:

@@ -21,7 +21,7 @@ NUDGE = 0.4
 """Metres a second at which a prop makes way for a limb that has sunk into it."""
 
 
-class Touch:
+class CapsuleContacts:
     """The places where each of some capsules comes nearest to a prop."""
 
     def __init__(self, kind: Kind, state: Floats, ends: Floats, radii: Floats) -> None:
