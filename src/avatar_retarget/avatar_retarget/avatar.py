@@ -1,4 +1,4 @@
-"""A humanoid from a glTF or VRM file, in POSE's axes and moved by POSE's bones."""
+"""Loads a skinned humanoid from a glTF or VRM file, in POSE's axes and with POSE's bones."""
 
 import struct
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Avatar:
     rest: Pose
     """The T-pose, with its soles on the floor."""
     geometry: BodyGeometry
-    """The flesh around those bones, for retargeting."""
+    """The size and shape of its skin around those bones, for retargeting."""
     meshes: tuple[Mesh, ...]
     """As they were modelled, which need not be in the T-pose. Their joints index `rest.bones`."""
     bone_from_mesh: Floats
@@ -45,7 +45,7 @@ class Avatar:
     """(nodes, 4, 4) the file's nodes, standing as `rest` does."""
 
     def world_from_mesh(self, pose: Pose) -> Floats:
-        """(n, 4, 4) for skinning. Bones that `pose` lacks stay at rest on their parents."""
+        """Returns the skinning matrices (n, 4, 4). Bones that `pose` lacks stay at rest on their parents."""
         rest = self.rest
         if pose.bones != rest.bones:
             ours = [index for index, bone in enumerate(rest.bones) if bone in pose.bones]
@@ -56,7 +56,7 @@ class Avatar:
         return pose.world_from_bone @ self.bone_from_mesh
 
     def surface(self, pose: Pose) -> Floats:
-        """(v, 3) the vertices of all meshes in the world. For measuring: drawing skins in its shader."""
+        """Linear blend skinning on the CPU, for measurements. Returns all vertices (v, 3) in the world."""
         transforms = self.world_from_mesh(pose)
         return np.concatenate([mesh.placed(mesh.blend(transforms)) for mesh in self.meshes])
 
@@ -166,7 +166,7 @@ def _parts(gltf: Gltf) -> Iterator[_Part]:
 
 
 def _bind_pose(parts: list[_Part], bones: tuple[str, ...], own: list[int]) -> Floats:
-    """(n, 4, 4) from the pose in which the main skin was modelled to the T-pose.
+    """Returns the transforms (n, 4, 4) from the main skin's bind pose to the T-pose.
 
     Keeping the meshes in that pose spares the shoulders a second, lossy bending.
     """

@@ -1,4 +1,4 @@
-"""The retargeting stage: people's poses in, their avatars' poses out."""
+"""The retargeting stage: it maps people's poses onto an avatar by inverse kinematics (IK)."""
 
 from avatar_retarget.ik.avatar_ik import AvatarIk
 from avatar_retarget.ik.body_geometry import BodyGeometry, measure_geometry
@@ -8,10 +8,12 @@ from avatar_retarget.ik.person_retargeter import PersonRetargeter
 from pose_core.pose import Pose, Poses
 
 TIMEOUT = 0.5
-"""After so many seconds without a person, or when time runs backwards, their footholds mean nothing."""
+"""Seconds without a person after which their foot locks are dropped. Time that runs back drops them too."""
 
 
 class Retargeter:
+    """Keeps a `PersonRetargeter` for each tracked person. They share one IK model."""
+
     def __init__(self, rest: Pose, geometry: BodyGeometry | None = None) -> None:
         """`rest` is the avatar's T-pose, standing on the floor. With no `geometry`, it has no flesh."""
         geometry = geometry or measure_geometry(rest)

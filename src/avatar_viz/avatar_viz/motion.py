@@ -1,4 +1,4 @@
-"""Turns a score into poses: the solver keeps the feet on their marks and the hands on the body."""
+"""Procedural animation: turns a score into poses, with IK that holds the feet and hands at their targets."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A motion written as overlapping moves, each of which eases some named channels to new values.
+"""A keyframe timeline: overlapping moves, each of which eases some named channels to new values.
 
 The channels are the angles of `pose_core.body` in degrees, the hips' `x`, `y` and `z` in metres from where
 they rest, and for each side (`left_foot_x`, ...):

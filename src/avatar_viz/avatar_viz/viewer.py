@@ -29,9 +29,10 @@ AMBER = (0.62, 0.33, 0.02, 0.9)
 
 
 class Viewer:
-    """Any thread may hand it things to show; the one that made it draws and closes it.
+    """Any thread may give it things to show. The thread that made it draws and closes it.
 
-    As a context manager, it discards its video if the block raises.
+    As a context manager, it discards its video if the block raises. It replaces only an earlier video of its
+    own: see `OutputFile`.
     """
 
     keys = "Drag: orbit     Wheel: zoom     R: reset     M: mirror     C: cameras     H: help     Q: quit"
@@ -157,7 +158,7 @@ class Viewer:
             self.orbit.drag(-right if self.mirrored else right, down)
 
     def _annotate(self, now: float, size: tuple[int, int], tidy: bool = False) -> None:
-        """`tidy` leaves the picture free for something else."""
+        """Places the overlay's pictures and labels. `tidy` hides them, to make room for the game."""
         width, height = size
         margin, letters = height // 60, min(height, width) / 40
         rate, delay = self.playback.rate, self.playback.delay

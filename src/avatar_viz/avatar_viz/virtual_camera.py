@@ -21,7 +21,7 @@ from pose_core.pose import Poses
 
 @dataclass(frozen=True)
 class Flaws:
-    """What a real camera does to its picture. Zero leaves a flaw out."""
+    """A real camera's blur, noise and compression. Zero leaves one out."""
 
     blur: float = 0.0
     """Standard deviation in pixels."""

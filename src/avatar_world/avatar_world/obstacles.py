@@ -1,4 +1,4 @@
-"""Keeps those who walk out of the hedge, the net and the furniture. Places on the ground are x + iy."""
+"""Collision of a walker with the hedge, the net and the furniture. A position on the ground is x + iy."""
 
 import cmath
 import math
@@ -7,7 +7,7 @@ from itertools import pairwise
 from avatar_world.layout import GOAL_DEPTH, GOAL_LINE, GOAL_WIDTH, OBSTACLES, POST, YARD
 
 GIRTH, TRUNK = 0.3, 0.15
-"""Metres that a walker's middle keeps from things, and the least to which real steps can bring it."""
+"""Metres that a walker's centre keeps from obstacles, and the least to which real steps can bring it."""
 HEAD_ON = math.radians(40)
 
 Circle = tuple[complex, float]
@@ -20,7 +20,7 @@ _LOW, _HIGH = complex(*(YARD[0] + GIRTH)), complex(*(YARD[1] - GIRTH))
 
 
 def around(place: complex) -> list[Circle]:
-    """Each obstacle as it matters from there: of a wall of the net, its nearest point."""
+    """Returns the obstacles as circles. A wall of the net counts as its point nearest to `place`."""
     walls = [a + (b - a) * min(max(((place - a) / (b - a)).real, 0), 1) for a, b in pairwise(_NET)]
     return PILLARS + [(point, POST) for point in walls]
 
@@ -34,12 +34,12 @@ def crosses_net(start: complex, end: complex) -> bool:
 
 
 def to_hedge(place: complex) -> float:
-    """Metres that a walker could still go towards it; negative beyond that."""
+    """Returns the metres that a walker could still go towards the hedge. It is negative beyond that."""
     return min(length for way in (place - _LOW, _HIGH - place) for length in (way.real, way.imag))
 
 
 def freed(place: complex) -> complex:
-    """The nearest place at which a trunk is inside nothing."""
+    """Returns the nearest position at which the walker's trunk is inside no obstacle."""
     for centre, radius in around(place):
         if abs(place - centre) < radius + TRUNK:
             place = centre + cmath.rect(radius + TRUNK, cmath.phase(place - centre))
@@ -47,7 +47,7 @@ def freed(place: complex) -> complex:
 
 
 def stepped(start: complex, step: complex) -> complex:
-    """Where a step ends. It slides past an obstacle, but stops at one straight ahead, within arm's reach."""
+    """Returns where a step ends. It slides past an obstacle, but stops at one that is straight ahead."""
     if abs(step) > TRUNK:  # or it could leap the net
         return stepped(stepped(start, step / 2), step / 2)
     place = start + step

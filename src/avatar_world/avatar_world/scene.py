@@ -1,4 +1,4 @@
-"""All that the world is at one moment."""
+"""The state of the whole world at one moment."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Where somebody stands, and which way they face."""
+"""A planar pose, SE(2): where somebody stands, and which way they face."""
 
 import cmath
 import math
@@ -17,11 +17,11 @@ class Spot:
 
     @classmethod
     def of(cls, pose: Pose) -> "Spot":
-        """Under the hips, facing as they do."""
+        """Returns the spot under a pose's hips, with their heading."""
         return cls(complex(*pose.translations[0, :2]), pose.heading())
 
     def outside(self, offset: complex) -> complex:
-        """In the world, the point so far ahead (real) and to the left (imaginary)."""
+        """Transforms a point from this spot's frame (ahead + i left) to the world."""
         return self.at + offset * cmath.rect(1, self.heading)
 
     def inside(self, point: complex) -> complex:
@@ -36,7 +36,7 @@ class Spot:
         )
 
     def carry(self, pose: Pose) -> Pose:
-        """A pose about the origin, brought here."""
+        """Moves a pose from the origin to this spot."""
         turn = quaternions.about_z(self.heading)
         translations, rotations = pose.translations.copy(), pose.rotations.copy()
         hips = self.outside(complex(*translations[0, :2]))

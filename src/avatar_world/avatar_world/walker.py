@@ -1,4 +1,4 @@
-"""Puts the people of one rig into the world, and moves them through it as their controls say.
+"""Locomotion: puts the people of one rig into the world, and moves them through it by their controls.
 
 They share one screen, so they move as a party and keep their places among each other. Places on the ground
 are complex numbers, and so are directions.

@@ -25,9 +25,9 @@ NO_ROOM = Visit()
 
 
 class World:
-    """Each tracked pose moves it on, at that pose's stamp, so what happens does not depend on the drawing.
+    """Steps at each tracked pose's stamp, so the simulation does not depend on the drawing.
 
-    A call gives the scene to draw, which lies between two poses.
+    A call returns the scene to draw, interpolated between two poses.
     """
 
     def __init__(
@@ -114,7 +114,7 @@ class World:
         self._history.append((players.stamp, self._physics(players, bodies, guests)))
 
     def _attend(self, bodies: Poses, controls: Controls) -> Pose | None:
-        """The player: the same for as long as they stay, unless another waves between games."""
+        """Selects the player. It is the same person while they stay, unless another waves between games."""
         for each in controls.people:
             if not self._screen.playing and any(gesture.name == "wave" for gesture in each.gestures):
                 self._player, self._waved = each.person, True

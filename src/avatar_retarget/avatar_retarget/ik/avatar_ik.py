@@ -1,4 +1,4 @@
-"""An avatar's bones with human joint limits, and the points by which IK moves them."""
+"""Inverse kinematics for an avatar: its skeleton with human joint limits, and the points that IK moves."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -75,18 +75,22 @@ class AvatarIk:
         self._sides = np.char.startswith(rest.bones, "right").astype(int)
 
     def posture(self, person: Pose) -> Floats:
-        """Coordinates with the person's angles, for those joints that the avatar has."""
+        """Returns joint coordinates with the person's angles, for the joints that the avatar has."""
         return _by_name(self.skeleton.names, person.bones) @ angle_values(person)
 
     def limbs_at(self, x: Floats) -> Floats:
-        """The positions (2, 2, 3, 3) of `limb_indices`."""
+        """Forward kinematics. Returns the positions (2, 2, 3, 3) of the joints of `limb_indices`."""
         self.kinematics.move(x)
         return self.kinematics.positions.take(self._limbs, 0)
 
     def reach(
         self, posture: Floats, start: Floats, arms: Floats, knees: Floats, feet: Sequence[Floats]
     ) -> Floats:
-        """Coordinates near `posture` that meet the targets of arms (2, 2, 3), knees and feet."""
+        """Gauss-Newton IK from `start`, with a prior at `posture`. Returns the joint coordinates.
+
+        The targets are in metres: `arms` (2, 2, 3) for elbows and wrists, `knees` (2, 3), and (3, 3) for the
+        handles of each foot.
+        """
         targets = np.concatenate([arms.reshape(4, 3), knees, *feet])
         linearised: tuple[Floats, Floats] | None = None
 
@@ -125,6 +129,7 @@ class AvatarIk:
 
 
 def _idle_rotation(bone: str) -> Floats:
+    """Returns the rotation (4,) of a bone that is not tracked. Fingers curl a little."""
     if bone in JOINTS_BY_BONE or "Thumb" in bone or "Toes" in bone:
         return quaternions.IDENTITY
     return quaternions.from_vector(
@@ -134,13 +139,17 @@ def _idle_rotation(bone: str) -> Floats:
 
 @cache
 def _by_name(coordinates: tuple[str, ...], bones: tuple[str, ...]) -> Floats:
-    """The matrix that gives each coordinate the angle of its name on a figure with these bones, or zero."""
+    """Returns a selection matrix that copies each angle of a figure to the coordinate of the same name."""
     return np.array([[ours == theirs for theirs in angle_names(bones)] for ours in coordinates], float)
 
 
 @cache
 def _sources(bones: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[Ints, Flags]:
-    """For each bone (n,) itself or its nearest ancestor in `theirs`, and (n, 1) if it is a finger of both."""
+    """Maps bones to another skeleton's.
+
+    Returns the index (n,) in `theirs` of each bone or of its nearest ancestor, and a mask (n, 1) of the
+    finger bones that both have.
+    """
 
     def source(bone: str | None) -> int:
         return theirs.index(bone) if bone in theirs else source(PARENTS[bone or "hips"])

@@ -1,4 +1,4 @@
-"""The flesh around an avatar's bones, as far as retargeting must know it: soles, hands, torso and head."""
+"""Collision geometry, measured on an avatar's skin: soles, hands, and convex hulls of torso and head."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ TRIM = 0.05
 
 _STEPS = np.array([step for step in product(range(-2, 3), repeat=3) if np.gcd.reduce(step) == 1])
 DIRECTIONS = _STEPS / np.linalg.norm(_STEPS, axis=1, keepdims=True)
-"""(98, 3) the normals of every hull's faces."""
+"""The face normals (98, 3) of every hull, which is a discrete oriented polytope (k-DOP)."""
 
 
 class Skin(NamedTuple):
@@ -58,7 +58,7 @@ class BodyGeometry:
 
 
 def sole_level(bones: tuple[str, ...], places: Floats, skins: Sequence[Skin], files_floor: float) -> float:
-    """The height of the soles. A figure with no flesh on its legs keeps its file's floor, if that is near."""
+    """Returns the height of the soles. A figure with no skin on its legs keeps its file's floor, if near."""
     legs = _vertices(bones, skins, "Foot", "Toes", "LowerLeg")
     ankle = places[bones.index("leftFoot"), 2]
     if len(legs) and legs[:, 2].min() < ankle:
@@ -67,7 +67,7 @@ def sole_level(bones: tuple[str, ...], places: Floats, skins: Sequence[Skin], fi
 
 
 def measure_geometry(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
-    """What the skins do not show is guessed from the bones; a trunk is never guessed."""
+    """Measures the skins. Missing feet and hands are estimated from the bones, but a missing trunk is not."""
     ankle, wrist = rest.position("leftFoot"), rest.position("leftHand")
     leg = float(rest.position("leftUpperLeg")[2] - ankle[2])
     heel, tip, half_width = 0.07 * leg, 0.24 * leg, 0.05 * leg
@@ -85,12 +85,13 @@ def measure_geometry(rest: Pose, skins: Sequence[Skin] = ()) -> BodyGeometry:
 
 
 def _vertices(bones: tuple[str, ...], skins: Sequence[Skin], *endings: str) -> Floats:
+    """Returns the vertices (v, 3) of the bones whose names end in one of `endings`."""
     chosen = np.array([bone.endswith(endings) for bone in bones])
     return np.concatenate([np.zeros((0, 3)), *(skin.points[chosen[skin.bones]] for skin in skins)])
 
 
 def _extremes(rest: Pose, skins: Sequence[Skin], bone: str) -> Floats:
-    """Hair and tails are left out, so that nobody lies on top of them."""
+    """Finds a bone's support points. Hair and tails are left out, so that nobody lies on top of them."""
     index, count = rest.bones.index(bone), len(rest.bones)
     own = [(skin, (skin.bones == index) & ~skin.loose) for skin in skins]
     points = np.vstack([rest.position(bone), *(skin.points[chosen] for skin, chosen in own)])
@@ -101,6 +102,7 @@ def _extremes(rest: Pose, skins: Sequence[Skin], bone: str) -> Floats:
 
 
 def _hull(rest: Pose, skins: Sequence[Skin], bone: str) -> Floats | None:
+    """Returns the distances (98,) of a bone's k-DOP faces from its joint, or None if it has no skin."""
     if bone not in rest.bones:
         return None
     in_trunk = np.isin(rest.bones, TRUNK)

@@ -1,7 +1,8 @@
-"""What one camera's restless feet need before they can be held: which of them stand, and where.
+"""Foot contact detection by height and speed, and removal of the whole figure's drift.
 
-Its depth wanders, so a standing foot seems to creep, and the fit often does not dare to mark it planted.
-Steady poses, from a rig or a motion file, are hardly changed. Places on the floor are complex numbers.
+With one camera the depth is noisy, so a standing foot seems to slide and the fit often does not mark it as
+planted. Steady poses, from a rig or a motion file, are hardly changed. A position on the floor is the complex
+number x + iy.
 """
 
 from math import exp
@@ -11,17 +12,17 @@ from avatar_retarget.ik.foot_locking import SETTLING, FootLocking
 LOW = 0.045, 0.075
 """Leg lengths above the floor under which an unmarked foot may land, and over which it lifts again."""
 SLOW, FASTEST = (6.0, 12.0), 0.3
-"""The same for its speed, in multiples of a standing foot's, which is at most so many legs a second."""
+"""The same hysteresis for its speed, in multiples of the noise, which is capped in leg lengths a second."""
 TAKE_OFF = 0.75
 """Leg lengths a second at which a rising foot is surely leaving the floor."""
 DEAD_ZONE, MAX_DRIFT = 0.04, 0.45
-"""Leg lengths of a held foot's creep that the legs take up, and that the whole figure does."""
+"""Leg lengths of a locked foot's slip that the legs absorb, and that the whole figure may absorb."""
 DRIFT_TIME = 0.6
-"""Seconds in which the figure's drift is forgotten. The feet's restlessness lasts three times as long."""
+"""The time constant in seconds with which the drift decays. The noise is averaged over three times that."""
 
 
 class FootContacts:
-    """Takes both feet as `Foot.measure` gives them."""
+    """Its methods take the states of both feet, as `Foot.measure` gives them."""
 
     def __init__(self, locks: list[FootLocking]) -> None:
         self._locks, self._leg = locks, locks[0].foot.leg_length
@@ -31,7 +32,7 @@ class FootContacts:
         self._drift = 0j
 
     def standing(self, feet: list[list[float]], seconds: float) -> list[bool]:
-        """Which feet are low, and little faster than the slower foot usually is."""
+        """Returns for each foot whether it is low, and not much faster than the noise of a standing foot."""
         places = [complex(foot[0], foot[1]) / self._leg for foot in feet]
         before, self._heights = self._heights, [foot[2] / self._leg for foot in feet]
         if not (self._filtered and seconds):
@@ -52,7 +53,7 @@ class FootContacts:
         ]
 
     def drift(self, feet: list[list[float]], seconds: float) -> complex:
-        """How far to move the whole figure, so that it stays over held feet rather than lean or shuffle."""
+        """Returns the shift in metres that keeps the whole figure over its locked feet."""
         self._drift *= exp(-seconds / DRIFT_TIME)
         slip, total = 0j, 0.0
         for foot, height, lock in zip(feet, self._heights, self._locks, strict=True):
@@ -66,7 +67,7 @@ class FootContacts:
         return self._drift * self._leg
 
     def hover(self, planted: list[bool], seconds: float) -> float:
-        """How far to lower the whole figure, since its planted feet seem to stand above the floor."""
+        """Returns the metres by which to lower the figure, if its planted feet are above the floor."""
         heights = [height for height, down in zip(self._heights, planted, strict=True) if down]
         self._hover += (min(heights, default=0) - self._hover) * (1 - exp(-seconds / SETTLING))
         return min(self._hover, *self._heights) * self._leg

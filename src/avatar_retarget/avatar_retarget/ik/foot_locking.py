@@ -1,7 +1,7 @@
-"""Keeps an avatar's feet above the floor, and a planted one exactly where it landed.
+"""Foot locking: keeps an avatar's feet above the floor, and a planted foot exactly where it landed.
 
-A foot is six numbers: where its ball would be if it lay flat (x, y), how far its lowest point is above
-the floor, and its yaw, roll and pitch. Pitch rolls it over its ball or heel, which stays where it is.
+A foot's state is six numbers: the position (x, y) that its ball would have if it lay flat, the height of its
+lowest point, and its yaw, roll and pitch. Pitch rolls it over its ball or heel, which stays in place.
 """
 
 from math import asin, atan2, cos, exp, hypot, pi, radians, remainder, sin, tau
@@ -12,7 +12,7 @@ from avatar_retarget.ik.body_geometry import BodyGeometry
 from pose_core.arrays import Floats
 
 SETTLING = 0.06
-"""Seconds in which the foot comes 63% of the way between following and standing."""
+"""The time constant in seconds of the blend between following the person and being locked."""
 LANDING = 0.5
 """Metres a second at which it comes down at least, so that it arrives."""
 FLAT = radians(12)
@@ -49,7 +49,7 @@ class Foot:
         return (self.ankle_height + z) * cos(roll) + y * sin(roll) + self.geometry.half_width * abs(sin(roll))
 
     def measure(self, ankle: Floats, rotation: Floats) -> list[float]:
-        """The six numbers, from the ankle's place (3,) and the foot's rotation (3, 3)."""
+        """Returns the foot's state, from the ankle's position (3,) and the foot's rotation (3, 3)."""
         (_, xy, _), (_, yy, _), (zx, zy, zz) = rotation.tolist()
         yaw, roll, pitch = atan2(-xy, yy), asin(max(min(zy, 1), -1)), atan2(-zx, zz)
         pivot = self.pivot(pitch)
@@ -58,7 +58,7 @@ class Foot:
         return [x + dx, y + dy, z - self.rest_height(roll, pitch), yaw, roll, pitch]
 
     def targets(self, x: float, y: float, height: float, yaw: float, roll: float, pitch: float) -> Floats:
-        """(3, 3) where the six numbers put `handles`."""
+        """Returns the positions (3, 3) of `handles` for a state. It is the inverse of `measure`."""
         cy, sy, cr, sr, cp, sp = cos(yaw), sin(yaw), cos(roll), sin(roll), cos(pitch), sin(pitch)
         axes = (
             (cy * cp - sy * sr * sp, sy * cp + cy * sr * sp, -cr * sp),
@@ -75,6 +75,8 @@ class Foot:
 
 
 class FootLocking:
+    """Locks one foot. Offsets at each change decay exponentially, which is known as inertialization."""
+
     def __init__(self, foot: Foot) -> None:
         self.foot = foot
         self.held = False
@@ -85,7 +87,7 @@ class FootLocking:
         self._step = 0.0  # seconds left
 
     def __call__(self, following: list[float], planted: bool, seconds: float) -> Floats:
-        """The targets (3, 3) of the foot's handles, from its six numbers if it only followed the person."""
+        """Returns the IK targets (3, 3) of the handles. `following` is the state with no locking."""
         last = self.state or following
         self._step = max(self._step - seconds, 0)
         slide = hypot(following[0] - last[0], following[1] - last[1])
@@ -125,4 +127,5 @@ def _flattened(angle: float, limit: float) -> float:
 
 
 def _beyond(value: float, limit: float) -> float:
+    """Returns the part of `value` that lies outside a dead zone of plus or minus `limit`."""
     return value - min(max(value, -limit), limit)

@@ -1,7 +1,7 @@
-"""Hands that meet on the person meet on the avatar, and stay outside its torso and head.
+"""Self-contact of the hands: they meet where the person's do, and stay outside the torso and head.
 
-Limbs that only point where the person's do would miss: wide shoulders keep the hands apart, and a big
-belly swallows them. So once IK has posed the arms, wrists bend and move as little as will mend that.
+Limbs that only point where the person's do would miss: wide shoulders keep the hands apart, and a big belly
+contains them. So after IK has posed the arms, the wrists bend and move as little as they must.
 """
 
 from collections.abc import Callable
@@ -90,7 +90,7 @@ class HandContact:
         return x
 
     def _bend_wrists(self, x: Floats, points: Floats, directions: Floats) -> Floats:
-        """Turn each hand towards its way out."""
+        """Rotates each hand towards its exit direction. Returns the new joint coordinates."""
         kinematics, x = self._kinematics, x.copy()
         levers = points[:, 2] - points[:, 0]
         separations = self._hulls.separations(points, directions) - self._hulls.separations(
@@ -107,13 +107,13 @@ class HandContact:
         return x
 
     def _posed(self) -> Floats:
-        """(2, 6, 3) the hands' points in the world."""
+        """Returns the hands' collision points (2, 6, 3) in the world."""
         wrists = self._arms[:, 2]
         turned = self._points @ self._kinematics.orientations(wrists).swapaxes(1, 2)
         return turned + self._kinematics.positions.take(wrists, 0)[:, None]
 
     def _meeting(self, hands: Floats, length: float, points: Floats) -> _HandGap | None:
-        """None unless the person's hands are near each other."""
+        """Returns the gap that the hands should have, or None if the person's hands are far apart."""
         if dist(*hands[:, :3, 3].tolist()) > (APART + 2) * length:
             return None
         axes = hands[:, :3] / (1, 1, 1, length) @ _AXES
@@ -128,7 +128,7 @@ class HandContact:
         return _HandGap(nearness, shares, gap + nearness * (self._length * weights @ gaps - gap))
 
     def _shifts(self, arms: Floats, points: Floats, directions: Floats, meeting: _HandGap | None) -> Floats:
-        """(2, 3) for the wrists. Each demand is met in turn, a few times over; staying outside comes last."""
+        """Alternating projections onto the gap, the reach and the hulls. Returns wrist shifts (2, 3)."""
         reach, shifts = lengths(arms[:, 1:] - arms[:, :-1]).sum(1), np.zeros((2, 3))
         reached = arms[:, 2] - arms[:, 0]
         for _ in range(6):

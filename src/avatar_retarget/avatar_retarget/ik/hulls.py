@@ -1,4 +1,4 @@
-"""The convex hulls of an avatar's torso and head as they are posed, and how hands get out of them."""
+"""Collision tests of points against the convex hulls of an avatar's torso and head."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _SIDES = np.array([[0], [1]])
 
 
 def exit_directions(person: Pose, wrists: Floats) -> Floats:
-    """(2, 2, 3) from the person's torso and from their head to each of their `wrists` (2, 3).
+    """Returns directions (2, 2, 3) from the person's torso and head to each of their `wrists` (2, 3).
 
     The hull's nearest face will not do: deep in a wide belly it may be the far side, or the next slice.
     """
@@ -38,7 +38,7 @@ class Hulls:
         return bool(len(self._inside(points)[0]))
 
     def separations(self, points: Floats, directions: Floats) -> Floats:
-        """(2, 3) what takes each hand's points (2, p, 3) out of the hulls along `exit_directions`."""
+        """Returns shifts (2, 3) along `exit_directions` that take each hand's points (2, p, 3) outside."""
         hulls, inside, behind, turns = self._inside(points)
         if not len(hulls):
             return np.zeros((2, 3))

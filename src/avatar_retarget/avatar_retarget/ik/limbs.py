@@ -16,13 +16,13 @@ _SEGMENTS = np.array([(-1.0, 1, 0), (0, -1, 1)])
 
 
 def limb_indices(bones: tuple[str, ...]) -> Ints:
-    """(2, 2, 3) arms and legs, left and right, and each one's root, middle joint and end."""
+    """Returns indices (2, 2, 3): arms and legs, left and right, and the root, middle and end joints."""
     limbs = LIMBS.values()
     return np.array([[[bones.index(side + part) for part in parts] for side in SIDES] for parts in limbs])
 
 
 def _line_axes(limbs: Floats, ups: Floats) -> Floats:
-    """(figures, 2, 3, 3) rows forward, left and up, for the shoulder line and the hip line."""
+    """Returns frames (figures, 2, 3, 3) of the shoulders and the hips, with rows forward, left and up."""
     left = limbs[..., 0, 0, :] - limbs[..., 1, 0, :]
     forward = quaternions.cross(left, ups)
     axes = np.concatenate([forward, left, quaternions.cross(forward, left)], -1).reshape(-1, 2, 3, 3)
@@ -30,7 +30,7 @@ def _line_axes(limbs: Floats, ups: Floats) -> Floats:
 
 
 def limb_targets(person: Floats, avatar: Floats, ups: Floats) -> Floats:
-    """(2, 2, 2, 3) where the avatar's elbows, wrists, knees and ankles belong.
+    """Returns the target positions (2, 2, 2, 3) of the avatar's elbows, wrists, knees and ankles.
 
     `person` and `avatar` are the positions (2, 2, 3, 3) of `limb_indices`. The avatar's trunk is already
     posed, so both have the same `ups` (2, 3): the Z axes of chest and hips.
@@ -48,9 +48,9 @@ def limb_targets(person: Floats, avatar: Floats, ups: Floats) -> Floats:
 
 
 def bent_arms(arms: Floats, wrists: Floats, backs: Floats) -> Floats:
-    """(2, 2, 3) elbows and wrists of arms (2, 3, 3) that reach for `wrists`.
+    """Analytic two-bone IK. Returns elbows and wrists (2, 2, 3) of `arms` (2, 3, 3) that reach `wrists`.
 
-    Each elbow keeps to `backs` (2, 3), the way in which it points, which even a straight arm has.
+    `backs` (2, 3) are the pole vectors: the direction in which each elbow points, even on a straight arm.
     """
     shoulders, (upper, lower) = arms[:, 0], lengths(_SEGMENTS @ arms).swapaxes(0, 1)
     span = lengths(wrists - shoulders) + 1e-9

@@ -1,4 +1,4 @@
-"""One avatar, posed by IK after one person."""
+"""Retargets one person in three passes of IK: the limbs with foot locking, the hands, and the floor."""
 
 from math import hypot
 
@@ -28,7 +28,7 @@ class PersonRetargeter:
         self._resting = RestingParts()
 
     def follow(self, person: Pose, seconds: float) -> Pose:
-        """The avatar's pose, `seconds` after its last."""
+        """Returns the avatar's pose, `seconds` after its last one."""
         leg = sum(hypot(*bone) for bone in person.translations[self._limbs[1, 0, 1:]].tolist())
         person = self._resting.update(person, leg, seconds)
         ik, size = self._ik, size_of(person)
@@ -61,7 +61,7 @@ class PersonRetargeter:
         return self._floor.lifted(self._ik.pose(person, self._locks, rests[HANDS]))
 
     def _hips(self, person: Pose, thighs: Floats, size: float, leg: float) -> Floats:
-        """Steps and height scale with the legs, so that a short avatar neither skates nor floats."""
+        """Returns the hips' position (3,), scaled by leg length so that the feet neither slide nor float."""
         ik = self._ik
         middle = (thighs[0] + thighs[1]) / 2 - (*self._origin, ANKLE_HEIGHT * size)
         scaled = ik.leg_length / leg * middle + (*self._origin, ik.ankle_height)
@@ -70,9 +70,9 @@ class PersonRetargeter:
     def _place_feet(
         self, person: Pose, turns: Floats, posture: Floats, thighs: Floats, targets: Floats, seconds: float
     ) -> list[Floats]:
-        """Each foot's targets. Moves `posture` and `targets` with the whole figure.
+        """Returns each foot's IK targets, and shifts `posture` and `targets` with the whole figure.
 
-        That rises if a foot would sink, and drops if a held one would be out of reach.
+        The figure rises if a foot would sink, and drops if a locked foot would be out of reach.
         """
         locks = self._locks
         feet = [locks[side].foot.measure(targets[1, side, 1], turns[side]) for side in (0, 1)]

@@ -1,4 +1,4 @@
-"""Which of an avatar's nodes are the humanoid bones: by VRM's table, by their names, and by a map file."""
+"""Maps humanoid bones to an avatar's nodes: by VRM's table, by the nodes' names, and by a map file."""
 
 import os
 import re
@@ -22,7 +22,7 @@ _BY_LETTERS = {bone.lower(): bone for bone in PARENTS}
 
 
 def bone_nodes(gltf: Gltf) -> dict[str, int]:
-    """The node of each humanoid bone, parents first."""
+    """Returns the node of each humanoid bone, parents first."""
     # A skinned mesh may be called Head, but is no bone.
     names = ["" if "skin" in node else _plain(str(node.get("name", ""))) for node in gltf.nodes]
     map_name = _map_name(gltf.path)
@@ -43,13 +43,13 @@ def bone_nodes(gltf: Gltf) -> dict[str, int]:
 
 
 def _map_name(avatar: Path) -> str:
-    """Of the map file beside it, as it is spelt or else as it should be."""
+    """Returns the name of the map file beside the avatar. If there is none, it is the name to suggest."""
     names = [f"{start}.bones.{end}" for start in (avatar.stem, avatar.name) for end in ("yaml", "yml")]
     return next((name for name in names if os.path.lexists(avatar.with_name(name))), names[0])
 
 
 def _plain(name: str) -> str:
-    """One spelling for names that look the same."""
+    """Unicode normalisation, so that names which look the same are equal."""
     return unicodedata.normalize("NFKC", name[:200]).strip()
 
 

@@ -1,4 +1,4 @@
-"""Unpacks buffer views that glTF's EXT_meshopt_compression has packed, as its specification lays them out."""
+"""A decoder for glTF's EXT_meshopt_compression, written from that extension's specification."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def unpack(data: bytes, packing: dict[str, Any]) -> bytes:
 
 
 def _attributes(data: bytes, count: int, stride: int) -> Bytes:
-    """(count, stride). Each byte of a row is stored as its change from the row before, in groups of 16."""
+    """Decodes delta-coded vertex data to (count, stride). Each byte column comes in groups of 16."""
     if not 0 < stride <= 256:
         raise ValueError("its meshopt rows are too long")
     block, at = min(8192 // stride & ~15, 256), 1
@@ -112,7 +112,7 @@ def _sequence(data: bytes, count: int) -> list[int]:
 
 
 def _triangles(data: bytes, count: int) -> list[int]:
-    """One code a triangle, which mostly names a recent edge and a recent or a fresh vertex."""
+    """Decodes triangle indices. Each code refers to FIFOs of recent edges and recent vertices."""
     stream, table = iter(data[1 + count :]), data[-16:]
     edges: deque[tuple[int, int]] = deque(maxlen=16)
     recent: deque[int] = deque(maxlen=16)

@@ -1,4 +1,4 @@
-"""What a stranger's avatar may ask of us: files in its own folder, and only so much of everything."""
+"""Limits for an avatar from an unknown source: only files in its own folder, and bounded sizes."""
 
 import posixpath
 from collections import Counter
@@ -29,7 +29,7 @@ class ResourceLimits:
         self._spent = Counter[str]()
 
     def spend(self, amount: int, what: str) -> None:
-        """Call before the work is done, since a small file can ask for a great deal."""
+        """Counts `amount` against a limit. Call it before the work, since a small file can ask for much."""
         if not isinstance(amount, int) or amount < 0:
             raise ValueError(f"it has {amount!r:.20} {what}")
         self._spent[what] += amount

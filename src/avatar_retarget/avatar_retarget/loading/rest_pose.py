@@ -1,4 +1,4 @@
-"""Stands an avatar's bones in POSE's T-pose and in metres, however they were modelled."""
+"""Normalises an avatar's rest pose to POSE's T-pose and to metres."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ PALMS_DOWN = np.radians(35)
 
 
 def world_from_scene(bones: tuple[str, ...], places: Floats) -> Floats:
-    """(n, 4, 4) what moves each bone from its place (n, 3) in the file into a T-pose, hips at the origin."""
+    """Returns transforms (n, 4, 4) from the bones' `places` (n, 3) to a T-pose with the hips at zero."""
     turns = _straightening(bones, places)
     turns = _palms_down(bones, _joint_positions(bones, places, turns)) @ turns
     turns = _straightening(bones, _joint_positions(bones, places, turns)) @ turns  # the thumbs, once more
@@ -28,7 +28,7 @@ def world_from_scene(bones: tuple[str, ...], places: Floats) -> Floats:
 
 
 def _straightening(bones: tuple[str, ...], places: Floats) -> Floats:
-    """(n, 3, 3) the turn of each bone that makes the figure face +X, arms out and legs down."""
+    """Returns each bone's rotation (n, 3, 3) that makes the figure face +X, arms out and legs down."""
     rest = dict(zip(bones, places, strict=True))
     still = dict.fromkeys(bones, quaternions.IDENTITY[None])
     figure = SourceSkeleton(rest, {bone: place[None] for bone, place in rest.items()}, still)
@@ -41,7 +41,7 @@ def _straightening(bones: tuple[str, ...], places: Floats) -> Floats:
 
 
 def _joint_positions(bones: tuple[str, ...], places: Floats, turns: Floats) -> Floats:
-    """(n, 3) where the bones start once each is turned."""
+    """Forward kinematics. Returns the joints' positions (n, 3) after each bone is rotated."""
     joined = np.zeros_like(places)
     for bone, parent in list(enumerate(parent_indices(bones)))[1:]:
         joined[bone] = joined[parent] + turns[parent] @ (places[bone] - places[parent])
@@ -49,7 +49,7 @@ def _joint_positions(bones: tuple[str, ...], places: Floats, turns: Floats) -> F
 
 
 def _palms_down(bones: tuple[str, ...], places: Floats) -> Floats:
-    """(n, 3, 3) twists about the arms. The forearm takes half, so that the wrist is not wrung."""
+    """Returns twists (n, 3, 3) about the arms. The forearm takes half, so that the wrist keeps its shape."""
     angles = np.zeros(len(bones))
     for side in SIDES:
         knuckles = [f"{side}{finger}Proximal" for finger in list(FINGERS)[1:]]

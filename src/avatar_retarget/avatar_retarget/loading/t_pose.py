@@ -1,8 +1,8 @@
-"""Finds how each bone of a foreign skeleton must be turned so that zero rotation is POSE's T-pose.
+"""T-pose alignment: finds the rotation of each bone of a foreign skeleton that makes zero POSE's T-pose.
 
-Most files rest in some human stance: a T, an A, arms down or legs apart. There each limb is swung into
-place, and the rest keeps its bearing. In others every bone lies along the same axis and the rest pose is a
-heap, so only the motion tells which way a bone faces.
+Most files rest in some human stance: a T, an A, arms down or legs apart. There each limb is swung into place,
+and the other bones keep their orientation. In other files the rest pose is collapsed: every bone lies along
+the same axis, so only the motion tells which way a bone faces.
 """
 
 from dataclasses import dataclass
@@ -48,14 +48,14 @@ class SourceSkeleton:
     """(frames, 4) in the file's world."""
 
     def in_frame_of(self, bone: str, vectors: Floats) -> Floats:
-        """(3,) the mean of vectors (frames, 3) in the bone's own axes."""
+        """Returns the mean (3,) of `vectors` (frames, 3) in the bone's own axes."""
         return quaternions.rotate(quaternions.inverse(self.rotations[bone]), vectors).mean(0)
 
     def span(self, start: str, end: str) -> Floats:
         return self.positions[end] - self.positions[start]
 
     def rest_up(self) -> Floats | None:
-        """(3,) from the hips to the head at rest; None if the rest pose is a heap."""
+        """Returns the direction (3,) from the hips to the head at rest, or None if that is collapsed."""
         rest = self.rest
         up = unit(rest["head"] - (rest["leftUpperLeg"] + rest["rightUpperLeg"]) / 2)
         left = unit(rest["leftUpperLeg"] - rest["rightUpperLeg"])
@@ -70,7 +70,7 @@ def nearest_axis(direction: Floats) -> Floats:
 
 
 def corrections(skeleton: SourceSkeleton) -> dict[str, Floats]:
-    """For each bone, the rotation (4,) from POSE's axes for it to the file's."""
+    """Returns for each bone the rotation (4,) from POSE's axes for it to the file's."""
     bones, collapsed = tuple(skeleton.rest), skeleton.rest_up() is None
     turns = {"hips": _hips(skeleton)}
     for bone, parent in list(zip(bones, parent_indices(bones), strict=True))[1:]:
@@ -135,7 +135,7 @@ def _hinge(skeleton: SourceSkeleton, bone: str) -> tuple[Floats, Floats] | None:
 def _twist_reference(
     skeleton: SourceSkeleton, bone: str, parent: str, parents_turn: Floats, along: Floats
 ) -> tuple[Floats, Floats]:
-    """A direction across a bone of a heap, in its own axes and in a T-pose."""
+    """Returns a direction across a bone of a collapsed skeleton, in its own axes and in a T-pose."""
     side, part, _ = _sided(bone)
     if hinge := _hinge(skeleton, bone):
         return hinge
@@ -150,6 +150,7 @@ def _twist_reference(
 
 
 def _swing(start: Floats, end: Floats) -> Floats:
+    """Returns the shortest rotation (4,) from one unit vector to another."""
     if start @ end < -0.999:  # any half turn would do; one about an axis keeps the axes square
         return np.append(unit(np.cross(start, np.eye(3)[np.abs(start).argmin()])), 0)
     return quaternions.between(start, end)

@@ -1,4 +1,4 @@
-"""One person's whole motion as arrays, so that files are read and written without a loop over frames."""
+"""An animation clip: one person's whole motion as arrays, so that files need no loop over frames."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class AnimationClip:
         return cls(bones, times, translations, rotations, planted)
 
     def at(self, times: Floats, gap: float) -> "AnimationClip":
-        """The motion at other times. It stands still before its start, after its end, and in longer gaps."""
+        """Resamples by linear and spherical interpolation. It holds still at the ends and in longer gaps."""
         before = (np.searchsorted(self.times, times + _SAME_TIME, "right") - 1).clip(0)
         after = (before + 1).clip(max=len(self.times) - 1)
         since, step = times - self.times[before], self.times[after] - self.times[before]
@@ -74,7 +74,7 @@ class AnimationClip:
 def forward_kinematics(
     parents: Sequence[int], translations: Floats, rotations: Floats
 ) -> tuple[Floats, Floats]:
-    """From transforms (frames, n, 3) and (frames, n, 4) relative to the parent, those in the world."""
+    """Turns translations (frames, n, 3) and rotations (frames, n, 4) from the parent into the world's."""
     positions, rotations = translations.copy(), rotations.copy()
     for child, parent in enumerate(parents):
         if parent >= 0:

@@ -1,4 +1,4 @@
-"""Picks a person's bones out of a BVH file's joints, and makes up those that it lacks."""
+"""Picks a person's bones out of a BVH file's joints, and estimates those that it lacks."""
 
 from typing import NamedTuple
 

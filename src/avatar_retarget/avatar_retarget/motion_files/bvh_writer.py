@@ -70,7 +70,7 @@ def _offset(offset: Floats) -> str:
 
 
 def _euler(rotations: Floats, last: Floats) -> Floats:
-    """Angles (frames, n, 3) about Z, X and Y that run on from `last` (n, 3) without a jump."""
+    """Converts quaternions to ZXY Euler angles (frames, n, 3), unwrapped to go on from `last` (n, 3)."""
     m = quaternions.to_matrix(rotations)
     y = np.arctan2(-m[..., 2, 0], m[..., 2, 2])
     x = np.arctan2(m[..., 2, 1], np.hypot(m[..., 2, 0], m[..., 2, 2]))

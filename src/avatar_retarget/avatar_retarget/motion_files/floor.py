@@ -1,4 +1,4 @@
-"""Where the floor of a recorded motion is, and when each foot rests on it. BVH says neither."""
+"""Estimates the floor's height and the foot contacts of a recorded motion. BVH states neither."""
 
 import numpy as np
 

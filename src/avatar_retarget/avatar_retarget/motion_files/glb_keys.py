@@ -1,4 +1,4 @@
-"""Turns an avatar's poses into transforms of its file's nodes, whatever other nodes lie between its bones."""
+"""Converts an avatar's poses to keyframes of its glTF nodes, whatever other nodes lie between its bones."""
 
 from collections.abc import Iterator
 
@@ -61,6 +61,6 @@ class NodeKeys:
 
 
 def split(transform: Floats) -> tuple[Floats, Floats]:
-    """The rotation and scale of a (4, 4) transform. A mirror makes all three scales negative."""
+    """Decomposes a transform (4, 4) into rotation (4,) and scale (3,). A mirror makes all scales negative."""
     scale = np.linalg.norm(transform[:3, :3], axis=0) * np.sign(np.linalg.det(transform))
     return quaternions.from_matrix(transform[:3, :3] / scale), scale

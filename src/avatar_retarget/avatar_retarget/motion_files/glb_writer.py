@@ -1,4 +1,4 @@
-"""Writes an avatar's own file with one animation on its own nodes, and a copy of it for each further part."""
+"""Writes an avatar's own glTF with one animation on its nodes, and a copy of it for each further person."""
 
 from copy import deepcopy
 from pathlib import Path

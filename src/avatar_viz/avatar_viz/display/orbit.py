@@ -1,4 +1,4 @@
-"""The viewer's camera: it keeps the people in the picture, and the user swings it round them."""
+"""An orbit camera that keeps the people in the picture. The user rotates it around them and zooms."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
 DEAD_ZONE = 0.18
-"""The share of the picture's height by which people may stray before the camera goes after them."""
+"""The share of the picture's height by which people may move before the camera follows them."""
 TIME_CONSTANT = 0.3
-"""Seconds: the time constant of each of the two lags that smooth its travel."""
+"""Seconds, for each of the two low-pass filters in series that smooth its travel."""
 DEBOUNCE = 1.0
 """Seconds for which legs must stay out of view, or in view, before the shot changes."""
 
@@ -81,6 +81,7 @@ class OrbitCamera:
         return np.array([*centre, 0.65 * self._stature, 1.62 * self._stature])
 
     def _frame(self, people: Sequence[Pose]) -> Floats:
+        """Returns the wanted shot (4,): the point to look at, and the picture's height in metres."""
         heads = np.array([pose.position("head") for pose in people])
         hips = np.array([pose.translations[0, :2] for pose in people])
         shot = self._whole((hips.min(0) + hips.max(0)) / 2)

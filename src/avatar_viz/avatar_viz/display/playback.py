@@ -1,4 +1,4 @@
-"""Turns poses that arrive unevenly, or not at all, into steady motion."""
+"""A jitter buffer: interpolates poses that arrive unevenly, and holds the last one if none arrive."""
 
 from collections import deque
 from statistics import median
@@ -7,11 +7,11 @@ from pose_core.geometry.easing import gently
 from pose_core.pose import Pose, Poses
 
 TIMEOUT = 0.6
-"""Seconds without news after which tracking counts as stopped."""
+"""Seconds without a pose after which tracking counts as stopped."""
 HOLD_TIME = 1.0
 """Seconds for which somebody who is lost stays beside those who are still tracked."""
 BLEND_TIME = 0.3
-"""Seconds in which a held figure glides back to its person."""
+"""Seconds in which a held figure blends back to its person."""
 
 WAITING = "Waiting for somebody to step into view"
 LOST = "Nobody in view: holding the last pose"
@@ -53,7 +53,7 @@ class Playback:
         return median(self._delays) if self._delays else 0.0
 
     def people(self, now: float) -> list[Pose]:
-        """Everybody as they should be drawn now."""
+        """Returns everybody's pose as it should be drawn at `now`."""
         self._receive(now)
         if self._history and now - self._received > TIMEOUT:
             self._history.clear()
@@ -90,7 +90,7 @@ class Playback:
         self.playhead = max(self.playhead, now - self._lag)
 
     def _between(self) -> dict[int, Pose]:
-        """The people at the playhead."""
+        """Returns the poses at the playhead, interpolated between the two nearest moments."""
         before = after = self._history[0]
         for after in self._history:
             if after.stamp >= self.playhead:

@@ -1,4 +1,4 @@
-"""A camera's picture in small, with its landmarks drawn on it."""
+"""A small copy of a camera's image, with its landmarks drawn on it."""
 
 import cv2
 import numpy as np
@@ -23,7 +23,7 @@ _COLOURS = [_colour(*pair) for pair in CONNECTIONS]
 
 
 def thumbnail(frame: Frame | None, landmarks: Landmarks | None, box: tuple[int, int]) -> Bytes:
-    """RGB, as large as fits into a box of that width and height."""
+    """Returns an RGB image that is as large as fits into `box`, a width and a height in pixels."""
     size = np.array(
         frame.picture.size if frame else landmarks.size if landmarks and all(landmarks.size) else box
     )

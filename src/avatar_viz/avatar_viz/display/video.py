@@ -1,4 +1,4 @@
-"""Writes pictures to an H.264 MP4, each at its own time."""
+"""Encodes images to an H.264 MP4 with a variable frame rate."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -45,7 +45,7 @@ class Video:
         self._ticks, self._step = -1, round(1 / rate / TICK)
 
     def write(self, pixels: Bytes, time: float) -> None:
-        """RGB (height, width, 3) at that many seconds. Should the clock be set, the video carries on."""
+        """Encodes RGB (height, width, 3) at `time` in seconds. If the clock jumps, the video carries on."""
         ticks = round((time - self._start) / TICK)
         if self._ticks < 0 or not 0 <= ticks - self._ticks < LONGEST_GAP / TICK:
             ticks = 0 if self._ticks < 0 else self._ticks + self._step

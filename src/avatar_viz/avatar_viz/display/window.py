@@ -1,4 +1,4 @@
-"""A window on the stage, and what the user does in it."""
+"""A window that shows the stage, and reads the user's keys and pointer."""
 
 from collections.abc import Iterator
 
@@ -50,7 +50,7 @@ class Window:
 
 
 def _has_gpu() -> bool:
-    """Without one, multisampling would more than double the cost of a frame."""
+    """Whether a GPU draws. In software, multisampling would more than double the cost of a frame."""
     probe = Canvas(p3d.NodePath("probe"), (16, 16))
     renderer = probe.output.gsg.driver_renderer.lower()
     probe.close()

@@ -1,4 +1,4 @@
-"""Something to draw on with OpenGL: a window, or a buffer whose pixels are read back."""
+"""An OpenGL render target: a window, or an offscreen buffer whose pixels are read back."""
 
 import threading
 
@@ -60,7 +60,7 @@ class Canvas:
         self._overlay.camera = camera
 
     def look_through(self, camera: Camera, mirrored: bool = False) -> None:
-        """Take the camera's place and its pinhole, stretched over the whole canvas."""
+        """Sets the view and projection matrices from a camera's extrinsics and pinhole intrinsics."""
         width, height = camera.size
         # Pixel centres are whole numbers, so the picture's edges lie at -0.5 and size - 0.5.
         clip_from_pixel = np.array(

@@ -1,4 +1,4 @@
-"""A figure as a few capsules around its bones: enough for its shadow, and for what it bumps into."""
+"""Approximates a figure by capsules around its bones, for its shadow and for collisions."""
 
 from functools import cache
 

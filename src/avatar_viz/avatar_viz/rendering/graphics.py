@@ -23,7 +23,7 @@ def shader(name: str, vertex: str = "", **defines: int) -> p3d.Shader:
 
 
 def matrix(transform: Floats) -> p3d.LMatrix4f:
-    """From (4, 4). Panda3D multiplies row vectors."""
+    """Converts a transform (4, 4) to Panda3D's, which multiplies row vectors."""
     return p3d.LMatrix4f(*transform.T.flat)
 
 
@@ -58,7 +58,7 @@ def square() -> p3d.NodePath:
 
 
 def texture(pixels: Bytes, into: p3d.Texture | None = None) -> p3d.Texture:
-    """From RGB or RGBA (height, width, 3 or 4). The first row is at v = 0, as in glTF."""
+    """Uploads RGB or RGBA (height, width, 3 or 4). The first row is at v = 0, as in glTF."""
     height, width = pixels.shape[:2]
     result = p3d.Texture() if into is None else into
     result.setup_2d_texture(width, height, p3d.Texture.T_unsigned_byte, p3d.Texture.F_rgba8)

@@ -1,4 +1,4 @@
-"""A mesh with far fewer triangles, for figures that are small in the picture."""
+"""Mesh decimation by vertex clustering, for figures that are small in the image."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ UV_CELL = 0.1
 
 
 def decimated(mesh: Mesh, cell: float) -> Mesh:
-    """Vertices of one bone within a cube of `cell` metres become one, but for the seams of the texture."""
+    """Merges the vertices of one bone within each cube of `cell` metres. Texture seams are kept."""
     place_keys = np.column_stack([mesh.positions // cell, mesh.strongest()])
     places, vertices = (
         _representatives(place_keys),
@@ -33,6 +33,6 @@ def decimated(mesh: Mesh, cell: float) -> Mesh:
 
 
 def _representatives(keys: Floats) -> Ints:
-    """For each row (v, k), the first that equals it."""
+    """Returns for each row of `keys` (v, k) the index of the first row that equals it."""
     _, first, inverse = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     return first[inverse.ravel()]

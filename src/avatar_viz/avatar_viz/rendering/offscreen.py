@@ -1,4 +1,4 @@
-"""Pictures of a stage with no window, cheap enough to make without a GPU."""
+"""Offscreen rendering of a stage, cheap enough to do without a GPU."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ _SUBPIXELS = (np.outer(np.arange(16), (1, 5)) % 16 - 7.5) / 16
 
 
 class OffscreenRenderer:
-    """Draws each picture whole, as suits a camera that keeps moving."""
+    """Draws each image whole, which suits a camera that keeps moving."""
 
     def __init__(self, stage: Stage, size: tuple[int, int]) -> None:
         self.stage = stage
@@ -34,10 +34,10 @@ class OffscreenRenderer:
 
 
 class LayeredRenderer(OffscreenRenderer):
-    """For a camera that mostly stands still.
+    """Composites the figures over a cached background, which suits a camera that mostly stands still.
 
-    Filling a whole picture costs a software renderer more than the figure does. So what stands still is
-    drawn once for each camera position, and only the figures are drawn afresh and laid over it.
+    Filling a whole image costs a software renderer more than the figure does. So the background is drawn once
+    for each camera position.
     """
 
     def __init__(self, stage: Stage, size: tuple[int, int], placards: Sequence[Placard] = ()) -> None:
@@ -70,7 +70,7 @@ class LayeredRenderer(OffscreenRenderer):
         return self.canvas.pixels()
 
     def _add_placards(self, camera: Camera, mirrored: bool) -> None:
-        """Average many slightly shifted drawings, since calibration reads edges to a fraction of a pixel."""
+        """Supersamples the placards with jitter, since calibration reads edges to a fraction of a pixel."""
         self._placards.show()
         self._placards.clear_attrib(p3d.ColorWriteAttrib)
         total = np.zeros((*self._background.shape[:2], 4), np.uint16)
@@ -87,7 +87,7 @@ class LayeredRenderer(OffscreenRenderer):
 
 
 def _boxes(layer: Bytes) -> Iterator[tuple[slice, slice]]:
-    """Rectangles side by side that hold all that was drawn, each with a margin."""
+    """Yields bounding boxes, side by side and with a margin, around all that was drawn."""
     drawn = layer.view(np.uint32)[..., 0]
     columns = np.convolve(drawn.max(0) > 0, np.ones(5), "same") > 0
     for left, right in np.flatnonzero(np.diff(columns, prepend=False, append=False)).reshape(-1, 2):
@@ -96,7 +96,7 @@ def _boxes(layer: Bytes) -> Iterator[tuple[slice, slice]]:
 
 
 def _composite(picture: Bytes, layer: Bytes, smooth: bool) -> None:
-    """Blend premultiplied BGRA into RGB. `smooth` softens the steps of the layer's outline."""
+    """Alpha-composites premultiplied BGRA over RGB. `smooth` anti-aliases the layer's outline."""
     for box in _boxes(layer):
         colour, alpha = cv2.cvtColor(layer[box], cv2.COLOR_BGRA2RGB), cv2.extractChannel(layer[box], 3)
         behind = cv2.multiply(

@@ -1,7 +1,7 @@
-"""A soft shadow on the floor.
+"""Soft capsule shadows on the floor, computed in a shader.
 
-Its shader works it out from capsules. A shadow map would draw every triangle a second time, which costs
-more than the figure itself where there is no GPU, and would not soften with height.
+Its shader works it out from capsules. A shadow map would draw every triangle a second time, which costs more
+than the figure itself where there is no GPU, and would not soften with height.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""A lens's distortion, as a warp of a pinhole picture."""
+"""Simulates lens distortion by remapping the image of a pinhole camera."""
 
 from dataclasses import replace
 

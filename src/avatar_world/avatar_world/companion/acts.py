@@ -1,4 +1,4 @@
-"""What the companion does with its body, and the blend from one act to the next."""
+"""The companion's animations, and the cross-fade from one to the next."""
 
 import math
 from collections import defaultdict
@@ -35,7 +35,7 @@ def idle(rest: Pose) -> Motion:
 
 
 def walking(rest: Pose) -> Motion:
-    """The posture to which `Footing` adds the steps."""
+    """Returns the posture to which `FootstepPlanner` adds the steps."""
     return Motion(rest, Score(AT_EASE | {"spine_flexion": 3} | both(elbow_flexion=24)), 3.6, {}, loops=True)
 
 
@@ -93,6 +93,6 @@ class CrossFade:
 
 
 def mix(channels: defaultdict[str, float], other: dict[str, float], share: float) -> None:
-    """Bring those channels that `other` names part of the way to it."""
+    """Interpolates the channels that `other` names, part of the way to its values."""
     for name, value in other.items():
         channels[name] += share * (value - channels[name])

@@ -1,4 +1,4 @@
-"""Gets the companion from one spot to another, a step at a time, so that a planted foot never slides."""
+"""Footstep planning: moves the companion one step at a time, so that a planted foot never slides."""
 
 import cmath
 import math
@@ -15,7 +15,7 @@ AHEAD, BACK, OUTWARDS, INWARDS = 0.52, 0.3, 0.28, 0.05
 """The longest step each way, in metres."""
 TURN_OUT, TURN_IN = math.radians(60), math.radians(18)
 FAR = 0.9
-"""Metres from which it turns and walks, where it would otherwise sidle."""
+"""Metres from which it turns and walks. To a nearer goal it steps sideways."""
 
 
 @dataclass(frozen=True)

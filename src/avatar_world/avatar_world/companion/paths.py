@@ -1,4 +1,4 @@
-"""Keeps the companion out of the yard's furniture and the player. Places on the floor are x + iy."""
+"""Obstacle avoidance for the companion, around the furniture and the player. A position is x + iy."""
 
 import cmath
 import math
@@ -21,7 +21,7 @@ _THINGS = [(centre, radius + GIRTH) for centre, radius in (*PILLARS, _STACK)]
 
 
 def clearance(at: complex) -> float:
-    """Metres by which it clears the hedge and the furniture there, up to what its arms need."""
+    """Returns the metres to the hedge and the furniture, up to what the companion's arms need."""
     gaps = (abs(at - centre) - radius - GIRTH for centre, radius in (*around(at), _STACK))
     return min(MIN_DISTANCE, to_hedge(at), *gaps)
 
@@ -41,7 +41,7 @@ def past_net(start: complex, goal: complex) -> complex:
 
 
 def detour(start: complex, goal: complex, player: complex | None) -> complex:
-    """The way from `start` to `goal`, turned so that it passes the nearest of what it would lead through."""
+    """Returns the way from `start` to `goal`, turned to pass the nearest obstacle that lies on it."""
     way = goal - start
     for centre, radius in sorted(_circles(player), key=lambda circle: abs(circle[0] - start)):
         if 0 < (distance := abs(centre - start)) < abs(way):
@@ -52,7 +52,7 @@ def detour(start: complex, goal: complex, player: complex | None) -> complex:
 
 
 def kept_clear(start: complex, end: complex, goal: complex, player: complex | None) -> complex:
-    """The `end` of a step, pushed out of whatever it is in: gradually, and never off its goal."""
+    """Returns the `end` of a step, pushed gradually out of any obstacle, but never off its goal."""
     for centre, radius in _circles(player):
         room = min(radius, abs(goal - centre), abs(start - centre) + GIRTH)
         if abs(end - centre) < room:

@@ -1,4 +1,4 @@
-"""The world's camera. It looks over the shoulder, so that left and ahead are the same on screen and off."""
+"""A third-person camera behind the shoulder, so that left and ahead are the same on screen and off."""
 
 import cmath
 import math
@@ -14,7 +14,7 @@ AIM = 0.5 - 0.3j
 ASIDE = math.radians(9)
 """How far round to their right the camera stands, so that they do not hide the ball."""
 TIME_CONSTANT = 0.2
-"""Seconds: the time constant of each of the two lags that smooth its travel."""
+"""Seconds, for each of the two low-pass filters in series that smooth its travel."""
 
 
 class ChaseCamera(OrbitCamera):

@@ -1,4 +1,4 @@
-"""Draws smooth shapes and large, bold text on an overlay, afresh for each screen."""
+"""Immediate-mode 2D drawing of smooth shapes and large, bold text on an overlay."""
 
 import math
 from functools import cache

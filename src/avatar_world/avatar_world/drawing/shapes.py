@@ -1,4 +1,4 @@
-"""Simple coloured shapes, and the node that draws them in the sun."""
+"""Procedural meshes of simple coloured shapes, and the node that draws them in sunlight."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,7 +66,7 @@ def panel(corner: Vector | Floats, right: Vector | Floats, up: Vector | Floats, 
 
 
 def lathe(profile: Floats | list[tuple[float, float]], colour: Vector | Floats, sides: int = 12) -> Shape:
-    """Turns pairs of radius and height, from the bottom up, about Z."""
+    """Returns a surface of revolution about Z, from pairs of radius and height, from the bottom up."""
     (radii, heights), angles = np.array(profile).T[..., None], np.linspace(0, 2 * np.pi, sides + 1)
     radii = radii + 1e-4  # so that the poles have normals
     return sheet(np.stack([radii * np.cos(angles), radii * np.sin(angles), heights + 0 * angles], -1), colour)
@@ -80,7 +80,7 @@ def pill(radius: float, half_length: float, colour: Vector, rings: int = 6) -> S
 
 
 def rod(start: Vector | Floats, end: Vector | Floats, radius: float, colour: Vector) -> Shape:
-    """It must not point straight down."""
+    """Returns a capsule between two points. It must not point straight down."""
     span = np.subtract(end, start, dtype=float)
     shape = pill(radius, float(np.linalg.norm(span)) / 2, colour, 3)
     return shape.turned(quaternions.between(np.array([0, 0, 1.0]), span)).at(start + span / 2)

@@ -1,4 +1,4 @@
-"""The viewer, on the world."""
+"""The viewer that shows the world."""
 
 from collections.abc import Callable
 from pathlib import Path

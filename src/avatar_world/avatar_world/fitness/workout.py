@@ -1,4 +1,4 @@
-"""One go at a course: it waits until the player is in view, then counts down to each exercise in turn."""
+"""One run through a course: it waits until the player is in view, then counts down to each exercise."""
 
 import math
 from dataclasses import replace

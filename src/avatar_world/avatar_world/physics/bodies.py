@@ -45,7 +45,7 @@ class Body:
         self.node.set_active(True, True)
 
     def give(self, lever: Floats, direction: Floats) -> float:
-        """The speed that a unit impulse along `direction` (3,) gives the point at `lever` from the centre."""
+        """Returns the inverse effective mass along `direction` (3,), at `lever` (3,) from the centre."""
         moment = p3d.LVector3f(*lever).cross(p3d.LVector3f(*direction))
         return 1 / self.kind.mass + moment.dot(self.node.inv_inertia_tensor_world.xform(moment))
 
@@ -55,7 +55,7 @@ class Body:
 
 
 def at_rest(place: Floats) -> Floats:
-    """The state (13,) of a prop that stands upright there."""
+    """Returns the state (13,) of a prop that stands upright at that position."""
     return np.concatenate([place, quaternions.IDENTITY, np.zeros(6)])
 
 

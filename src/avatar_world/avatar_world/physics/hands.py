@@ -1,4 +1,4 @@
-"""A hand that picks props up, carries them and throws them."""
+"""Grasping: a hand picks props up, carries them and throws them."""
 
 import math
 from collections import deque
@@ -22,14 +22,14 @@ DWELL = 0.4
 CALM, THROW = 0.6, 2.2
 """Metres a second below which a hand rests, and above which it throws."""
 SPEED_WINDOW, THROW_WINDOW = 0.15, 0.35
-"""Seconds over which its pace is judged, and its throw: fingers are seen to open 0.2 s after they do."""
+"""Seconds over which its speed and its throw are measured. Fingers are seen to open 0.2 s late."""
 
 _FINGERS = [finger + part for finger in ("Index", "Middle", "Ring") for part in ("Proximal", "Intermediate")]
 _SIZES = [kind.radius + kind.half_sizes[2] for kind in layout.KINDS]
 
 
 def finger_bend(body: Pose | None, side: str) -> float | None:
-    """Radians; None if the fingers are not tracked just now."""
+    """Returns the fingers' mean flexion in radians, or None if they are not tracked just now."""
     if body is None or not all(side + finger in body.bones for finger in _FINGERS):
         return None
     fingers = [body.bones.index(side + finger) for finger in _FINGERS]
@@ -47,7 +47,7 @@ class _Moment(NamedTuple):
 
 
 def _mean_speed(velocities: list[Floats]) -> float:
-    """The speed in which the tracking's jitter averages out."""
+    """Returns a speed in metres a second, averaged so that the tracking's jitter cancels."""
     return math.hypot(*np.mean(velocities, 0))
 
 

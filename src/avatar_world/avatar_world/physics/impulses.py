@@ -1,4 +1,4 @@
-"""What a limb does to a prop that it touches.
+"""Impulse-based collision response between a limb and a prop.
 
 Bullet's own kinematic bodies have no mass, so a slap would send the bag flying, and they shoot out whatever
 they overlap. Here a limb gives only the impulse of its own mass and speed.
@@ -14,7 +14,7 @@ from pose_core.geometry import quaternions
 from pose_core.geometry.vectors import unit
 
 MASSES = np.where(TRUNK, 20.0, 4.0)
-"""Kilograms behind each capsule's blow."""
+"""The effective mass of each capsule, in kilograms."""
 STRENGTH = 150.0
 """Newtons with which a limb goes on pushing after the blow."""
 NUDGE = 0.4
@@ -22,7 +22,7 @@ NUDGE = 0.4
 
 
 class CapsuleContacts:
-    """The places where each of some capsules comes nearest to a prop."""
+    """The closest points between some capsules and one prop."""
 
     def __init__(self, kind: Kind, state: Floats, ends: Floats, radii: Floats) -> None:
         """`state` (13,) is the prop's, and `ends` (n, 2, 3) the capsules'."""

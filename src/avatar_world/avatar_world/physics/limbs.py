@@ -1,4 +1,4 @@
-"""One person's limbs as capsules, and the difference between a fast movement and a jump of the tracking."""
+"""One person's limbs as moving capsules, with outlier rejection that tells a strike from a tracking jump."""
 
 from dataclasses import dataclass
 
@@ -39,9 +39,10 @@ class LimbSweep:
 
 
 class LimbTracker:
-    """A limb that is suddenly fast waits for the next pose.
+    """Delays a limb that is suddenly fast by one pose.
 
-    If it goes on as fast, it was a real blow, and strikes along all its way. If not, the tracking jumped.
+    If it goes on as fast, it was a real strike, and it collides along its whole path. If not, the tracking
+    jumped.
     """
 
     def __init__(self, scale: float) -> None:

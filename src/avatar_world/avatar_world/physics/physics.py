@@ -23,7 +23,7 @@ MOST_STEPS = 60
 
 
 class Physics:
-    """Time is the poses' stamps. Bullet moves the props; `blows` and `hands` say what people do to them."""
+    """Time is the poses' stamps. Bullet moves the props; `impulses` and `hands` add what people do."""
 
     def __init__(self, rest: Pose) -> None:
         """`rest` is the avatar's T-pose."""

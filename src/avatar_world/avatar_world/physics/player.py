@@ -1,4 +1,4 @@
-"""All that one person does to the props."""
+"""One person's interaction with the props: striking, grasping and carrying."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Chat over a network that loses things: each line is repeated until every host has said that it came."""
+"""Reliable chat over a lossy network: each line is retransmitted until every host has acknowledged it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _PACKET_BYTES = 800
 
 
 class ChatSender:
-    """Our own lines."""
+    """Keeps our own lines, for retransmission."""
 
     def __init__(self) -> None:
         self._lines: dict[int, tuple[str, float]] = {}
@@ -24,7 +24,7 @@ class ChatSender:
         self._bucket = TokenBucket(RATE, BURST)
 
     def say(self, line: str, now: float) -> str:
-        """Why not, or nothing."""
+        """Queues a line. Returns the reason if it is refused, and otherwise nothing."""
         if len(line) > MAX_LINE:
             return f"a line has at most {MAX_LINE} characters"
         if not self._bucket.take(now):
@@ -55,7 +55,7 @@ class ChatSender:
 
 @dataclass
 class ChatReceiver:
-    """Another host's lines: each once, in order, and not much faster than it may say them."""
+    """Delivers another host's lines once each and in order, with a rate limit."""
 
     awaited: int = 0
     _bucket: TokenBucket = field(default_factory=lambda: TokenBucket(2 * RATE, 2 * BURST))

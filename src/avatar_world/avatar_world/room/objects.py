@@ -1,8 +1,8 @@
-"""Who decides each object's state.
+"""Distributed ownership: which host decides each object's state.
 
 Every host simulates every object, and bids for each with the claim that its world has. The highest bidder
-sends the object's state, and the others correct theirs by it. A bid lapses unless it is repeated. So no
-hand-over has to be agreed, and one rule serves a kick, a late joiner, a crash and a split that heals.
+sends the object's state, and the others correct theirs by it. A bid lapses unless it is repeated. So no hand-
+over has to be agreed, and one rule serves a kick, a late joiner, a crash and a split that heals.
 """
 
 import math
@@ -86,7 +86,7 @@ class Objects:
 
 
 def things_of(props: Props) -> list[Thing]:
-    """But for any that has left the world."""
+    """Converts the props to the objects of a packet, except any that has left the world."""
     things = list(map(Thing, range(len(props.claims)), props.claims.tolist(), props.states))
     things[BALL] = replace(things[BALL], goals=props.goals)
     return [thing for thing in things if thing.sound]

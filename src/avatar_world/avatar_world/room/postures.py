@@ -19,21 +19,21 @@ _SEEN, _PLANTED = np.ones(len(BONES), bool), np.zeros(len(BONES), bool)
 
 
 def posture(person: int, hips: Floats, rotations: Floats) -> Pose:
-    """From the hips' position (3,) and a rotation for each of `BONES`."""
+    """Builds a posture from the hips' position (3,) and a rotation for each of `BONES`."""
     translations = np.zeros((len(BONES), 3))
     translations[0] = hips
     return Pose(person, BONES, translations, rotations, _SEEN, _PLANTED)
 
 
 def posture_of(pose: Pose, rest: Pose) -> Pose:
-    """Of the avatar whose T-pose is `rest`."""
+    """Converts a pose of the avatar whose T-pose is `rest` to a posture."""
     rotations = np.tile(quaternions.IDENTITY, (len(BONES), 1))
     rotations[_rows(pose.bones)] = pose.rotations
     return posture(pose.person, pose.translations[0] / _stature(rest), rotations)
 
 
 def worn(posture: Pose, rest: Pose) -> Pose:
-    """By the avatar whose T-pose is `rest`."""
+    """Converts a posture to a pose of the avatar whose T-pose is `rest`."""
     translations, rotations = rest.translations.copy(), posture.rotations.copy()
     translations[0] = posture.translations[0] * _stature(rest)
     for bone, children in _missing(rest.bones):

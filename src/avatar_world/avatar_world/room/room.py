@@ -1,4 +1,4 @@
-"""One host's part in a room. No host leads, and all that one says is its present state, again and again."""
+"""One host's side of the room's peer-to-peer protocol. No host leads, and each repeats its present state."""
 
 import itertools
 import math

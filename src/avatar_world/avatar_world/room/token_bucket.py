@@ -1,4 +1,4 @@
-"""A limit on a rate."""
+"""A token bucket, which limits a rate."""
 
 from dataclasses import dataclass
 
