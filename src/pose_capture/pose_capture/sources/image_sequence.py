@@ -18,7 +18,8 @@ log = logging.getLogger(__name__)
 MAX_BYTES = 250_000_000
 """Of one file: enough for the largest picture as a TIFF of 16 bits."""
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
+# Pillow warns of damaged EXIF, which does no harm, and of sizes that `check_size` refuses anyway.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 class UnreadablePicture(PoseError):
