@@ -21,7 +21,7 @@ from pose_estimation.settings import FusionSettings
 def opened(specs: Sequence[str], settings: SourceSettings) -> Iterator[list[Source]]:
     if not 1 <= len(specs) <= MAX_CAMERAS:
         raise PoseError(
-            f"{len(specs)} sources were given; give 1 to {MAX_CAMERAS}. Give numbered pictures as their folder."
+            f"{len(specs)} sources were given; give 1 to {MAX_CAMERAS}. For pictures, give their folder."
         )
     names = source_names(specs)
     devices = [os.path.realpath(device) if (device := webcam_device(spec)) else spec for spec in specs]
