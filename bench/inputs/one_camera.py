@@ -37,7 +37,7 @@ def floor_work(path: Path, seed: int) -> Path:
 
 
 def walk(move: str, seed: int) -> Path:
-    """The same for a walk, where `move` is one of `CAMERA_MOVES`."""
+    """Likewise a walk, with one of `CAMERA_MOVES`. Even seeds are scripted, odd ones captured."""
     return cached_folder(f"walk-{move}-{seed}", partial(_film_walk, move, seed))
 
 
@@ -57,7 +57,9 @@ def _film_walk(move: str, seed: int, folder: Path) -> None:
     """A camera that stays in its place is 6 m from the middle of the path. One that follows is 3.5 m away."""
     random = np.random.default_rng([seed, CAMERA_MOVES.index(move)])
     avatar = performer(seed + CAMERA_MOVES.index(move), random)
-    motion = moves.walk(avatar.rest, WALK)
+    motion = Reenactment(avatar, DATA / "bvh" / "cmu_12_01_walk.bvh") if seed % 2 else moves.walk(avatar.rest, WALK)
+    times = np.arange(0, motion.duration - 0.1, 0.5)
+    path = np.array([motion.pose_at(time).position("hips")[0] for time in times])
     bearing = random.choice([-1, 1]) * (
         random.uniform(1, 2) if move == "panning" else random.uniform(0.2, 1.2)
     )
@@ -66,12 +68,12 @@ def _film_walk(move: str, seed: int, folder: Path) -> None:
 
     def world_from_camera(time: float) -> Floats:
         tremor, wander = np.sin(rates * time + phases).mean(0) * (move != "still")
-        person = np.array([WALK * (np.clip((time - 1) / (motion.duration - 2), 0, 1) - 0.5), 0, 0])
+        person = np.array([np.interp(time, times, path), 0, 0])
         place = person + 3.5 * away if move == "following" else 6 * away
         target = person * (move in ("panning", "following")) + (0, 0, 0.9)
         return look_at(place + height + 0.03 * tremor, target + 0.15 * wander)
 
-    _film(folder, avatar, motion.pose_at, world_from_camera, motion.duration, random)
+    _film(folder, avatar, motion.pose_at, world_from_camera, motion.duration - 0.1, random)
 
 
 def _direction(bearing: float) -> Floats:

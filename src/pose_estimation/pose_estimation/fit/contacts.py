@@ -24,14 +24,18 @@ STEP, STEP_PER_METRE = 0.1, 0.08
 """Soles this far above a known floor stand on a step. It is less sure far from where they last stood."""
 KNOWN_AFTER = 0.5
 """Seconds for which soles must have stood on the floor before it is known."""
+STRIDE = 0.25
+"""One steps onto a step. After so many seconds on neither foot, soles that hover are an error again."""
 CREEP, CREEP_MEASURED = 0.008, 0.07
 """Metres that a resting part wanders in a second, as one camera sees it, and as several measure it."""
-DOUBT = 10.0
+POWER = 2
+DOUBT = 150.0
 """How many times more it wanders where the odds that it rests are even."""
 TRAVEL_MEMORY = 2.0
 """Seconds for which an error in the predicted velocity persists."""
 RELEASE = 1.5
 """The square distance from its rays, in variances, at which a part's creep doubles. So a part can slide."""
+RECKONING = 0.02
 SLIP = 3.0
 TOUCH = 0.05
 
@@ -40,26 +44,27 @@ _FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
 
 def add_floor(
     equations: NormalEquations, heights: Floats, jacobian: Floats, touching: Floats, step: float, alone: bool
-) -> None:
+) -> Floats:
     """Add residuals on the points' heights (points,), with their Jacobian (points, coordinates).
 
     `touching` (parts,) is each one's probability. Soles more than `step` metres up are left there, by Tukey's
     loss. Unless one camera is `alone`, the rays overrule a floor that a rig has in the wrong place.
+    Returns (parts,) how far each touching part hovers, squared and in variances.
     """
     depths = np.maximum(CLEARANCES - heights, 0)
     weights = (depths > 0) / (SINKING**2 + (0 if alone else depths * depths))
     rhs = weights * depths
-    if alone:
-        gaps = heights[PARTS] - RADII
-        contact = touching**2 / (FLOOR_NOISE**2 * (1 + (gaps / TOUCH) ** 2))
-        contact[SOLES] *= np.maximum(1 - (np.maximum(gaps[SOLES], 0) / step) ** 2, 0) ** 2
-        weights[PARTS] += contact
-        rhs[PARTS] -= contact * gaps
+    gaps, contact = heights[PARTS] - RADII, alone * touching**2 / FLOOR_NOISE**2
+    contact[SOLES] *= np.maximum(1 - (np.maximum(gaps[SOLES], 0) / step) ** 2, 0) ** 2
+    contact /= np.hypot(1, gaps / TOUCH)  # a pseudo-Huber loss
+    weights[PARTS] += contact
+    rhs[PARTS] -= contact * gaps
     equations.add_rows(jacobian, rhs / (weights + 1e-12), weights)
+    return contact * gaps * gaps
 
 
 def motion_residuals(
-    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float, alone: bool
+    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float, alone: bool, translating: bool
 ) -> tuple[Floats, Floats]:
     """The errors (parts + 1, 3) and weights (parts + 1,) of the parts' `moves` and, last, the hips'.
 
@@ -68,10 +73,10 @@ def motion_residuals(
     """
     errors = -moves
     errors[-1] += velocity * seconds
-    creep = (CREEP if alone else CREEP_MEASURED) * (
-        1 + DOUBT * (1 / (prior.resting + 1e-9) - 1) + (misses / RELEASE) ** 2
-    )
-    variances = np.append(creep**2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
+    creep = CREEP if alone else CREEP_MEASURED
+    doubt = DOUBT * (1 / (prior.resting + 1e-9) - 1) ** POWER + (misses / RELEASE) ** 2
+    variances = np.append((creep * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
+    variances *= RECKONING if translating else 1
     return errors, 1 / (variances + (errors * errors).sum(1) / SLIP**2)
 
 
@@ -79,14 +84,15 @@ class Footing:
     """Remembers where one person last stood on the floor, which tells a step from an error."""
 
     def __init__(self) -> None:
-        self._seconds, self._place = 0.0, np.zeros(2)
+        self._seconds, self._unsupported, self._place = 0.0, 0.0, np.zeros(2)
         self.step = np.inf
         """Metres above the floor from which soles stand on something else."""
 
     def update(self, parts: Floats, prior: PriorResiduals, seconds: float, camera_moves: bool) -> None:
         """Take the parts' fitted positions (parts, 3)."""
         place = parts[SOLES, :2].mean(0)
-        if camera_moves:
+        self._unsupported = (self._unsupported + seconds) * (prior.resting[SOLES].max() < 0.5)
+        if camera_moves or self._unsupported > STRIDE:
             self._seconds = 0.0
         elif ((parts[SOLES, 2] < RADII[SOLES] + TOUCH) & (prior.touching[SOLES] > 0.5)).any():
             self._seconds, self._place = self._seconds + seconds, place

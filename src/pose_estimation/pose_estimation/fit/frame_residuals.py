@@ -10,13 +10,15 @@ from pose_core.solver import NormalEquations
 from pose_estimation.fit import lone_camera
 from pose_estimation.fit.contacts import PARTS, add_floor, motion_residuals
 from pose_estimation.fit.context import FitContext
-from pose_estimation.fit.model import LINKS, SIZE, SKELETON
+from pose_estimation.fit.model import LINKS, SIZE, SKELETON, STATURE
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.prior.history import Sample
 
 _LINKS = np.append(LINKS, SKELETON.link_index["hips"])
 _MOVING = np.append(PARTS, -1)
+_PROPORTIONS = STATURE - SKELETON.coordinates({"size": 1})
+_KNOWN_HEIGHT = 1e5  # holds the bones' sum to a few millimetres
 _UP = np.array([0, 0, 1.0])
 
 
@@ -29,7 +31,7 @@ class Linearisation:
     jacobian: Floats
     """Theirs, with a row for each number."""
     misses: Floats
-    """(parts,) each one's mean square distance from its rays, in variances."""
+    """(parts,) each one's mean square distance from its rays and from a floor that it touches, in variances."""
     velocities: Floats
     """(points, 3) of all points, in the views' frame."""
 
@@ -69,9 +71,12 @@ class FrameResiduals:
             jacobian[..., SIZE] = 0  # one view cannot tell a small person from a distant one
         moving = jacobian.take(_MOVING, 0)
         equations.add_prior(self.targets - x, self.stiffness)
+        if context.height:
+            equations.add_rows(_PROPORTIONS[None], -_PROPORTIONS[None] @ x, _KNOWN_HEIGHT)
+        hovering = np.zeros(len(PARTS))
         if context.has_floor and (context.lone_camera or not self.legless):
             touching = _STANDING if self.legless else self.prior.touching
-            add_floor(
+            hovering = add_floor(
                 equations, positions[:-1, 2] / size, jacobian[:-1, 2] / size, touching, self.step, self.alone
             )
 
@@ -87,7 +92,7 @@ class FrameResiduals:
         self.prior.add(equations, x, positions[:-1], jacobian[:-1], positions[-1], jacobian[-1])
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
-        return Linearisation(self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS], velocities)
+        return Linearisation(self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS] + hovering, velocities)
 
     def motion(self, x: Floats, now: Linearisation, before: Floats, seconds: float) -> tuple[Floats, Floats]:
         """The flat errors and weights of how `moving_points` have moved since `before`."""
@@ -95,7 +100,7 @@ class FrameResiduals:
         if self.context.lone_camera:
             velocity = lone_camera.rotation(x) @ velocity
         errors, weights = motion_residuals(
-            self.prior, now.points - before, now.misses, velocity, seconds, self.alone
+            self.prior, now.points - before, now.misses, velocity, seconds, self.alone, self.samples[0].translating
         )
         if self.legless:
             weights[:-1] = 0

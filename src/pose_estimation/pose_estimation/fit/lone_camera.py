@@ -26,7 +26,7 @@ _QUARTER_TURNS = [np.linalg.matrix_power([(0, -1, 0), (1, 0, 0), (0, 0, 1)], n) 
 
 _STEADY = SKELETON.coordinates(dict(zip(CAMERA, (2e-3, 1e-3, 5e-4, 1e-3, 1e-3, 2e-3, 2e-2), strict=True)))
 """How far each coordinate wanders in a second. A still camera does not, but its first estimate was wrong."""
-_TURNING = SKELETON.coordinates(dict(zip(CAMERA, (5e-3, 5e-3, 0.02, 0.02, 0.02, 0, 0), strict=True)))
+_TURNING = SKELETON.coordinates(dict(zip(CAMERA, (5e-3, 5e-3, 5e-3, 5e-3, 5e-3, 0, 0), strict=True)))
 """More for one in the hand, whose turn the background gives only nearly."""
 _TRAVELLING = SKELETON.coordinates(dict(zip(CAMERA, (0.01, 0.01, 1.0, 0.2, 1.0, 0, 0), strict=True)))
 _FLOORLESS = SKELETON.coordinates({"camera_y": 1.0})

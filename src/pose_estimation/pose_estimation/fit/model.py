@@ -58,12 +58,12 @@ def by_name(names: tuple[str, ...], table: dict[str, float], default: float) -> 
 
 
 # Each measurement's share of a typical adult's height.
-_STATURE = SKELETON.coordinates({"size": 1, "thigh": 0.24, "shank": 0.23, "trunk": 0.31, "neck": 0.06})
+STATURE = SKELETON.coordinates({"size": 1, "thigh": 0.24, "shank": 0.23, "trunk": 0.31, "neck": 0.06})
 
 
 def height_of(x: Floats) -> float:
     """Metres from sole to crown."""
-    return HEIGHT * float(np.exp(_STATURE @ x))
+    return HEIGHT * float(np.exp(STATURE @ x))
 
 
 REST = by_name(SKELETON.names, {"shoulder_elevation": -1.4, "elbow": 0.2, "hip_twist": 0.1, "knee": 0.05}, 0)
