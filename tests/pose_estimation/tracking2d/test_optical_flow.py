@@ -28,22 +28,22 @@ def frame(stamp, pixels):
 
 
 @pytest.fixture
-def glide():
-    glide = OpticalFlowTracker()
-    glide.settle(PERSON, PICTURE_FROM_CROP, frame(0, texture()))
-    return glide
+def flow():
+    flow = OpticalFlowTracker()
+    flow.settle(PERSON, PICTURE_FROM_CROP, frame(0, texture()))
+    return flow
 
 
-def test_landmarks_follow_a_small_move(glide):
-    moved = glide.carry(frame(1 / 30, texture(right=-4, down=3)))
+def test_landmarks_follow_a_small_move(flow):
+    moved = flow.carry(frame(1 / 30, texture(right=-4, down=3)))
     assert moved.pixels - PIXELS == pytest.approx(np.tile((-4, 3), (33, 1)), abs=0.5)
     assert moved.track == PERSON.track
 
 
-def test_the_3d_estimate_moves_with_a_limb(glide):
+def test_the_3d_estimate_moves_with_a_limb(flow):
     picture, (x, y) = texture(), PIXELS[WRIST].astype(int)
     picture[y - 30 : y + 30, x - 30 : x + 30] = texture(right=6)[y - 30 : y + 30, x - 30 : x + 30]
-    change = glide.carry(frame(1 / 30, picture)).metric - PERSON.metric
+    change = flow.carry(frame(1 / 30, picture)).metric - PERSON.metric
     assert change[WRIST] == pytest.approx((0.033, 0, 0), abs=0.01)
 
 
@@ -52,21 +52,21 @@ def test_the_3d_estimate_moves_with_a_limb(glide):
     [(texture(down=20), 1 / 30), (texture(2), 1 / 30), (texture(), 0.1), (texture(), -1)],
     ids=["fast", "another scene", "long after", "rewound"],
 )
-def test_anything_else_is_left_to_the_network(glide, picture, seconds):
-    assert glide.carry(frame(seconds, picture)) is None
+def test_anything_else_is_left_to_the_network(flow, picture, seconds):
+    assert flow.carry(frame(seconds, picture)) is None
 
 
 @pytest.mark.parametrize(("pixels_a_frame", "bridged"), [(0, 2), (6, 1)])
-def test_stillness_is_bridged_for_longer_but_never_for_good(glide, pixels_a_frame, bridged):
-    carried = [glide.carry(frame(n / 30, texture(right=n * pixels_a_frame))) for n in range(1, 6)]
+def test_stillness_is_bridged_for_longer_but_never_for_good(flow, pixels_a_frame, bridged):
+    carried = [flow.carry(frame(n / 30, texture(right=n * pixels_a_frame))) for n in range(1, 6)]
     assert [sighting is not None for sighting in carried] == [n < bridged for n in range(5)]
 
 
 @pytest.mark.parametrize(("off", "kept", "bridges"), [(2, 1, True), (60, 60, False)], ids=["noise", "a leap"])
-def test_a_reading_is_steadied_only_where_the_flow_agrees(glide, off, kept, bridges):
-    glide.carry(frame(1 / 30, texture()))
+def test_a_detection_is_steadied_only_where_the_flow_agrees(flow, off, kept, bridges):
+    flow.carry(frame(1 / 30, texture()))
     pixels = PIXELS.copy()
     pixels[WRIST, 0] += off
-    settled = glide.settle(replace(PERSON, pixels=pixels), PICTURE_FROM_CROP, frame(1 / 30, texture()))
+    settled = flow.settle(replace(PERSON, pixels=pixels), PICTURE_FROM_CROP, frame(1 / 30, texture()))
     assert settled.pixels[WRIST] - PIXELS[WRIST] == pytest.approx((kept, 0), abs=0.1)
-    assert (glide.carry(frame(2 / 30, texture())) is not None) == bridges
+    assert (flow.carry(frame(2 / 30, texture())) is not None) == bridges

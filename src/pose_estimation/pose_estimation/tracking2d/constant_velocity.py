@@ -12,42 +12,42 @@ from pose_estimation.detection.detection import Detection
 COASTING = 1.0
 """Seconds for which a hidden person is taken to keep their velocity."""
 FREE, CROWDED = (0.01, 0.3), (0.25, 1.0)
-"""Seconds over which place and velocity follow the readings. Those slide where people overlap."""
+"""Seconds over which place and velocity follow the detections. Those slide where people overlap."""
 
 _PARTS = ("shoulder", "hip", "ear", "knee", "ankle")
 _PAIRS = [[JOINTS.index(f"{side}_{part}") for side in SIDES] for part in _PARTS]
 
 
-def spine(reading: Detection) -> Floats:
+def midline(detection: Detection) -> Floats:
     """(5, 2) pixels midway between left and right, however those are labelled. The trunk's come first."""
-    return reading.pixels[_PAIRS].mean(1)
+    return detection.pixels[_PAIRS].mean(1)
 
 
 class ConstantVelocityModel:
-    def __init__(self, reading: Detection, stamp: float) -> None:
-        self._spine, self._stamp = spine(reading), stamp
+    def __init__(self, detection: Detection, stamp: float) -> None:
+        self._midline, self._stamp = midline(detection), stamp
         self._velocity: Floats = np.zeros(2)
-        self._hips = self._spine[1]
+        self._hips = self._midline[1]
 
     @property
     def nearness(self) -> float:
         """How low their feet are in the picture. Of two who overlap, the lower is in front."""
-        return float(self._spine[-1, 1])
+        return float(self._midline[-1, 1])
 
     def drift(self, stamp: float) -> Floats:
-        """(2,) pixels that they have gone since the last reading."""
+        """(2,) pixels that they have gone since the last detection."""
         return self._velocity * min(stamp - self._stamp, COASTING)
 
-    def miss(self, reading: Detection, stamp: float) -> float:
-        """Mean pixels between a reading and where they should be."""
-        return float(np.linalg.norm(spine(reading) - self._spine - self.drift(stamp), axis=1).mean())
+    def miss(self, detection: Detection, stamp: float) -> float:
+        """Mean pixels between a detection and where they should be."""
+        return float(np.linalg.norm(midline(detection) - self._midline - self.drift(stamp), axis=1).mean())
 
-    def update(self, reading: Detection, stamp: float, crowded: bool) -> None:
+    def update(self, detection: Detection, stamp: float, crowded: bool) -> None:
         if (seconds := stamp - self._stamp) <= 0:
             return
-        found, expected = spine(reading), self._spine + self.drift(stamp)
+        found, expected = midline(detection), self._midline + self.drift(stamp)
         place, pace = (math.exp(-seconds / time) for time in (CROWDED if crowded else FREE))
         velocity = (found[1] - self._hips) / seconds
-        self._spine = found + place * (expected - found)
+        self._midline = found + place * (expected - found)
         self._velocity = velocity + pace * (self._velocity - velocity)
         self._hips, self._stamp = found[1], stamp

@@ -18,7 +18,7 @@ Band = tuple[Detection, float, int]
 """Whose limbs, how wide, and 1 to show them or 0 to hide them."""
 
 
-def spotlight(picture: Picture, on: Detection) -> Picture:
+def only(picture: Picture, on: Detection) -> Picture:
     """Shows only where that person was."""
     return _Masked(picture, 0, [(on, _BODY, 1)])
 

@@ -53,16 +53,16 @@ class MediaPipeLandmarker:
         result = self._pose.process(rgb)
         if result.pose_landmarks is None:
             return Landmarks(frame.camera, frame.stamp, frame.picture.size, ())
-        reading = _reading(result, rgb)
-        if self._person is None or not self._person.is_in(reading, frame.stamp):
-            self._person = Track2D(next(self._tracks), reading, frame.stamp)
-        self._person.update(reading, frame.stamp)
+        detection = _detection(result, rgb)
+        if self._person is None or not self._person.is_in(detection, frame.stamp):
+            self._person = Track2D(next(self._tracks), detection, frame.stamp)
+        self._person.update(detection, frame.stamp)
         return Landmarks(
-            frame.camera, frame.stamp, frame.picture.size, (reading.sighting(self._person.track),)
+            frame.camera, frame.stamp, frame.picture.size, (detection.sighting(self._person.track),)
         )
 
 
-def _reading(result: Any, rgb: Bytes) -> Detection:
+def _detection(result: Any, rgb: Bytes) -> Detection:
     marks = np.array([(mark.x, mark.y, mark.visibility) for mark in result.pose_landmarks.landmark])
     pixels = marks[:, :2] * rgb.shape[1::-1]
     confidence = marks[:, 2] * ((marks[:, :2] >= 0) & (marks[:, :2] <= 1)).all(1)

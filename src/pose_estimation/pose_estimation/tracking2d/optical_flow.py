@@ -15,7 +15,7 @@ from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.detection.detection import MAIN_JOINTS
 
 Bridges = tuple[tuple[float, float], ...]
-"""Up to so many seconds after a reading, flow stands in unless a main joint has moved further than this."""
+"""Up to so many seconds after a detection, flow stands in unless a main joint has moved further than this."""
 
 # Lengths are in pixels of the network's crop, about a centimetre each.
 BRIDGES: Bridges = ((0.041, 9.0), (0.071, 4.0))
@@ -24,12 +24,12 @@ LONE_BRIDGES: Bridges = ((0.041, 2.0),)
 MISMATCH = 40.0
 """Grey levels by which the patch around a landmark may change, on average."""
 SURPRISE = 12.0
-"""If a reading has a main joint so far from where the flow had it, the network also reads the next frame."""
+"""If a detection has a main joint so far from where the flow had it, the network also reads the next frame."""
 
 _SIDE, _AROUND = 256, 24  # of that crop; of the landmarks, in the part of it that the flow looks at
 _LONGEST_STEP, _FURTHEST = BRIDGES[0]
 _SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
-_AGREED = 3.0  # within this distance, a reading and the flow count equally
+_AGREED = 3.0  # within this distance, a detection and the flow count equally
 _TRUNK = [JOINTS.index(f"{side}_{part}") for part in ("shoulder", "hip") for side in ("left", "right")]
 _HIPS = _TRUNK[2:]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
@@ -37,7 +37,7 @@ _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
 
 @dataclass(frozen=True, eq=False)
 class _Key:
-    """The latest reading. Flow always starts from it, so that errors do not add up."""
+    """The latest detection. Flow always starts from it, so that errors do not add up."""
 
     stamp: float
     sighting: Sighting

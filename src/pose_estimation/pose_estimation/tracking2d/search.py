@@ -49,14 +49,14 @@ class PersonSearch:
             region for region in self._detect(frame.picture, centre, width) if not self._is_decoy(region)
         ]
         regions.sort(key=lambda region: -prominence(region, frame.picture.size))
-        readings = []
+        detections = []
         for region in regions[:_MAX_CANDIDATES]:
-            reading = self._settle(frame.picture, region)
-            if reading.presence < 0.5 or reading.clarity < FAINT:
+            detection = self._settle(frame.picture, region)
+            if detection.presence < 0.5 or detection.clarity < FAINT:
                 self._decoys.append((frame.stamp, region))
             else:
-                readings.append(reading)
-        return readings
+                detections.append(detection)
+        return detections
 
     def _is_decoy(self, region: Region) -> bool:
         """It takes two failures, since a real person may fail once."""
@@ -65,12 +65,12 @@ class PersonSearch:
     def _settle(self, picture: Picture, region: Region) -> Detection:
         """The detector's regions are rough, so read again where the pose network says."""
         for _ in range(3):
-            reading = self._read(picture, region)
-            hopeless = reading.presence < 0.1 or reading.clarity < 0.25
-            if hopeless or region.distance(reading.region) < _SETTLED:
+            detection = self._read(picture, region)
+            hopeless = detection.presence < 0.1 or detection.clarity < 0.25
+            if hopeless or region.distance(detection.region) < _SETTLED:
                 break
-            region = reading.region
-        return reading
+            region = detection.region
+        return detection
 
 
 def prominence(region: Region, size: tuple[int, int]) -> float:

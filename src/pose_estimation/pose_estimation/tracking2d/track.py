@@ -1,4 +1,4 @@
-"""What one view remembers of each person it follows, and whom a reading shows."""
+"""What one view remembers of each person it follows, and whom a detection shows."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from pose_estimation.detection.appearance import likeness
 from pose_estimation.detection.detection import CLEAR, Detection
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.constant_velocity import ConstantVelocityModel, spine
+from pose_estimation.tracking2d.constant_velocity import ConstantVelocityModel, midline
 from pose_estimation.tracking2d.optical_flow import OpticalFlowTracker
 
 ALIKE = 0.77
@@ -21,30 +21,30 @@ _MAX_REACH = 2.5  # radii
 _MAX_GROWTH = 1.7
 _TOUCH = 0.3  # radii between the nearest landmarks of two people
 _NEARER = 0.05  # radii between the heights of two people's feet
-_ONE_BODY = 0.12  # radii between two readings
+_ONE_BODY = 0.12  # radii between two detections
 
 
 class Track2D:
-    def __init__(self, track: int, reading: Detection, stamp: float) -> None:
+    def __init__(self, track: int, detection: Detection, stamp: float) -> None:
         self.track = track
-        self.region = reading.region
+        self.region = detection.region
         """Where to look next."""
-        self.last = reading
-        """The last reading whose colours were this person's."""
-        self.clarity = reading.clarity
+        self.last = detection
+        """The last detection whose colours were this person's."""
+        self.clarity = detection.clarity
         """Its recent mean."""
-        self.proven = reading.clarity >= CLEAR
+        self.proven = detection.clarity >= CLEAR
         """Whether it has ever been clear that this is a person."""
-        self.glide = OpticalFlowTracker()
+        self.flow = OpticalFlowTracker()
         self.stamp = self._first_stamp = stamp
-        """Of the latest reading."""
-        self._appearance, self._latest = reading.appearance, reading
-        self.course = ConstantVelocityModel(reading, stamp)
+        """Of the latest detection."""
+        self._appearance, self._latest = detection.appearance, detection
+        self.motion = ConstantVelocityModel(detection, stamp)
         self._lost_at: float | None = None
 
     @property
     def age(self) -> float:
-        """Seconds from the first reading to the last."""
+        """Seconds from the first detection to the last."""
         return self.stamp - self._first_stamp
 
     def lost_for(self, stamp: float) -> float:
@@ -56,60 +56,60 @@ class Track2D:
 
     def expected(self, stamp: float) -> Region:
         """Where they are, if they have gone on as they were going."""
-        return Region(self.region.centre + self.course.drift(stamp), self.region.up)
+        return Region(self.region.centre + self.motion.drift(stamp), self.region.up)
 
     def touches(self, other: "Track2D", stamp: float) -> bool:
         """Whether the two overlap in the picture, or nearly."""
-        gaps = (self._latest.pixels + self.course.drift(stamp))[:, None] - other._latest.pixels
+        gaps = (self._latest.pixels + self.motion.drift(stamp))[:, None] - other._latest.pixels
         return bool((gaps * gaps).sum(2).min() < (_TOUCH * self.region.radius) ** 2)
 
     def is_before(self, other: "Track2D") -> bool:
         """Whether they are clearly the nearer of the two."""
-        return self.course.nearness > other.course.nearness + _NEARER * self.region.radius
+        return self.motion.nearness > other.motion.nearness + _NEARER * self.region.radius
 
-    def coincides(self, reading: Detection) -> bool:
-        """Whether a reading lies on their latest."""
-        gaps = np.linalg.norm(spine(reading) - spine(self._latest), axis=1)
+    def coincides(self, detection: Detection) -> bool:
+        """Whether a detection lies on their latest."""
+        gaps = np.linalg.norm(midline(detection) - midline(self._latest), axis=1)
         return bool(gaps[:-1].mean() < _ONE_BODY * self._latest.region.radius)  # feet are often made up
 
-    def unlikeness(self, reading: Detection, stamp: float) -> float:
-        """How far a reading is from what is expected of them, in place and colours. Zero is perfect."""
-        return self.course.miss(reading, stamp) / reading.region.radius + 1 - self.likeness(reading)
+    def unlikeness(self, detection: Detection, stamp: float) -> float:
+        """How far a detection is from what is expected of them, in place and colours. Zero is perfect."""
+        return self.motion.miss(detection, stamp) / detection.region.radius + 1 - self.likeness(detection)
 
-    def likeness(self, reading: Detection) -> float:
-        return likeness(self._appearance, reading.appearance)
+    def likeness(self, detection: Detection) -> float:
+        return likeness(self._appearance, detection.appearance)
 
-    def is_in(self, reading: Detection, stamp: float) -> bool:
-        """Whether place and colours say that the reading shows this person."""
-        alike = self.likeness(reading)
-        if reading.presence < 0.5 and (alike < _UNMISTAKABLE or reading.clarity < 0.4):
+    def is_in(self, detection: Detection, stamp: float) -> bool:
+        """Whether place and colours say that the detection shows this person."""
+        alike = self.likeness(detection)
+        if detection.presence < 0.5 and (alike < _UNMISTAKABLE or detection.clarity < 0.4):
             return False
         radius = self.last.region.radius
-        trunk_moved = np.linalg.norm((spine(reading) - spine(self.last))[:2], axis=1).max() / radius
+        trunk_moved = np.linalg.norm((midline(detection) - midline(self.last))[:2], axis=1).max() / radius
         if alike < ALIKE:  # the light changed, or they hold something up; a passer-by would move on
             return bool(trunk_moved < _STILL)
         reach = min(0.5 + _SPEED * abs(stamp - self.stamp), _MAX_REACH)
-        return bool(trunk_moved < reach) and 1 / _MAX_GROWTH < reading.region.radius / radius < _MAX_GROWTH
+        return bool(trunk_moved < reach) and 1 / _MAX_GROWTH < detection.region.radius / radius < _MAX_GROWTH
 
-    def update(self, reading: Detection, stamp: float, crowded: bool = False) -> None:
-        """Take a reading that `is_in` accepted. It is `crowded` if somebody else overlaps it."""
+    def update(self, detection: Detection, stamp: float, crowded: bool = False) -> None:
+        """Take a detection that `is_in` accepted. It is `crowded` if somebody else overlaps it."""
         # What follows a gap counts for no more than any other frame.
         weight = 1 - math.exp(-min(abs(stamp - self.stamp), 0.2) / _LEARNING_TIME)
-        self.clarity += (reading.clarity - self.clarity) * weight
+        self.clarity += (detection.clarity - self.clarity) * weight
         self.proven |= self.clarity >= CLEAR
-        if self.likeness(reading) >= ALIKE:
-            self.last = reading
+        if self.likeness(detection) >= ALIKE:
+            self.last = detection
         else:
             weight /= 2
-        self._appearance = self._appearance + (reading.appearance - self._appearance) * weight
-        self.region = self.region.towards(reading.region)
-        self.course.update(reading, stamp, crowded)
-        self.stamp, self._latest, self._lost_at = stamp, reading, None
+        self._appearance = self._appearance + (detection.appearance - self._appearance) * weight
+        self.region = self.region.towards(detection.region)
+        self.motion.update(detection, stamp, crowded)
+        self.stamp, self._latest, self._lost_at = stamp, detection, None
 
 
-def owner(people: Sequence[Track2D], reading: Detection, stamp: float) -> Track2D | None:
-    """The likeliest of those whom the reading may show."""
-    possible = [person for person in people if person.is_in(reading, stamp)]
+def owner(people: Sequence[Track2D], detection: Detection, stamp: float) -> Track2D | None:
+    """The likeliest of those whom the detection may show."""
+    possible = [person for person in people if person.is_in(detection, stamp)]
     if len(possible) > 1:
-        possible.sort(key=lambda person: person.unlikeness(reading, stamp))
+        possible.sort(key=lambda person: person.unlikeness(detection, stamp))
     return possible[0] if possible else None

@@ -8,7 +8,7 @@ from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks, Sighting
 from pose_estimation.detection.detection import CLEAR, FAINT, HAZY, Detection
 from pose_estimation.tracking2d.camera_motion.cuts import NO_CHANGE, Change
-from pose_estimation.tracking2d.masking import apart, spotlight, without
+from pose_estimation.tracking2d.masking import apart, only, without
 from pose_estimation.tracking2d.optical_flow import Bridges
 from pose_estimation.tracking2d.search import Detect, PersonSearch, Read, prominence
 from pose_estimation.tracking2d.track import Track2D, owner
@@ -40,7 +40,7 @@ class Tracker:
 
         With `rivals`, one more than `people` is followed where the choice is close, and left to fusion.
         """
-        self._finder, self._read = PersonSearch(detect, read), read
+        self._search, self._read = PersonSearch(detect, read), read
         self._bridges, self._wanted, self._most = bridges, people, people + rivals
         self._tracks = itertools.count()
         self._people: list[Track2D] = []
@@ -55,18 +55,18 @@ class Tracker:
             self._people, self._searched_at = [], -math.inf
         self._frame, self._stamp, self._size, self._seen = frame, stamp, size, {}
         for person in self._people:
-            if sighting := person.glide.carry(frame, self._bridges):
+            if sighting := person.flow.carry(frame, self._bridges):
                 self._seen[person] = sighting
         self._people = [
             p for p in self._people if p in self._seen or (p.lost_for(stamp) <= MEMORY and p.clarity >= FAINT)
         ]
 
         due = self._is_due(SEARCH_INTERVAL)
-        for person in sorted(self._people, key=lambda person: -person.course.nearness):
+        for person in sorted(self._people, key=lambda person: -person.motion.nearness):
             if person not in self._seen and (due or self._is_awaited(person)):
                 self._follow(person, frame)
         if due:
-            self._search(frame)
+            self._look_around(frame)
         for person in self._people:
             if person not in self._seen:
                 person.lose(stamp)
@@ -81,33 +81,33 @@ class Tracker:
         behind = [other for other in neighbours if person.is_before(other)]
         rivals = [other for other in self._people if other not in behind]
 
-        def is_theirs(reading: Detection) -> bool:
-            """Nobody loses a reading to somebody behind them, who would be hidden."""
-            taken = any(other.coincides(reading) for other in self._seen if other not in behind)
-            return not taken and owner(rivals, reading, stamp) is person
+        def is_theirs(detection: Detection) -> bool:
+            """Nobody loses a detection to somebody behind them, who would be hidden."""
+            taken = any(other.coincides(detection) for other in self._seen if other not in behind)
+            return not taken and owner(rivals, detection, stamp) is person
 
         if person.lost_for(stamp) and (hiding := [o.last for o in neighbours if o not in behind]):
-            readings = [self._read(without(frame.picture, hiding), person.expected(stamp))]
+            detections = [self._read(without(frame.picture, hiding), person.expected(stamp))]
         else:
             picture = apart(frame.picture, person.last, [o.last for o in before], rest)
-            readings = [plain := self._read(picture, person.region)]
+            detections = [plain := self._read(picture, person.region)]
             found = is_theirs(plain)
             if found and plain.presence >= 0.5 and plain.clarity > _MUDDLED * person.clarity:
                 return self._take(person, plain)
             if found or plain.presence >= 0.5:
                 # Somebody is there, but unclear or in other colours: the network may be mixing up two people.
-                readings.append(self._read(spotlight(frame.picture, person.last), person.region))
-        if own := list(filter(is_theirs, readings)):
-            self._take(person, max(own, key=lambda reading: reading.clarity * person.likeness(reading)))
+                detections.append(self._read(only(frame.picture, person.last), person.region))
+        if own := list(filter(is_theirs, detections)):
+            self._take(person, max(own, key=lambda detection: detection.clarity * person.likeness(detection)))
 
-    def _search(self, frame: Frame) -> None:
+    def _look_around(self, frame: Frame) -> None:
         """Look for the lost, and for newcomers while there is room."""
         awaited = [p for p in self._people if p not in self._seen and self._is_awaited(p)]
         present = [*self._seen, *awaited]
         for person in awaited:
             self._searched_at = frame.stamp
             if person not in self._seen:
-                self._return(self._finder.near(self._unexplained(frame), person.region))
+                self._return(self._search.near(self._unexplained(frame), person.region))
         # Those who came together are soon found, so the search slows down after the last arrival.
         settled_for = frame.stamp - self._adopted_at
         contested = len(present) < self._most and not awaited and settled_for < _RIVALRY
@@ -126,7 +126,7 @@ class Tracker:
         self._searched_at = frame.stamp
         while len(present) < self._most:
             has_room, known = self._has_room(present), len(self._seen)
-            found = self._return(self._finder.anywhere(self._unexplained(frame), thoroughly=has_room))
+            found = self._return(self._search.anywhere(self._unexplained(frame), thoroughly=has_room))
             likely = [r for r in found if r.clarity >= CLEAR or (r.clarity >= HAZY and r.presence > 0.99)]
             if not has_room:
                 least = RIVAL * min(prominence(person.region, self._size) for person in present)
@@ -143,37 +143,37 @@ class Tracker:
 
     def _reconsider(self, doubtful: Track2D, frame: Frame) -> None:
         """A clear person takes over from something that never was, so that a coat stand keeps nobody out."""
-        found = self._return(self._finder.anywhere(self._unexplained(frame, but=doubtful)))
+        found = self._return(self._search.anywhere(self._unexplained(frame, but=doubtful)))
         if clear := [r for r in found if doubtful.region.distance(r.region) > 0.5 and r.clarity >= CLEAR]:
             self._people.remove(doubtful)
             del self._seen[doubtful]
             self._adopt(clear)
 
-    def _return(self, readings: list[Detection]) -> list[Detection]:
-        """Give the lost their readings. What is left shows nobody who is known."""
+    def _return(self, detections: list[Detection]) -> list[Detection]:
+        """Give the lost their detections. What is left shows nobody who is known."""
         strangers = []
-        for reading in readings:
-            if any(person.coincides(reading) for person in self._seen):
+        for detection in detections:
+            if any(person.coincides(detection) for person in self._seen):
                 continue
-            if person := owner([p for p in self._people if p not in self._seen], reading, self._stamp):
-                person.region = reading.region
-                self._take(person, reading)
+            if person := owner([p for p in self._people if p not in self._seen], detection, self._stamp):
+                person.region = detection.region
+                self._take(person, detection)
             else:
-                strangers.append(reading)
+                strangers.append(detection)
         return strangers
 
-    def _adopt(self, readings: list[Detection]) -> None:
+    def _adopt(self, detections: list[Detection]) -> None:
         """Follow the most prominent of these, under a new number."""
-        reading = max(readings, key=lambda r: r.clarity * prominence(r.region, self._size))
-        self._people.append(Track2D(next(self._tracks), reading, self._stamp))
+        detection = max(detections, key=lambda r: r.clarity * prominence(r.region, self._size))
+        self._people.append(Track2D(next(self._tracks), detection, self._stamp))
         self._adopted_at = self._stamp
-        self._take(self._people[-1], reading)
+        self._take(self._people[-1], detection)
 
-    def _take(self, person: Track2D, reading: Detection) -> None:
-        person.update(reading, self._stamp, crowded=bool(self._neighbours(person)))
-        sighting = reading.sighting(person.track)
-        if self._bridges and reading.picture_from_crop is not None and person.age > _SETTLED:
-            sighting = person.glide.settle(sighting, reading.picture_from_crop, self._frame)
+    def _take(self, person: Track2D, detection: Detection) -> None:
+        person.update(detection, self._stamp, crowded=bool(self._neighbours(person)))
+        sighting = detection.sighting(person.track)
+        if self._bridges and detection.picture_from_crop is not None and person.age > _SETTLED:
+            sighting = person.flow.settle(sighting, detection.picture_from_crop, self._frame)
         self._seen[person] = sighting
 
     def _neighbours(self, person: Track2D) -> list[Track2D]:
