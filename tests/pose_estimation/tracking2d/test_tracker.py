@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from pose_core.frame import Frame
+from pose_core.frame import Frame, RgbPicture
 from pose_estimation.detection.appearance import describe
 from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.tracker import MEMORY, PATIENCE, SEARCH_INTERVAL, Tracker
 
 RATE = 30
+WALL = np.full((720, 1280, 3), 128, np.uint8)
 SHAPE = np.random.default_rng(0).uniform(-0.5, 0.5, (33, 2))
 
 
@@ -47,7 +49,19 @@ class Room:
         self.people, self.time, self.searches, self.reads = (), 0.0, 0, 0
         self.tracker = Tracker(self.detect, self.read)
 
-    def detect(self, picture, centre, width):
+    def rgb(self):
+        image = WALL.copy()
+        for person in self.people:
+            corners = (np.array([person.x, 360]) + np.outer((-0.55, 0.55), (1, 1)) * person.radius).astype(
+                int
+            )
+            cv2.rectangle(image, *corners, person.colour, -1)
+        return image
+
+    def crop(self, picture_from_crop, size, extend=False):
+        return RgbPicture(self.rgb()).crop(picture_from_crop, size, extend)
+
+    def detect(self, picture, centre, width, angle):
         self.searches += 1
         return [person.reading().region for person in self.people if abs(person.x - centre[0]) < width / 2]
 
@@ -56,12 +70,12 @@ class Room:
         near = [person for person in self.people if abs(person.x - region.centre[0]) < 0.5 * region.radius]
         return near[-1].reading() if near else replace(RED.reading(), presence=0, clarity=0)
 
-    def show(self, seconds, *people):
+    def show(self, seconds, *people, cut=False):
         """The track number and place of whoever is reported in each frame, without repeats."""
         self.people, seen = people, []
         for _ in range(max(1, round(seconds * RATE))):
             self.time += 1 / RATE
-            view = self.tracker(Frame("camera", self.time, self))
+            view = self.tracker(Frame("camera", self.time, self), cut)
             place = [(s.track, round((s.pixels[0, 0] - SHAPE[0, 0] * 200) / 10) * 10) for s in view.people]
             seen += [place[0] if place else None]
         return list(dict.fromkeys(seen))
@@ -91,8 +105,42 @@ def test_a_decoy_is_not_read_again_at_every_search():
 def test_what_the_heatmap_does_not_bear_out_is_no_person():
     room = Room()
     assert room.show(1, replace(RED, clarity=0.4)) == [None]
-    room.show(2, RED)
+    room.show(2, replace(RED, clarity=0.5))
     assert room.show(5, replace(RED, clarity=0.2)) == [(0, 640), None]
+
+
+def test_somebody_whom_the_network_cannot_read_is_followed_for_as_long_as_they_are_there():
+    room = Room()
+    room.show(1, RED)
+    assert room.show(MEMORY + 1, replace(RED, clarity=0.2)) == [(0, 640)]
+    assert room.show(0.2, RED) == [(0, 640)]
+    room.show(0.2, replace(RED, clarity=0.2))
+    assert room.show(1) == [None]
+
+
+def test_a_hazy_thing_that_keeps_still_is_nobody_once_a_person_has_been_seen():
+    room, chair = Room(), replace(BLUE, clarity=0.5)
+    room.show(1, chair, RED)
+    assert room.show(2 * PATIENCE, chair) == [None]
+
+
+def test_a_far_bystander_gives_way_to_somebody_near():
+    room, far = Room(), replace(BLUE, radius=60)
+    assert [track for track, _ in room.show(1, far)] == [0]
+    assert room.show(1.5, far, RED)[-1] == (1, 640)
+
+
+def test_after_a_cut_the_person_is_back_at_once_and_keeps_their_number_if_they_look_the_same():
+    room = Room()
+    room.show(1, RED)
+    assert room.show(0, replace(BLUE, x=640), replace(RED, x=1100), cut=True) == [(0, 1100)]
+    assert room.show(0, BLUE, cut=True) == [(1, 200)]
+
+
+def test_after_a_jump_cut_the_person_is_back_at_once():
+    room = Room()
+    room.show(1, RED)
+    assert room.show(0, replace(RED, x=150)) == [(0, 150)]
 
 
 def test_a_hazy_figure_is_followed_until_a_clear_person_comes():
@@ -123,6 +171,7 @@ def test_other_colours_another_place_or_a_long_absence_give_a_new_number():
     room = Room()
     room.show(2, RED)
     assert room.show(2 * PATIENCE + 0.5, replace(BLUE, x=700)) == [None, (1, 700)]
+    room.show(0.2)
     assert room.show(PATIENCE + 0.5, replace(BLUE, x=100)) == [None, (2, 100)]
     room.show(MEMORY + 0.5)
     assert room.show(1, replace(BLUE, x=100))[-1] == (3, 100)

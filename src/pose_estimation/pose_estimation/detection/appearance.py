@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from pose_core.arrays import Bytes, Floats
+from pose_core.arrays import Bytes, Flags, Floats
 from pose_core.landmarks import JOINTS
 
 
@@ -26,12 +26,24 @@ _PARTS = np.array(
     ]
 )
 """Chest, belly, thighs and shins. Each spans both sides, so exchanging left and right changes nothing."""
+_MEMBERS = np.array(
+    [
+        [any(word in joint for word in words) for joint in JOINTS]
+        for words in (
+            ("nose", "eye", "ear", "mouth", "shoulder"),
+            ("hip",),
+            ("knee",),
+            ("ankle", "heel", "foot"),
+        )
+    ]
+)
 
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, -1, 1]])
 """From the logarithms of red, green and blue to brightness, redness and blueness."""
 # Bins of brightness are broad, so that shade and exposure matter less than hue.
 _BINS = np.array([np.linspace(3.1, 5.5, 9), np.linspace(-0.8, 0.8, 9), np.linspace(-0.8, 0.8, 9)])
 _WIDTHS = np.array([[0.45], [0.15], [0.15]])
+_SAME_PART = 0.85  # between the likeness of one person, over 0.9, and that of two, mostly under 0.7
 _DARK = 20.0  # added to each channel, since the hue of near black is noise
 
 
@@ -49,3 +61,13 @@ def describe(rgb: Bytes, points: Floats, confidence: Floats) -> Floats:
 def likeness(a: Floats, b: Floats) -> float:
     """From 0 to 1: how far two descriptions overlap, in the parts that both show."""
     return float(np.sqrt(a * b).sum() / (np.sqrt(a.sum(1) * b.sum(1)).sum() + 1e-12))
+
+
+def compare_parts(a: Floats, b: Floats) -> tuple[float, Flags]:
+    """The share of what both descriptions show that lies in parts of like colours, and (33,) the other parts.
+
+    Those are flagged by their landmarks. The head counts with the chest, and the arms with no part.
+    """
+    shown = np.sqrt(a.sum(1) * b.sum(1))
+    differ = np.sqrt(a * b).sum(1) < _SAME_PART * shown
+    return float(shown[~differ].sum() / (shown.sum() + 1e-12)), differ @ _MEMBERS

@@ -6,6 +6,9 @@ from pose_core.arrays import Floats
 from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.detection.region import Region
 
+PRESENT = 0.5
+"""The `Detection.presence` from which MediaPipe takes a region to hold a person."""
+
 # Levels of `Detection.clarity`.
 CLEAR = 0.6  # people mostly exceed it, and other things rarely reach it
 HAZY = 0.45  # people in haze or blur; some hands too

@@ -34,6 +34,11 @@ class Region:
         linear = self.rotation * (2 * MARGIN * self.radius / side)
         return np.column_stack([linear, self.centre - linear.sum(1) * side / 2])
 
+    def turned(self, angle: float) -> "Region":
+        """Clockwise in the picture, by so many radians."""
+        cos, sin = math.cos(angle), math.sin(angle)
+        return Region(self.centre, np.array([[cos, -sin], [sin, cos]]) @ self.up)
+
     def distance(self, other: "Region") -> float:
         """How far the other's centre and rim lie from this one's, in radii."""
         return (math.dist(self.centre, other.centre) + math.dist(self.up, other.up)) / self.radius

@@ -14,7 +14,6 @@ from pose_estimation.detection.appearance import describe
 from pose_estimation.detection.detection import Detection
 from pose_estimation.detection.mediapipe.models import load_model, store
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.camera_motion.cuts import NO_CHANGE, Change
 from pose_estimation.tracking2d.track import Track2D
 
 _COMPLEXITIES = ("lite", "full", "heavy")
@@ -46,8 +45,8 @@ class MediaPipeLandmarker:
         self._tracks = itertools.count()
         self._person: Track2D | None = None
 
-    def __call__(self, frame: Frame, change: Change = NO_CHANGE) -> Landmarks:
-        if change.cut:
+    def __call__(self, frame: Frame, cut: bool = False) -> Landmarks:
+        if cut:
             self._pose.reset()
         rgb = frame.picture.rgb()
         result = self._pose.process(rgb)
@@ -58,7 +57,7 @@ class MediaPipeLandmarker:
             self._person = Track2D(next(self._tracks), detection, frame.stamp)
         self._person.update(detection, frame.stamp)
         return Landmarks(
-            frame.camera, frame.stamp, frame.picture.size, (detection.sighting(self._person.track),)
+            frame.camera, frame.stamp, frame.picture.size, (detection.sighting(self._person.number),)
         )
 
 

@@ -24,9 +24,11 @@ LONE_BRIDGES: Bridges = ((0.041, 2.0),)
 MISMATCH = 40.0
 """Grey levels by which the patch around a landmark may change, on average."""
 SURPRISE = 12.0
-"""If a detection has a main joint so far from where the flow had it, the network also reads the next frame."""
+"""If a detection has a main joint so far from the flow's, the network also reads the next frame."""
 
-_SIDE, _AROUND = 256, 24  # of that crop; of the landmarks, in the part of it that the flow looks at
+CROP_SIDE, PATCH = 256, 13
+
+_AROUND = 24  # the landmarks, in the part of the crop that the flow looks at
 _LONGEST_STEP, _FURTHEST = BRIDGES[0]
 _SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
 _AGREED = 3.0  # within this distance, a detection and the flow count equally
@@ -52,7 +54,7 @@ class _Key:
     def of(cls, sighting: Sighting, picture_from_crop: Floats, frame: Frame, may_bridge: bool) -> "_Key":
         linear, origin = picture_from_crop[:, :2], picture_from_crop[:, 2]
         points = np.linalg.solve(linear, (sighting.pixels - origin).T).T
-        inside = points.clip(_AROUND, _SIDE - _AROUND).astype(int)
+        inside = points.clip(_AROUND, CROP_SIDE - _AROUND).astype(int)
         corner, (width, height) = inside.min(0) - _AROUND, np.ptp(inside, axis=0) + 2 * _AROUND
         picture_from_grey = np.column_stack([linear, origin + linear @ corner])
         grey = grey_crop(frame.picture, picture_from_grey, (width, height))
@@ -104,22 +106,13 @@ class OpticalFlowTracker:
 
     def _flow(self, key: _Key, frame: Frame) -> tuple[Flags, Flags]:
         """Brings the moves up to date. Returns which patches were found, and which look as they did."""
-        ends, status, mismatch = cv2.calcOpticalFlowPyrLK(
-            key.grey,
-            grey_crop(frame.picture, key.picture_from_grey, key.grey.shape[::-1]),
-            key.starts,
-            (key.starts + self._moves).astype(np.float32),
-            winSize=(13, 13),
-            maxLevel=1,
-            criteria=_CONVERGED,
-            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        )
+        grey = grey_crop(frame.picture, key.picture_from_grey, key.grey.shape[::-1])
+        ends, found, mismatch = lucas_kanade(key.grey, grey, key.starts, key.starts + self._moves, levels=1)
         # A patch with no texture is not found. It stays put, which for so short a time is near enough.
-        found = status[:, 0] > 0
         moves = np.where(found[:, None], ends - key.starts, self._moves)
         common = moves[_TRUNK].mean(0)
         self._moves = np.where(found[:, None], common + (moves - common) / _SHORTFALL, moves)
-        return found, mismatch[:, 0] <= MISMATCH
+        return found, mismatch <= MISMATCH
 
     def _pixels(self, key: _Key) -> Floats:
         return key.sighting.pixels + self._moves.clip(-_FURTHEST, _FURTHEST) @ key.picture_from_grey[:, :2].T
@@ -131,3 +124,23 @@ class OpticalFlowTracker:
         moves = pixels - before
         metric[:, :2] += (moves - moves[_HIPS].mean(0)) * metres
         return replace(key.sighting, pixels=pixels, metric=metric)
+
+
+def lucas_kanade(
+    first: Bytes, second: Bytes, starts: Floats, guesses: Floats, levels: int
+) -> tuple[Floats, Flags, Floats]:
+    """Pyramidal flow of points (n, 2) between two grey images, from guesses of their places in the second.
+
+    Returns those places, which patches were found (n,), and by how many grey levels they differ (n,).
+    """
+    ends, status, mismatch = cv2.calcOpticalFlowPyrLK(
+        first,
+        second,
+        starts.astype(np.float32),
+        guesses.astype(np.float32),
+        winSize=(PATCH, PATCH),
+        maxLevel=levels,
+        criteria=_CONVERGED,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+    )
+    return ends, status[:, 0] > 0, mismatch[:, 0]

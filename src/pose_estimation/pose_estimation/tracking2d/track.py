@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pose_core.frame import Frame
 from pose_estimation.detection.appearance import likeness
-from pose_estimation.detection.detection import CLEAR, Detection
+from pose_estimation.detection.detection import CLEAR, FAINT, HAZY, PRESENT, Detection
 from pose_estimation.detection.region import Region
+from pose_estimation.tracking2d.coasting import Coasting
 from pose_estimation.tracking2d.constant_velocity import ConstantVelocityModel, midline
 from pose_estimation.tracking2d.optical_flow import OpticalFlowTracker
 
@@ -25,8 +27,8 @@ _ONE_BODY = 0.12  # radii between two detections
 
 
 class Track2D:
-    def __init__(self, track: int, detection: Detection, stamp: float) -> None:
-        self.track = track
+    def __init__(self, number: int, detection: Detection, stamp: float) -> None:
+        self.number = number
         self.region = detection.region
         """Where to look next."""
         self.last = detection
@@ -40,6 +42,9 @@ class Track2D:
         """Of the latest detection."""
         self._appearance, self._latest = detection.appearance, detection
         self.motion = ConstantVelocityModel(detection, stamp)
+        self.coasted: Detection | None = None
+        """Where optical flow has them in the present frame, if the network cannot read them."""
+        self._coasting: Coasting | None = None
         self._lost_at: float | None = None
 
     @property
@@ -53,6 +58,23 @@ class Track2D:
 
     def lose(self, stamp: float) -> None:
         self._lost_at = stamp if self._lost_at is None else self._lost_at
+
+    def coast(self, before: Frame, frame: Frame, allowed: bool) -> bool:
+        """Carry them on from the frame before by optical flow alone. Returns whether they are still there."""
+        if not (allowed and self.proven and self._lost_at is None):
+            self._coasting = None
+        elif not self._coasting:
+            self._coasting = Coasting(self._latest, before.picture, self._appearance)
+        self.coasted = self._coasting(frame.picture) if self._coasting else None
+        if self.coasted:
+            self.region = self.coasted.region
+        else:
+            self._coasting = None
+        return self.coasted is not None
+
+    def least_clarity(self, detection: Detection) -> float:
+        """The clarity from which a detection is better than coasting."""
+        return HAZY if self.coasted or self.likeness(detection) < ALIKE else FAINT
 
     def expected(self, stamp: float) -> Region:
         """Where they are, if they have gone on as they were going."""
@@ -82,7 +104,7 @@ class Track2D:
     def is_in(self, detection: Detection, stamp: float) -> bool:
         """Whether place and colours say that the detection shows this person."""
         alike = self.likeness(detection)
-        if detection.presence < 0.5 and (alike < _UNMISTAKABLE or detection.clarity < 0.4):
+        if detection.presence < PRESENT and (alike < _UNMISTAKABLE or detection.clarity < 0.4):
             return False
         radius = self.last.region.radius
         trunk_moved = np.linalg.norm((midline(detection) - midline(self.last))[:2], axis=1).max() / radius
@@ -105,6 +127,7 @@ class Track2D:
         self.region = self.region.towards(detection.region)
         self.motion.update(detection, stamp, crowded)
         self.stamp, self._latest, self._lost_at = stamp, detection, None
+        self.coasted = self._coasting = None
 
 
 def owner(people: Sequence[Track2D], detection: Detection, stamp: float) -> Track2D | None:

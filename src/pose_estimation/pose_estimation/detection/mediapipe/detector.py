@@ -21,13 +21,14 @@ class Detector:
     def __init__(self) -> None:
         self._network = Network(load_model("pose_detection"))
 
-    def __call__(self, picture: Picture, centre: Floats, width: float) -> list[Region]:
-        """Everybody who is more likely than not in a square of the picture, given in pixels."""
-        scale, origin = width / SIDE, centre - width / 2
-        crop = picture.crop(np.column_stack([np.eye(2) * scale, origin]), (SIDE, SIDE))
+    def __call__(self, picture: Picture, centre: Floats, width: float, angle: float = 0.0) -> list[Region]:
+        """Everybody who is more likely than not in a square of the picture, given in pixels and radians."""
+        linear = Region(centre, np.array([0, -1.0])).turned(angle).rotation * (width / SIDE)
+        origin = centre - linear.sum(1) * SIDE / 2
+        crop = picture.crop(np.column_stack([linear, origin]), (SIDE, SIDE))
         # Unlike the pose network, the detector goes blind in a dim room unless the picture is brightened.
         white = min(max(float(crop[::4, ::4].max()), 80), 255)
         with _turns:
             boxes, logits = self._network(crop, scale=2 / white, offset=-1)
-        people = [box[2:4] * scale + origin for box in merged(boxes, logits, _ANCHORS)]
+        people = [box[2:4] @ linear.T + origin for box in merged(boxes, logits, _ANCHORS)]
         return [Region(hips, rim - hips) for hips, rim in people]

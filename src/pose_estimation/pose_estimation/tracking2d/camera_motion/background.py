@@ -10,6 +10,7 @@ import numpy as np
 from pose_core.arrays import Bytes, Flags, Floats
 from pose_core.frame import Picture, brightness, grey_crop
 from pose_core.landmarks import Sighting
+from pose_estimation.tracking2d.optical_flow import PATCH, lucas_kanade
 
 SIDE = 400
 """Pixels along the longer side of the image in which corners are tracked. Lengths are in those pixels."""
@@ -17,11 +18,9 @@ FEWEST = 10
 """Fewer corners than this show nothing reliably."""
 
 _CELL = 25  # each cell gives at most one corner, so that no busy spot outvotes the rest
-_PATCH = 13
 _FAINTEST = 4e-5  # the least eigenvalue of a corner; about a step of 6 grey levels
 _MISMATCH = 0.7  # of a patch's contrast; two patches of noise differ by 1.4
 _MARGIN = 0.22  # metres around the landmarks that hair, clothes and hands may reach
-_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
 _SAMPLES = np.indices((6, 6)).reshape(2, -1).T * 2 - 5
 _STEPS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
 _PROBES = 40
@@ -49,7 +48,7 @@ class Background:
     @cached_property
     def normalised(self) -> Bytes:
         """The shrunk image divided by its local mean, so that a change of light leaves it the same."""
-        return cv2.divide(self._grey, cv2.blur(self._grey, (2 * _PATCH + 1,) * 2), scale=128)
+        return cv2.divide(self._grey, cv2.blur(self._grey, (2 * PATCH + 1,) * 2), scale=128)
 
     def in_picture(self, points: Floats) -> Floats:
         return points * self.scale + (np.array(self.picture.size) - 1) / 2
@@ -66,22 +65,13 @@ class Background:
 
     def find(self, earlier: Bytes, points: Floats, guesses: Floats) -> tuple[Floats, Flags]:
         """Lucas-Kanade flow of points in an earlier `normalised` image: their places, and which are found."""
-        starts, ends = ((each + self._centre).astype(np.float32) for each in (points, guesses))
-        ends, status, mismatch = cv2.calcOpticalFlowPyrLK(
-            earlier,
-            self.normalised,
-            starts,
-            ends,
-            winSize=(_PATCH, _PATCH),
-            maxLevel=2,
-            criteria=_CONVERGED,
-            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        starts = points + self._centre
+        ends, found, mismatch = lucas_kanade(
+            earlier, self.normalised, starts, guesses + self._centre, levels=2
         )
         patches = _sampled(earlier, starts[:, None] + _SAMPLES)
         contrast = np.abs(patches - patches.mean(1, keepdims=True)).mean(1)
-        found = (
-            (status[:, 0] > 0) & (mismatch[:, 0] < _MISMATCH * contrast) & (_sampled(self._free, ends) > 0)
-        )
+        found &= (mismatch < _MISMATCH * contrast) & (_sampled(self._free, ends) > 0)
         return ends - self._centre, found
 
     @property
@@ -96,14 +86,14 @@ class Background:
     @cached_property
     def _free(self) -> Bytes:
         """1 where a patch shows nobody, and lies within the image."""
-        free, edge = np.zeros(self.size[::-1], np.uint8), _PATCH // 2 + 1
+        free, edge = np.zeros(self.size[::-1], np.uint8), PATCH // 2 + 1
         free[edge:-edge, edge:-edge] = 1
         for person in self.people:
             points = person.pixels / self.scale
             metre = np.sqrt(points.var(0).sum() / (person.metric[:, :2].var(0).sum() + 1e-9))
             hull = cv2.convexHull(points.clip(-10 * SIDE, 10 * SIDE).astype(np.int32))
             cv2.fillConvexPoly(free, hull, (0,))
-            cv2.polylines(free, [hull], True, (0,), int(min(2 * _MARGIN * metre, SIDE)) + _PATCH)
+            cv2.polylines(free, [hull], True, (0,), int(min(2 * _MARGIN * metre, SIDE)) + PATCH)
         return free
 
 

@@ -13,14 +13,11 @@ CUT = 0.6
 
 Of 378 cuts between the shared clips, all but one give less. Motion within their shots gives at least 0.83.
 """
-SUDDEN = 2.0
-"""A change of so many times the last one is sudden. On the same clips, motion seldom gives more."""
 
 _LEAP = 0.15, 6.0  # of a body's extent, and that a second: more than noise and a sprint can move it
 _SIDE = 64  # pixels along a thumbnail; a pixel is about a degree, so a roll or a zoom changes little
 _LONGEST_PAN = 12  # thumbnail pixels in a frame: 350 degrees a second at 30 fps
 _ALIGNED = 0.8  # above this correlation, the thumbnails need no alignment
-_NOISE = 0.02  # what noise alone takes from the correlation of a still scene
 _CONTRAST = 1.0  # grey levels, below which detail is noise
 _UNCLIPPED = 18, 232  # video's black and white are 16 and 235
 _BLANK = 0.02  # the mean square of a thumbnail that shows too little to compare; a room has about 0.4
@@ -32,13 +29,8 @@ class Change:
     """How a frame differs from the one before."""
 
     cut: bool = False
-    sudden: bool = False
-    """Much more has changed than in the frames before. A jump cut before a still camera shows only so."""
     shift: Floats = field(default_factory=lambda: np.zeros(2))
     """(2,) pixels by which a fast pan has moved the picture, roughly."""
-
-
-NO_CHANGE = Change()
 
 
 class CutDetector:
@@ -71,15 +63,15 @@ class CutDetector:
             shift = 2.0 * step * (np.array(corner) - _LONGEST_PAN)
         usual, self._correlation = self._correlation, correlation
         if usual > CUT and correlation < CUT * usual:  # a stretch of noise or blur is not a row of cuts
-            return Change(cut=True, sudden=True)
-        return Change(sudden=1 - correlation > SUDDEN * (1 - usual + _NOISE), shift=shift)
+            return Change(cut=True)
+        return Change(shift=shift)
 
 
 def has_jumped(before: Landmarks, now: Landmarks) -> bool:
-    """Whether everybody who is in both views has moved further than a person can."""
+    """Whether everybody in both views has moved further than a person can. A jump cut shows only so."""
     reach = _LEAP[0] + _LEAP[1] * abs(now.stamp - before.stamp)
     pairs = [(a.pixels, b.pixels) for a in before.people for b in now.people if a.track == b.track]
-    leaps = [np.median(np.linalg.norm(a - b, axis=1)) / (np.ptp(a, axis=0).max() + 1) for a, b in pairs]
+    leaps = [np.linalg.norm(np.median(a - b, axis=0)) / (np.ptp(a, axis=0).max() + 1) for a, b in pairs]
     return bool(min(leaps, default=0) > reach)
 
 
