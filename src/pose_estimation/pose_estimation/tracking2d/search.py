@@ -7,7 +7,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.frame import Frame, Picture, brightness
-from pose_estimation.detection.detection import CLEAR, FAINT, PRESENT, Detection
+from pose_estimation.detection.detection import CLEAR, FAINT, HAZY, PRESENT, Detection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.masking import without
 from pose_estimation.tracking2d.tiles import TileScheduler
@@ -49,13 +49,14 @@ class PersonSearch:
     def in_tiles(self, frame: Frame, known: Sequence[Detection], most: int) -> list[Detection]:
         """The people in the first of at most so many tiles that shows any.
 
-        They must be clear and fit in the tile, since parts of large people may pass for small ones.
+        Parts of a large person may pass for a small one. So people must fit in their tile, and in all
+        but the largest tiles they must be clear.
         """
         self._tiles = self._tiles or TileScheduler(frame.picture.size)
         for centre, width in self._tiles.due(brightness(frame.picture), frame.stamp, most):
-            if found := [
-                d for d in self._within(frame, known, centre, width, largest=width / 2) if d.clarity >= CLEAR
-            ]:
+            least = CLEAR if width < min(frame.picture.size) else HAZY
+            detections = self._within(frame, known, centre, width, largest=width / 2)
+            if found := [detection for detection in detections if detection.clarity >= least]:
                 return found
         return []
 

@@ -91,6 +91,7 @@ class Tracker:
     def _start_shot(self, frame: Frame) -> None:
         """Forget all places, and keep only what people look like."""
         self._earlier, self._tracks, self._seen, self._frame = self._tracks, [], {}, frame
+        self._opened_at = frame.stamp
         self._search = PersonSearch(self._detect, self._read)
         self._first_frames = itertools.repeat(True, 4)
         """These are all searched, which covers every tile."""
@@ -177,7 +178,10 @@ class Tracker:
 
     def _admit(self, present: list[Track2D]) -> None:
         """Take in one person after another, since each may keep the detector from seeing the next."""
-        self._searched_at, is_first = self._stamp, self._adopted_at == -math.inf
+        self._searched_at, is_first = (
+            self._stamp,
+            self._adopted_at == -math.inf and self._stamp - self._opened_at < IDLE_INTERVAL,
+        )
         while len(present) < self._most:
             has_room, count = self._has_room(present), len(self._seen)
             strangers = self._recover(self._search.anywhere(self._frame, self._known()))
@@ -185,7 +189,8 @@ class Tracker:
                 likely = [each for each in strangers if self._is_person(each, is_first)]
                 if not likely and len(self._seen) == count:
                     most = BURST if all(map(self._is_small, present)) else 1
-                    likely = self._recover(self._search.in_tiles(self._frame, self._known(), most))
+                    strangers = self._recover(self._search.in_tiles(self._frame, self._known(), most))
+                    likely = [each for each in strangers if self._is_person(each, is_first)]
             else:
                 likely = self._clear(strangers, RIVAL * min(map(self._prominence, present)))
             if likely and len(self._seen) == count:
@@ -197,7 +202,7 @@ class Tracker:
         self._tracks = [*present, *absent][: max(self._most, len(present))]
 
     def _is_person(self, detection: Detection, is_first: bool) -> bool:
-        """Furniture can look like a hazy person. So a hazy figure must move, or be the shot's first."""
+        """Furniture can look like a hazy person. So a hazy figure must move, or open the shot."""
         if detection.clarity >= CLEAR:
             return True
         hazy = detection.clarity >= HAZY and detection.presence > 0.99
@@ -287,9 +292,9 @@ class Tracker:
         return track.region.radius < _SMALL * max(self._size)
 
     def _has_vanished(self, track: Track2D) -> bool:
-        """Somebody who leaves or is hidden fades first. One who was clear just now has been cut away."""
+        """Somebody who leaves or is hidden fades first. One who was plain just now has been cut away."""
         missing = track not in self._seen and not track.coasted
-        return missing and track.lost_for(self._stamp) < _JUMP and track.last.clarity >= CLEAR
+        return missing and track.lost_for(self._stamp) < _JUMP and track.last.clarity >= HAZY
 
     def _is_remembered(self, track: Track2D) -> bool:
         return track.lost_for(self._stamp) <= MEMORY and track.clarity >= FAINT
