@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_viz.display import playback as notices
 from avatar_viz.display.orbit import OrbitCamera
 from avatar_viz.display.playback import Playback
@@ -131,3 +132,11 @@ def test_two_people_one_behind_the_other_are_seen_from_the_side(at):
     orbit.follow(people, 0.1)
     columns = orbit.camera((1280, 720)).project(np.array([pose.position("head") for pose in people]))[:, 0]
     assert np.ptp(columns) > 200 and columns.min() > 100 and columns.max() < 1180
+
+
+def test_somebody_on_the_floor_is_whole_in_the_picture(shared):
+    people = next(read_bvh(shared / "data/motion-corpus/bvh/push-up-cc0.bvh").poses()).people
+    orbit = OrbitCamera(1.55)
+    orbit.follow(people, 0.0)
+    pixels = orbit.camera((640, 360)).project(people[0].world_from_bone[:, :3, 3])
+    assert (pixels > 20).all() and (pixels < (620, 340)).all()

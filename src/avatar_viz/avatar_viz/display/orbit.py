@@ -87,6 +87,8 @@ class OrbitCamera:
         shot = self._whole((hips.min(0) + hips.max(0)) / 2)
         if self._waist_up:
             shot[2:] = heads[:, 2].mean() - 0.08 * self._stature, 0.85 * self._stature
+        elif max(pose.world_from_bone[:, 2, 3].max() for pose in people) < 0.5 * self._stature:
+            shot[2] = 0.25 * self._stature  # everybody is on the floor, and may reach towards the camera
         shot[3] += 0.7 * np.linalg.norm(np.ptp(hips, axis=0))
         return shot
 
