@@ -50,6 +50,13 @@ class Sighting:
     """(33, 3) the network's own 3D estimate: metres from the middle of the hips, X right, Y down, Z away."""
     model: str = "mediapipe"
     """The name of the `KeypointModel` of the network that gave these landmarks."""
+    placed_hands: tuple[str, ...] = ()
+    """The sides whose wrist and knuckles the hand network gave. Their depths hold relative to the ears."""
+    clarity: float = 0.0
+    """From 0 to 1: how well the network's heatmaps have lately borne this person out; 0 if that is unknown.
+
+    Only the 2D stages read it, and messages do not carry it.
+    """
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks, Sighting
@@ -84,8 +85,8 @@ class Tracker:
         for track in self._tracks:
             if track not in self._seen and not track.coasted:
                 track.lose(stamp)
-        coasted = [track.coasted.sighting(track.number) for track in self._tracks if track.coasted]
-        people = sorted([*self._seen.values(), *coasted], key=lambda sighting: sighting.track)
+        shown = self._seen | {t: t.coasted.sighting(t.number) for t in self._tracks if t.coasted}
+        people = [replace(shown[t], clarity=t.clarity) for t in sorted(shown, key=lambda t: t.number)]
         return Landmarks(frame.camera, stamp, size, tuple(people))
 
     def _start_shot(self, frame: Frame) -> None:

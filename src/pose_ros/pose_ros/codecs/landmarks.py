@@ -25,7 +25,7 @@ _SHARED = [
 ]
 KEYPOINT = np.dtype(_SHARED)
 _REQUIRED = [*_SHARED, ("u", "<f4"), ("v", "<f4"), ("image_width", "<u2"), ("image_height", "<u2")]
-_NAME_BYTES = 15
+_NAME_BYTES = 14
 LANDMARK = np.dtype(
     [
         *_REQUIRED,
@@ -33,10 +33,15 @@ LANDMARK = np.dtype(
         ("camera_rotation", "<f4", 3),
         ("focal_length", "<f4"),
         ("translating", "u1"),
+        ("placed_hand", "u1"),
         ("model", "u1", _NAME_BYTES),
     ]
 )
-"""The `CameraMotion`, with a rotation vector, and the model's name, padded with zeros, are optional."""
+"""The `CameraMotion`, with a rotation vector, and the model's name, padded with zeros, are optional.
+
+So is `placed_hand`, which is 1 on the wrist of each of a body's `placed_hands`.
+"""
+_WRISTS = {side: JOINTS.index(f"{side}_wrist") for side in SIDES}
 
 BODY = np.arange(len(JOINTS))
 HANDS = {side: len(JOINTS) + i * len(KEYPOINTS) + np.arange(len(KEYPOINTS)) for i, side in enumerate(SIDES)}
@@ -56,6 +61,7 @@ def encode_landmarks(types: Types, view: Landmarks, header: Message) -> Message:
         rows["image_width"], rows["image_height"] = view.size
         if isinstance(seen, Sighting):
             rows["model"] = list(seen.model.encode().ljust(_NAME_BYTES, b"\0"))
+            rows["placed_hand"][[_WRISTS[side] for side in seen.placed_hands]] = 1
         parts.append(rows)
     points, motion = np.concatenate(parts), view.camera_motion
     points["shot"], points["camera_rotation"] = motion.shot, cv2.Rodrigues(motion.start_from_now)[0].ravel()
@@ -77,6 +83,7 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
     confidence = columns["confidence"].clip(0, 1)
     fields = {field.name for field in message.fields}
     models = decode_cloud(message, (), model=_NAME_BYTES)["model"] if "model" in fields else None
+    placed = decode_cloud(message, ("placed_hand",))["placed_hand"] if "placed_hand" in fields else 0 * joints
     people, hands = [], []
     for track in map(int, dict.fromkeys(tracks.tolist())):
         own = np.flatnonzero(tracks == track)
@@ -88,7 +95,8 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
                     f"Person {track} does not have each of the {len(JOINTS)} body landmarks once."
                 )
             model = Sighting.model if models is None else _text(models[rows[0]])
-            people.append(Sighting(track, pixels[rows], confidence[rows], metric[rows], model))
+            sides = tuple(side for side, wrist in _WRISTS.items() if placed[rows[wrist]])
+            people.append(Sighting(track, pixels[rows], confidence[rows], metric[rows], model, sides))
         for side, numbers in HANDS.items():
             rows = own[(joints[own] >= numbers[0]) & (joints[own] <= numbers[-1])]
             if np.array_equal(joints[rows], numbers):
