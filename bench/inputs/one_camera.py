@@ -57,7 +57,11 @@ def _film_walk(move: str, seed: int, folder: Path) -> None:
     """A camera that stays in its place is 6 m from the middle of the path. One that follows is 3.5 m away."""
     random = np.random.default_rng([seed, CAMERA_MOVES.index(move)])
     avatar = performer(seed + CAMERA_MOVES.index(move), random)
-    motion = Reenactment(avatar, DATA / "bvh" / "cmu_12_01_walk.bvh") if seed % 2 else moves.walk(avatar.rest, WALK)
+    motion = (
+        Reenactment(avatar, DATA / "bvh" / "cmu_12_01_walk.bvh")
+        if seed % 2
+        else moves.walk(avatar.rest, WALK)
+    )
     times = np.arange(0, motion.duration - 0.1, 0.5)
     path = np.array([motion.pose_at(time).position("hips")[0] for time in times])
     bearing = random.choice([-1, 1]) * (

@@ -15,7 +15,7 @@ from train_prior.examples import Motions, examples
 from train_prior.scripted import scripted_clips
 from train_prior.training import ResidualMlp, scores, train, weights
 
-SCRIPTED_CLIPS, SCRIPTED_SHARE = 500, 0.25
+SCRIPTED_CLIPS, SCRIPTED_SHARE = 600, 0.25
 HELD_OUT = 16
 """One subject in so many is kept out of the training, to score it on."""
 CHUNK, SCORED = 2000, 20_000  # examples

@@ -104,7 +104,8 @@ def _turned(first: Floats, second: Floats, angle: Floats | float) -> tuple[Float
 
 
 def sampling_weights(clip: Clip) -> Floats:
-    """(frames,) how often to draw each. Low, lying and inverted frames are scarce, and so count more."""
+    """(frames,) how often to draw each. Walks are common in life, and floor work is scarce here."""
     hips, shoulders = (clip.positions[:, points(name)].mean(1) for name in ("hip", "shoulder"))
     upright = unit(shoulders - hips)[:, 2]
-    return 1.0 + 1.0 * (hips[:, 2] < 0.65) + 2.0 * (upright < 0.3) + 3.0 * (upright < -0.5)
+    travels = _speeds(hips * (1, 1, 0)) > 0.5
+    return 1.0 + 0.7 * travels + 1.0 * (hips[:, 2] < 0.65) + 2.0 * (upright < 0.3) + 3.0 * (upright < -0.5)

@@ -44,12 +44,12 @@ class Motions:
 def examples(motions: Motions, count: int, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Inputs, and targets: segments' directions, up, the hips' velocity, contacts, and whether upright."""
 
-    def chance(share: float) -> Flags:
+    def chance(share: Floats | float) -> Flags:
         return random.random(count) < share
 
     frames = np.searchsorted(motions.chances[:-1], random.random(count))
     tempo = np.where(
-        chance(0.15), np.exp(random.uniform(-2.2, 0, count)), np.exp(random.normal(0, 0.15, count))
+        chance(0.1), np.exp(random.uniform(-2.2, 0, count)), np.exp(random.normal(0, 0.15, count))
     )
     bodies, present, velocity = _windows(motions, frames, tempo, random)
     contacts = motions.contacts[frames]
@@ -60,10 +60,12 @@ def examples(motions: Motions, count: int, random: np.random.Generator) -> tuple
     bodies = _reshaped(bodies, random)
 
     trunks = unit(bodies[:, 0, _SHOULDERS].mean(1) - bodies[:, 0, _HIPS].mean(1))
-    close = chance(0.2) & (trunks[:, 2] > 0.7) & (lengths(velocity)[:, 0] < 0.5)
+    travels = np.hypot(*velocity[:, :2].T) > 0.4 * tempo
+    gestures = bodies[:, 0, points("wrist"), 2].max(1) > bodies[:, 0, _SHOULDERS, 2].mean(1) - 0.15
+    close = chance(0.15 + 0.15 * gestures) & (trunks[:, 2] > 0.7) & ~travels
     places, axes = _cameras(bodies[:, 0], close, random)
-    translating = chance(0.15) & ~close
-    paths = _camera_paths(bodies, translating, random)
+    translating = chance(0.06 + 0.3 * travels)  # a camera that moves mostly follows somebody
+    paths = _camera_paths(bodies, translating, close, random)
     local = (
         (bodies - (places[:, None] + paths)[:, :, None]).reshape(count, -1, 3) @ axes.swapaxes(1, 2)
     ).reshape(bodies.shape)
@@ -92,7 +94,7 @@ def _windows(
     """Positions (n, lags, points, 3), which lags there are, and the hips' velocity in the footage's time."""
     count, first, last = len(frames), motions.first[frames, None], motions.last[frames, None]
     times = frames[:, None] + LAGS * RATE * tempo[:, None]
-    past, future = np.where(random.random((2, count, 1)) < 0.08, random.random((2, count, 1)) ** 2, 1)
+    past, future = np.where(random.random((2, count, 1)) < 0.12, random.random((2, count, 1)) ** 2, 1)
     future *= random.random((count, 1)) < 0.45
     present = (times >= first) & (times <= last) & (-past <= LAGS) & (future >= LAGS)
     times = times.clip(first, last)
@@ -151,13 +153,13 @@ def _cameras(bodies: Floats, close: Flags, random: np.random.Generator) -> tuple
     return places.astype(np.float32), np.stack([right, np.cross(away, right), away], 1).astype(np.float32)
 
 
-def _camera_paths(bodies: Floats, translating: Flags, random: np.random.Generator) -> Floats:
+def _camera_paths(bodies: Floats, translating: Flags, close: Flags, random: np.random.Generator) -> Floats:
     """(n, lags, 3) from the present place: a share of the person's travel, its own course, and a sway."""
     count, hips = len(bodies), bodies[:, :, _HIPS].mean(2)
     followed = (hips - hips[:, :1]) * (1, 1, 0.3) * random.uniform(0, 1.3, (count, 1, 1))
     own = LAGS[:, None] * random.normal(0, (0.3, 0.3, 0.05), (count, 1, 3))
     sway = np.sin(LAGS[:, None] * random.uniform(1, 9, (count, 1, 3))) * random.normal(0, 0.02, (count, 1, 3))
     hand_held = translating | (random.random(count) < 0.15)
-    return ((followed + own) * translating[:, None, None] + sway * hand_held[:, None, None]).astype(
-        np.float32
-    )
+    return (
+        (followed + own) * (translating & ~close)[:, None, None] + sway * hand_held[:, None, None]
+    ).astype(np.float32)

@@ -26,6 +26,8 @@ _LIMBS = np.array(
     ]
 )
 _OTHER_SIDE = np.array([0, *(np.arange(len(POINTS) - 1) ^ 1) + 1])
+_BEYOND = 0.1 * np.isin(np.arange(len(POINTS)), points("wrist"))[:, None]
+"""How far beyond the image's edge a point is still known, in focal lengths: fingers give a wrist away."""
 _HIDDEN = (
     (0.05, _LEG),  # behind a desk, or under a long coat
     (0.03, _LEG[1:]),
@@ -101,6 +103,7 @@ def _confidence(bodies: Floats, random: np.random.Generator) -> Floats:
     doubted = (random.random((count, 4)) < 0.06 + 0.55 * (behind @ _LIMBS.T)) @ _LIMBS
     levels = random.uniform(0.05, 0.9, (count, 4)) @ _LIMBS + random.normal(0, 0.12, doubted.shape)
     confidence = np.where(doubted, levels, 1 - random.exponential(0.04, doubted.shape) * _LIMBS.any(0))
+    confidence *= np.where(random.random((count, 1)) < 0.02, random.uniform(0.2, 0.7, (count, 1)), 1)
     for share, names in _HIDDEN:
         confidence[np.ix_(random.random(count) < share, points(*names))] = 0
     return np.where(confidence < 0.12, 0, confidence).astype(np.float32)
@@ -119,4 +122,6 @@ def _in_view(image: Floats, close: Flags, random: np.random.Generator) -> Flags:
     )
     start = np.where(close[:, None], -half, low + cuts[0] * (high - low))
     end = np.where(close[:, None], half, high - cuts[1] * (high - low))
-    return ((image > start[:, None, None]) & (image < end[:, None, None])).all(3)
+    beyond = _BEYOND * close[:, None, None, None]
+    start, end = start[:, None, None] - beyond, end[:, None, None] + beyond
+    return ((image > start) & (image < end)).all(3)

@@ -24,6 +24,7 @@ _STIFFNESS = np.array(
 _VARIETY = np.radians(
     [0 if name not in SKELETON.angles else 3 if "hips" in name else 9 for name in SKELETON.names]
 )
+_STARTS = [*POSTURES, *["chair", "lean", "stand", "half_squat"] * 2]  # desks and squats are filmed most
 _NEXT = {
     name: [
         *posture.leads_to.split(),
@@ -37,7 +38,7 @@ def scripted_clips(count: int, random: np.random.Generator) -> Iterator[Clip]:
     """Clips of five moves each, which start from every posture in turn."""
     solver = Solver(SKELETON)
     for index in range(count):
-        names = [list(POSTURES)[index % len(POSTURES)]]
+        names = [_STARTS[index % len(_STARTS)]]
         for _ in range(5):
             repeats = len(names) > 1 and random.random() < 0.35
             names.append(names[-2] if repeats else random.choice(_NEXT[names[-1]]))

@@ -46,10 +46,10 @@ _LEFT: dict[str, Joint] = {
     "Hand": _ball(
         Angle("wrist_extension", X, (-80, 80)), Angle("wrist_deviation", _MINUS_Z, (-40, 30)), _PRONATION
     ),
-    "UpperLeg": _ball(
+    "UpperLeg": _ball(  # sitting cross-legged takes much twist, by this measure of it
         Angle("hip_flexion", _MINUS_Y, (-45, 145)),
         Angle("hip_abduction", X, (-40, 80)),
-        Angle("hip_twist", Z, (-50, 60)),
+        Angle("hip_twist", Z, (-50, 105)),
     ),
     "LowerLeg": ((Angle("knee_flexion", Y, (0, 160)),), None),
     "Foot": _ball(

@@ -12,8 +12,8 @@ from scipy.linalg import solveh_banded
 from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.frame_residuals import FrameResiduals, Linearisation
-from pose_estimation.fit.kalman_filter import COASTING, speed_variance
-from pose_estimation.fit.model import PROCESS_NOISE, SKELETON
+from pose_estimation.fit.kalman_filter import speed_variance
+from pose_estimation.fit.model import COASTING, PROCESS_NOISE, SKELETON
 
 STEPS = 3
 WINDOW, OVERLAP = 900, 90

@@ -7,6 +7,7 @@ from pose_core.person import BONES
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.model import POINTS, PRIOR_POINTS
 from pose_estimation.fit.prior_residuals import PriorResiduals
+from pose_estimation.fit.ray_residuals import OUTLIER
 from pose_estimation.prior import body_points
 from pose_estimation.prior.body_points import RADII, SOLES
 
@@ -18,26 +19,31 @@ CLEARANCES[PARTS] = 0.5 * RADII
 
 FLOOR_NOISE = 0.012 + 0.4 * RADII
 """Metres by which a part that touches the floor usually misses its height. Thick parts vary more."""
+TOUCH = 0.05
+"""Metres above the floor up to which a part may well be on it: twice the noise of a sole."""
 SINKING = 0.01
 """Metres by which a point may sink."""
 STEP, STEP_PER_METRE = 0.1, 0.08
-"""Soles this far above a known floor stand on a step. It is less sure far from where they last stood."""
+"""Soles this far above a known floor stand on a step, which is seldom lower than 0.15 m.
+
+The floor is less sure away from where they last stood, by what a camera's tilt may be off: 4.5 degrees.
+"""
 KNOWN_AFTER = 0.5
-"""Seconds for which soles must have stood on the floor before it is known."""
+"""Seconds for which soles must have stood on the floor before it is known: one step of a walk."""
 STRIDE = 0.25
 """One steps onto a step. After so many seconds on neither foot, soles that hover are an error again."""
-CREEP, CREEP_MEASURED = 0.008, 0.07
-"""Metres that a resting part wanders in a second, as one camera sees it, and as several measure it."""
-POWER = 2
+
+CREEP = 0.008
+"""Metres that a resting part wanders in a second."""
 DOUBT = 150.0
-"""How many times more it wanders where the odds that it rests are even."""
-TRAVEL_MEMORY = 2.0
-"""Seconds for which an error in the predicted velocity persists."""
+"""The creep grows by this times the squared odds against resting. It doubles where resting is 92% likely."""
 RELEASE = 1.5
 """The square distance from its rays, in variances, at which a part's creep doubles. So a part can slide."""
-RECKONING = 0.02
-SLIP = 3.0
-TOUCH = 0.05
+TRAVEL_MEMORY = 2.0
+"""Seconds for which an error in the predicted velocity persists.
+
+These four were chosen on opencap, pose2sim and rendered walks together.
+"""
 
 _FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
 
@@ -64,7 +70,7 @@ def add_floor(
 
 
 def motion_residuals(
-    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float, alone: bool, translating: bool
+    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float
 ) -> tuple[Floats, Floats]:
     """The errors (parts + 1, 3) and weights (parts + 1,) of the parts' `moves` and, last, the hips'.
 
@@ -73,11 +79,9 @@ def motion_residuals(
     """
     errors = -moves
     errors[-1] += velocity * seconds
-    creep = CREEP if alone else CREEP_MEASURED
-    doubt = DOUBT * (1 / (prior.resting + 1e-9) - 1) ** POWER + (misses / RELEASE) ** 2
-    variances = np.append((creep * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
-    variances *= RECKONING if translating else 1
-    return errors, 1 / (variances + (errors * errors).sum(1) / SLIP**2)
+    doubt = DOUBT * (1 / (prior.resting + 1e-9) - 1) ** 2 + (misses / RELEASE) ** 2
+    variances = np.append((CREEP * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
+    return errors, 1 / (variances + (errors * errors).sum(1) / OUTLIER**2)
 
 
 class Footing:

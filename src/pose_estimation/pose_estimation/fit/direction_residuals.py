@@ -41,11 +41,11 @@ class DirectionResiduals:
         directions = unit(segments @ np.array([view.shape for view in views])) @ axes.swapaxes(1, 2)
         return cls(axes, directions, noise[:, None], (trust * directions.any(2))[..., None] * (0, 0, 1))
 
-    def add(self, equations: NormalEquations, vectors: Floats, jacobian: Floats) -> None:
+    def add(self, equations: NormalEquations, vectors: Floats, jacobian: Floats, weight: float = 1.0) -> None:
         """Add the residuals of the segments' vectors (segments, 3), with their Jacobian."""
         spans = lengths(vectors)
         errors = self.directions * spans - vectors @ self.axes.swapaxes(1, 2)
-        weights = self.trust / ((self.deviations * spans) ** 2 + errors * errors / OUTLIER**2)
+        weights = weight * self.trust / ((self.deviations * spans) ** 2 + errors * errors / OUTLIER**2)
         axes = self.axes.reshape(-1, 3)
         weights, errors = (each.swapaxes(0, 1).reshape(len(vectors), -1) for each in (weights, errors))
         equations.add_points(jacobian, (weights[:, None] * axes.T) @ axes, (weights * errors) @ axes)

@@ -13,12 +13,15 @@ from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.model import LINKS, SIZE, SKELETON, STATURE
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
+from pose_estimation.prior.body_points import SOLES
 from pose_estimation.prior.history import Sample
 
 _LINKS = np.append(LINKS, SKELETON.link_index["hips"])
 _MOVING = np.append(PARTS, -1)
 _PROPORTIONS = STATURE - SKELETON.coordinates({"size": 1})
 _KNOWN_HEIGHT = 1e5  # holds the bones' sum to a few millimetres
+_STANDING = np.zeros(len(PARTS))
+_STANDING[SOLES] = 1
 _UP = np.array([0, 0, 1.0])
 
 
@@ -31,7 +34,7 @@ class Linearisation:
     jacobian: Floats
     """Theirs, with a row for each number."""
     misses: Floats
-    """(parts,) each one's mean square distance from its rays and from a floor that it touches, in variances."""
+    """(parts,) each one's square distance from its rays and from a floor that it touches, in variances."""
     velocities: Floats
     """(points, 3) of all points, in the views' frame."""
 
@@ -47,6 +50,7 @@ class FrameResiduals:
     """Of the lens through which a lone camera's rays were cast."""
     samples: Sequence[Sample]
     prior: PriorResiduals
+    prior_weight: float
     targets: Floats
     """(coordinates,) where springs pull the skeleton: to rest, or to what is known."""
     stiffness: Floats
@@ -82,29 +86,28 @@ class FrameResiduals:
 
         # The offsets are a centimetre or two, so their own Jacobian is left out.
         offsets = (kinematics.orientations(LINKS) @ self.displacements[..., None])[..., 0] * size
-        positions[-1], jacobian[-1] = _UP * context.has_floor, 0  # the hips' row now carries the up direction
+        positions[-1], jacobian[-1] = _UP, 0  # the hips' row now carries the up direction
         if context.lone_camera:
             positions, jacobian = lone_camera.turned(x, positions, jacobian)
             seen = lone_camera.placed(x, positions[:-1] + offsets @ lone_camera.rotation(x), self.cast_zoom)
             seen_jacobian = lone_camera.placed_jacobian(x, positions[:-1], jacobian[:-1], self.cast_zoom)
         else:
-            positions[-1], seen, seen_jacobian = _UP, positions[:-1] + offsets, jacobian[:-1]
-        self.prior.add(equations, x, positions[:-1], jacobian[:-1], positions[-1], jacobian[-1])
+            seen, seen_jacobian = positions[:-1] + offsets, jacobian[:-1]
+        self.prior.add(
+            equations, x, positions[:-1], jacobian[:-1], positions[-1], jacobian[-1], self.prior_weight
+        )
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
-        return Linearisation(self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS] + hovering, velocities)
+        return Linearisation(
+            self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS] + hovering, velocities
+        )
 
     def motion(self, x: Floats, now: Linearisation, before: Floats, seconds: float) -> tuple[Floats, Floats]:
         """The flat errors and weights of how `moving_points` have moved since `before`."""
         velocity = self.prior.velocity * np.exp(x[SIZE])
         if self.context.lone_camera:
             velocity = lone_camera.rotation(x) @ velocity
-        errors, weights = motion_residuals(
-            self.prior, now.points - before, now.misses, velocity, seconds, self.alone, self.samples[0].translating
-        )
+        errors, weights = motion_residuals(self.prior, now.points - before, now.misses, velocity, seconds)
         if self.legless:
             weights[:-1] = 0
         return errors.ravel(), weights.repeat(3)
-
-
-_STANDING = 1.0 * (np.arange(len(PARTS)) < 4)

@@ -9,8 +9,6 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.solver import NormalEquations
 
-COASTING = 0.25
-"""Seconds in which an unobserved speed falls to 1/e."""
 LIVELY = 0.375
 """What moves fast also changes speed fast: its process noise doubles at about this share of it."""
 
@@ -21,29 +19,34 @@ def speed_variance(process_noise: Floats, speeds: Floats) -> Floats:
 
 
 class KalmanFilter:
-    def __init__(self, x: Floats, information: Floats, process_noise: Floats) -> None:
-        """Start at rest, with speeds as unsure as the `process_noise` leaves them."""
+    def __init__(
+        self, x: Floats, information: Floats, process_noise: Floats, coasting: Floats | float = 0.25
+    ) -> None:
+        """Start at rest, with speeds as unsure as the `process_noise` leaves them.
+
+        An unobserved speed falls to 1/e in `coasting` seconds.
+        """
         self._diagonal = slice(None, None, len(x) + 1)
-        self.x = x
+        self.x, self._coasting = x, np.broadcast_to(coasting, x.shape)
         self.speeds = np.zeros(len(x))
         # The covariance, as its blocks: coordinates, speeds with coordinates, and speeds.
         self._xx, self._information = np.linalg.inv(information), information
         self._vx = np.zeros_like(information)
-        self._vv = np.diag(process_noise**2 * COASTING / 2)
+        self._vv = np.diag(process_noise**2 * coasting / 2)
 
     def extrapolated(self, seconds: float) -> Floats:
-        return self.x + COASTING * (1 - np.exp(-seconds / COASTING)) * self.speeds
+        return self.x + self._coasting * (1 - np.exp(-seconds / self._coasting)) * self.speeds
 
     def predict(self, seconds: float, process_noise: Floats, drift: Floats | float = 0.0) -> None:
         """In a second, each speed changes by its `process_noise`, and each coordinate by its `drift`."""
-        kept = np.exp(-seconds / COASTING)
-        carried = COASTING * (1 - kept)
+        kept = np.exp(-seconds / self._coasting)
+        carried = self._coasting * (1 - kept)
         noise = speed_variance(process_noise, self.speeds) * seconds
         self.x = self.extrapolated(seconds)
         self.speeds = kept * self.speeds
-        ahead = self._vx + carried * self._vv
-        self._xx += carried * (ahead + self._vx.T)
-        self._vx, self._vv = kept * ahead, kept * kept * self._vv
+        ahead = self._vx + self._vv * carried
+        self._xx += carried[:, None] * ahead + self._vx.T * carried
+        self._vx, self._vv = kept[:, None] * ahead, kept[:, None] * self._vv * kept
         self._xx.flat[self._diagonal] += noise * (seconds**2 / 3) + drift**2 * seconds
         self._vx.flat[self._diagonal] += noise * (seconds / 2)
         self._vv.flat[self._diagonal] += noise

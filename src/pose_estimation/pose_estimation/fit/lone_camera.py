@@ -19,6 +19,7 @@ from pose_core.geometry import quaternions
 from pose_core.geometry.vectors import rigid
 from pose_core.landmarks import CameraMotion
 from pose_estimation.fit.model import CAMERA, SKELETON
+from pose_estimation.fit.view import View
 
 _PITCH, _ROLL, _X, _Y, _Z, ZOOM, _LEAN = COORDINATES = [SKELETON.index[name] for name in CAMERA]
 _SHIFT = slice(_X, _Z + 1)
@@ -29,13 +30,10 @@ _STEADY = SKELETON.coordinates(dict(zip(CAMERA, (2e-3, 1e-3, 5e-4, 1e-3, 1e-3, 2
 _TURNING = SKELETON.coordinates(dict(zip(CAMERA, (5e-3, 5e-3, 5e-3, 5e-3, 5e-3, 0, 0), strict=True)))
 """More for one in the hand, whose turn the background gives only nearly."""
 _TRAVELLING = SKELETON.coordinates(dict(zip(CAMERA, (0.01, 0.01, 1.0, 0.2, 1.0, 0, 0), strict=True)))
+_UNKNOWN = SKELETON.coordinates(dict.fromkeys(CAMERA, 10.0))
+"""At the start of a shot, the last shot's camera says nothing."""
 _FLOORLESS = SKELETON.coordinates({"camera_y": 1.0})
 """With no legs in view the floor is only imagined, and stays under the feet."""
-
-
-def drift(turning: bool, translating: bool, floorless: bool) -> Floats:
-    """(coordinates,) the standard deviation of each one's random walk over a second."""
-    return _STEADY + _TURNING * turning + _TRAVELLING * translating + _FLOORLESS * floorless
 
 
 def rotation(x: Floats) -> Floats:
@@ -96,6 +94,16 @@ class LoneCamera:
         """The coordinates of the last fit. A new fit takes the camera from them, and so shares its world."""
         self.cast_zoom = 0.0
         """Of the lens through which the latest rays were cast."""
+
+    def drift(self, view: View, last_lens: Camera | None, floorless: bool) -> Floats:
+        """(coordinates,) the standard deviation of each one's random walk over a second.
+
+        `last_lens` is that of the same fit's last frame, if it has had one.
+        """
+        if last_lens is None:
+            return _UNKNOWN if self.latest is None else _STEADY
+        turning = not np.array_equal(view.lens.rotation, last_lens.rotation)
+        return _STEADY + _TURNING * turning + _TRAVELLING * view.motion.translating + _FLOORLESS * floorless
 
     def first_guess(self, up: Floats) -> Floats:
         """The camera's coordinates, from the last fit or else from the views' up direction (3,)."""

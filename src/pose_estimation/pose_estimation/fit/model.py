@@ -121,3 +121,6 @@ PROCESS_NOISE = by_name(
 
 They trade jitter against lag, and were chosen on pose2sim, opencap and renders together.
 """
+
+COASTING = by_name(SKELETON.names, dict.fromkeys("xy", 3.0), 0.25)
+"""Seconds in which each unobserved speed falls to 1/e. A limb soon turns back, but a walk goes on."""

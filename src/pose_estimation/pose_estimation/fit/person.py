@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
+from pose_core.cameras.camera import Camera
 from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_core.solver import NormalEquations
@@ -17,7 +18,7 @@ from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.left_right import LeftRightResolver, part_misses
 from pose_estimation.fit.limb_reinitializer import LimbReinitializer
 from pose_estimation.fit.limb_visibility import LimbVisibility
-from pose_estimation.fit.model import LANDMARKS, PROCESS_NOISE, height_of
+from pose_estimation.fit.model import COASTING, LANDMARKS, PROCESS_NOISE, height_of
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.fit.view import View
@@ -28,10 +29,13 @@ STEPS, SMALL = 2, 0.15
 """The prediction is usually so near that one step, of under `SMALL` radians, is enough."""
 FIRST_DAMPINGS = (30, 5, 1, 1)
 """The first fit has no prediction to lean on, so it starts with cautious steps."""
+USUAL_MISFIT, MISFIT_MEMORY = 1.5, 0.15
+"""The mean square residual of rays, in variances, on real footage, and the seconds over which it is measured.
+
+Where several cameras' rays meet better than that, the prior counts for less, so exact keypoints stay exact.
+"""
 KNOWN = 1e6
 """The stiffness that holds a coordinate which needs no fitting."""
-UNKNOWN = 10.0
-"""The drift that parts a new shot's camera from the last one's, when the batch smoother joins them."""
 INHERITED = 1e4
 """The stiffness with which a new fit keeps a lone camera where the last fit had it: about a centimetre."""
 
@@ -46,7 +50,8 @@ class PersonFit:
         self.sides, self._limbs = LeftRightResolver(), LimbReinitializer()
         self._visibility = LimbVisibility(seats=context.has_floor and not context.lone_camera)
         self._footing, self._history = Footing(), History()
-        self._turn = leader.lens.rotation
+        self._misfit = USUAL_MISFIT
+        self._lens: Camera | None = None
 
         camera, (x, _) = context.lone_camera, context.known
         if camera:
@@ -59,7 +64,7 @@ class PersonFit:
         for damping in FIRST_DAMPINGS:
             self._observe(views, x, x, np.inf)
             x = self._solve(x, partial(_damped, x, damping + held), np.zeros(len(x)), np.inf)
-        self._filter = KalmanFilter(x, self._information, PROCESS_NOISE)
+        self._filter = KalmanFilter(x, self._information, PROCESS_NOISE, COASTING)
         self._remember(x, 0.0)
 
     @property
@@ -72,7 +77,9 @@ class PersonFit:
 
     def miss(self, view: View, either_side: bool = True) -> float:
         """The mean distance in metres from the view's rays to where the points should be at its time."""
-        kept, other = part_misses(view, self._located + self._velocities * min(view.stamp - self.stamp, 0.1))
+        kept, other = part_misses(
+            view, self._located + self._last.velocities * min(view.stamp - self.stamp, 0.1)
+        )
         return float((np.minimum(kept, other) if either_side else kept).sum() / view.confidence.sum())
 
     def update(self, views: Sequence[View], stamp: float) -> None:
@@ -114,21 +121,10 @@ class PersonFit:
         visibility.update(prior, last, seconds)
 
         values, known = context.known
-        targets, stiffness = (
-            np.where(known, values, visibility.targets),
-            np.where(known, KNOWN, visibility.stiffness),
-        )
-        drift = np.zeros(len(x))
-        if camera:
-            turning, self._turn = (
-                not np.array_equal(self._turn, views[0].lens.rotation),
-                views[0].lens.rotation,
-            )
-            drift = lone_camera.drift(turning, views[0].motion.translating, visibility.legless)
-            if camera.latest is None and seconds == np.inf:
-                drift[lone_camera.COORDINATES] = UNKNOWN
-            if views[0].motion.focal_length:
-                targets[lone_camera.ZOOM], stiffness[lone_camera.ZOOM] = cast_zoom, INHERITED
+        targets = np.where(known, values, visibility.targets)
+        stiffness = np.where(known, KNOWN, visibility.stiffness)
+        if camera and views[0].motion.focal_length:
+            targets[lone_camera.ZOOM], stiffness[lone_camera.ZOOM] = cast_zoom, INHERITED
         trust = np.array([view.confidence for view in self._views]) * visibility.heeded
         noise = np.array([view.model.deviations.take(LANDMARKS) for view in views])
         self.residuals = FrameResiduals(
@@ -139,9 +135,10 @@ class PersonFit:
             cast_zoom,
             samples,
             prior,
+            1.0 if visibility.cameras == 1 else min(self._misfit / USUAL_MISFIT, 1),
             targets,
             stiffness,
-            drift,
+            camera.drift(views[0], self._lens, visibility.legless) if camera else np.zeros(len(x)),
             visibility.cameras == 1,
             visibility.legless,
             self._footing.step,
@@ -158,7 +155,7 @@ class PersonFit:
             now = residuals.linearise(equations, x, speeds)
             if seconds < np.inf:
                 equations.add_rows(now.jacobian, *residuals.motion(x, now, self._moving, seconds))
-            self._information, self._velocities = equations.hessian, now.velocities
+            self._information, self._last = equations.hessian, now
             return equations
 
         return self._context.solver.solve(first, linearise, STEPS, SMALL)
@@ -167,12 +164,13 @@ class PersonFit:
         """Copy the result out of the solver, which others share."""
         context, residuals = self._context, self.residuals
         self._located, self._moving = context.locate(x), residuals.moving_points()
-        self._bones = context.bones(x)
+        self._bones, self._lens = context.bones(x), self._views[0].lens
+        self._misfit += min(seconds / MISFIT_MEMORY, 1) * (self._last.misses.mean() - self._misfit)
         self._planted = planted_bones(self._moving, residuals.prior) & context.has_floor
         self._footing.update(
             self._moving, residuals.prior, seconds, residuals.legless or residuals.samples[0].translating
         )
-        if context.lone_camera and seconds:
+        if context.lone_camera and seconds:  # not of a first fit, which may be only one of several tries
             context.lone_camera.latest = x
 
 

@@ -13,14 +13,13 @@ from pose_estimation.prior.body_points import SEGMENTS, points
 from pose_estimation.prior.history import History, Sample
 from pose_estimation.prior.network import Predictions, predict
 
-DEPTH = 1.6
-"""What a predicted slope in depth counts for."""
-LATERAL = 0.7
-GRAVITY = 0.3
-"""What the predicted up direction counts for."""
+DEPTH, LATERAL = 1.6, 0.7
+"""The weights of a direction along the line of sight and across it, where the rays hold much of it already.
+
+They and `LEAST` were chosen on opencap, pose2sim and renders together. Halving or doubling one costs 1 to 3 mm.
+"""
 LEAST = 0.03
 """Added to each predicted standard deviation, since real footage differs from the simulation."""
-SEVERAL = 1.0
 
 _BATCH = 128  # frames
 _SEGMENTS = differences(PRIOR_POINTS[SEGMENTS], len(POINTS))
@@ -44,14 +43,13 @@ class PriorResiduals:
 
     @classmethod
     def of(cls, predictions: Predictions, samples: Sequence[Sample]) -> "PriorResiduals":
-        """Across the image, directions count only for what no view shows, since rays hold the rest."""
+        """From the predictions for some or all of one frame's `samples`."""
         confidence = np.array([sample.points[:, 3] for sample in samples])
         vectors, deviations = predictions.vectors, predictions.deviations + LEAST
         trust = np.full(vectors[:, :-1].shape, DEPTH)
         trust[:, :-1, :2] = LATERAL + (1 - confidence.max(0)[SEGMENTS].min(1)[:, None]) ** 2
-        trust[:, -1] = GRAVITY, 0, GRAVITY
-        if len(trust) > 1:
-            trust *= SEVERAL / len(trust)  # the views' errors share the prior's habits
+        trust[:, -1] = 1, 0, 1
+        trust /= len(trust)  # the views' errors are alike, so they do not add up
         velocities = (vectors[:, -1:] @ predictions.axes)[:, 0]
         touching, resting = (
             1 / (1 + np.exp(-odds.mean(0))) for odds in (predictions.touching, predictions.resting)
@@ -83,6 +81,7 @@ class PriorResiduals:
         jacobian: Floats,
         up: Floats,
         tilt: Floats,
+        weight: float,
     ) -> None:
         """Add the directions' residuals, in the views' frame. `tilt` (3, coordinates) is up's Jacobian.
 
@@ -91,11 +90,11 @@ class PriorResiduals:
         vectors = np.concatenate([_SEGMENTS @ positions, up[None]])
         rows = np.concatenate([_SEGMENTS @ jacobian.reshape(len(positions), -1), tilt.reshape(1, -1)])
         rows = rows.reshape(len(vectors), 3, -1)
-        if len(self.directions.axes) == 1:
+        if len(self.directions.axes) == 1 and tilt.any():
             _, down, away = self.directions.axes[0]
             rows[..., _LEAN] = vectors @ (np.outer(down, away) - np.outer(away, down))
             vectors = vectors + x[_LEAN] * rows[..., _LEAN]
-        self.directions.add(equations, vectors, rows)
+        self.directions.add(equations, vectors, rows, weight)
 
 
 def with_hindsight(frames: Sequence[Sequence[Sample]]) -> Iterator[PriorResiduals]:
