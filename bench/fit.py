@@ -2,11 +2,8 @@
 
 import json
 import pickle
-import runpy
 import sys
-import zlib
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
@@ -14,14 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from bench.harness import (
-    CHECKOUT,
     DATA,
     PEERS,
     STUDIO,
-    TOOLS,
     Command,
     Rows,
-    cached,
     measure,
     need,
     print_table,
@@ -29,16 +23,14 @@ from bench.harness import (
     studio_videos,
 )
 from bench.inputs import footage
-from bench.inputs.clips import name_of, to_and_fro
+from bench.inputs.clips import to_and_fro
+from bench.inputs.detections import landmarks, score
 from bench.inputs.shoots import RATE
 from bench.peers.fitting import LIMB_JOINTS, REAL
 from bench.race import SCALES
-from pose_capture.sources import SourceSettings, open_source
 from pose_core.arrays import Floats
 from pose_core.landmarks import JOINTS, Landmarks
 from pose_core.rig import read_rig, write_rig
-from pose_estimation.landmarker import make_landmarker
-from pose_estimation.settings import LandmarkSettings
 
 FRAMES = {1: 30, 2: 30, 4: 15, 16: 15}
 """Of the small input, for so many views."""
@@ -61,8 +53,7 @@ class Case:
         """What it cost, and the scorer's figures."""
         write_joints(take := self.folder / "take.csv", self.times, np.load(self.folder / f"{side}.npy"))
         figures = json.loads((self.folder / f"{side}.json").read_text())
-        score = runpy.run_path(str(TOOLS / "score.py"))["score"]
-        return figures | score(take, self.reference) | {"ms": 1000 * figures["cpu"] / len(self.times)}
+        return figures | score(take, self.reference, "none") | {"ms": 1000 * figures["cpu"] / len(self.times)}
 
 
 def write_joints(path: Path, times: Floats, joints: Floats) -> None:
@@ -71,16 +62,9 @@ def write_joints(path: Path, times: Floats, joints: Floats) -> None:
     np.savetxt(path, rows, "%g", ",", header=",".join(header), comments="")
 
 
-def landmarks(video: Path) -> list[Landmarks]:
+def _every_frame(video: Path) -> list[Landmarks]:
     """The network's answer for every frame, as the peers' users would have it."""
-
-    def find() -> list[Landmarks]:
-        with closing(open_source(str(video), SourceSettings())) as source:
-            return list(map(make_landmarker(LandmarkSettings(every_frame=True)), source.frames()))
-
-    sources = sorted((CHECKOUT / "src" / "pose_estimation").glob("*/detection/**/*.py"))
-    version = zlib.crc32(b"".join(path.read_bytes() for path in sources))
-    return cached(f"landmarks-{version:x}-{name_of(video)}", find)
+    return landmarks(video, every_frame=True)
 
 
 def case(folder: Path, clips: Sequence[Sequence[Landmarks]], rig: Path, reference: Path) -> Case:
@@ -94,14 +78,14 @@ def rendered(folder: Path, views: int, frames: int) -> Case:
     order, times = to_and_fro(range(footage.FRAMES[views]), frames), np.arange(frames) / RATE
     clips = [
         [replace(clip[index], stamp=float(time)) for index, time in zip(order, times, strict=True)]
-        for clip in map(landmarks, footage.videos(views))
+        for clip in map(_every_frame, footage.videos(views))
     ]
     write_joints(truth := folder.with_suffix(".csv"), times, footage.truth()[order])
     return case(folder, clips, footage.rig(), truth)
 
 
 def real(folder: Path, cameras: str) -> Case:
-    clips = list(map(landmarks, studio_videos(cameras)))
+    clips = list(map(_every_frame, studio_videos(cameras)))
     return case(folder / f"{REAL}-{cameras}", clips, STUDIO / "rig.toml", STUDIO / "reference.csv")
 
 

@@ -97,9 +97,10 @@ def test_a_rig_that_the_user_gives_brings_its_own_world():
     assert error(people[22], still(0)) < 0.03
 
 
-def test_a_camera_that_stands_in_keeps_the_world_while_the_person_walks_on():
+def test_a_camera_that_stands_in_keeps_the_world_while_the_person_moves_on():
     def motion(time):
-        return standing(y=np.interp(time, (1.5, 2.5), (-0.4, 0.4)))
+        leap = np.interp(time, (1.5, 2.0), (0, 1))
+        return standing(y=0.8 * leap - 0.4, z=0.895 + 1.2 * leap * (1 - leap))
 
     first, second = (film(camera, motion, 5) for camera in RIG.cameras)
     unbroken = run(Fusion(FusionSettings()), [first])
@@ -107,6 +108,7 @@ def test_a_camera_that_stands_in_keeps_the_world_while_the_person_walks_on():
     assert distance(people[119], unbroken[119]) < 0.15
     assert largest_step(people[frame] for frame in range(110, 150)) < 0.03
     assert len({people[frame].epoch for frame in (29, 119, 120)}) == 3
+    assert {person.person for person in people.values()} == {0}
 
 
 def test_a_bumped_camera_is_put_right_with_no_jump_and_no_new_world():

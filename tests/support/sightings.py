@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pose_core.cameras.camera import Camera, look_at
+from pose_core.geometry.vectors import unit
 from pose_core.landmarks import JOINTS, Landmarks, Sighting
 from pose_core.model.kinematics import Kinematics
 from pose_core.person import BONES, keypoints
@@ -65,7 +66,9 @@ def sighting(camera, x, rng, track=0, name="mediapipe", noise=0.005):
     offsets = (KINEMATICS.orientations(links) @ model.displacements[..., None])[..., 0] * np.exp(x[SIZE])
     points = KINEMATICS.positions[links] + offsets + rng.normal(0, noise, (len(JOINTS), 3))
     hips = points[23:25].mean(0)
-    crop = look_at(camera.position, hips + np.array([0, 0, 0.25]))[:3, :3]
+    away = unit(points[[11, 12, 23, 24]].mean(0) - camera.position)
+    right = unit(np.cross(camera.rotation[:, 1], away))
+    crop = np.column_stack([right, np.cross(away, right), away])
     pixels = model.shifted @ camera.project(points)
     inside = ((pixels >= 0) & (pixels <= camera.size)).all(1)
     metric = (points - hips) @ crop

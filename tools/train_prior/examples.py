@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pose_core.arrays import Flags, Floats, Ints
-from pose_core.geometry.vectors import lengths, unit
+from pose_core.geometry.vectors import unit
 from pose_estimation.prior.body_points import POINTS, SEGMENTS, points
 from pose_estimation.prior.features import LAGS, Windows, features
 from train_prior.corpus import RATE, Clip

@@ -34,12 +34,12 @@ _NEXT = {
 }
 
 
-def scripted_clips(count: int, random: np.random.Generator) -> Iterator[Clip]:
-    """Clips of five moves each, which start from every posture in turn."""
+def scripted_clips(count: int, random: np.random.Generator, moves: int = 5) -> Iterator[Clip]:
+    """Clips that start from every posture in turn."""
     solver = Solver(SKELETON)
     for index in range(count):
         names = [_STARTS[index % len(_STARTS)]]
-        for _ in range(5):
+        for _ in range(moves):
             repeats = len(names) > 1 and random.random() < 0.35
             names.append(names[-2] if repeats else random.choice(_NEXT[names[-1]]))
         yield Clip(f"scripted-{index}", np.array(list(_perform(solver, names, random))))

@@ -82,7 +82,9 @@ class CameraSet:
         name, calibrated = landmarks.camera, self.monitor.health
         health = calibrated.get(name) or ViewHealth(mirrored=name in self._mirror)
         stamp = landmarks.stamp - health.delay
-        if not (landmarks.people or landmarks.hands):  # A message that shows nobody has no image size.
+        if not (landmarks.people or landmarks.hands):
+            if all(landmarks.size):  # A message that shows nobody has no image size.
+                self._camera(name, landmarks.size)  # This refuses a size that the rig does not fit.
             return CameraObservation(name, stamp, ())
         camera, motion = self._camera(name, landmarks.size), CameraMotion()
         if not self.rig:

@@ -27,7 +27,7 @@ from tests.support.markers import ROWS, film_marked, marked, marker_network, sav
 from tests.support.sightings import LIMB_JOINTS, altered, error, exercising, film, ring, sighting
 
 CAMERA = ring(1).cameras[0]
-PIXELS = sighting(CAMERA, exercising(0.3), np.random.default_rng(0)).pixels[ROWS]
+PIXELS = sighting(CAMERA, exercising(0.3), np.random.default_rng(0), name="coco").pixels[ROWS]
 REGION = Region(PIXELS[11], np.array([0.0, -300.0]))
 BLANK = np.full((720, 1280, 3), 90, np.uint8)
 

@@ -9,11 +9,22 @@ import pytest
 from pose_core.angles import joint_angles
 from pose_core.cameras.camera import look_at
 from pose_core.errors import PoseError
+from pose_core.landmarks import Landmarks
 from pose_core.person import BONES
 from pose_core.rig import Rig
 from pose_core.solver import Solver
 from pose_estimation.fit.model import SKELETON
-from tests.support.sightings import altered, error, exchange, exercising, film, mirror, ring, standing
+from tests.support.sightings import (
+    altered,
+    error,
+    exchange,
+    exercising,
+    film,
+    mirror,
+    ring,
+    sighting,
+    standing,
+)
 
 
 def worst_error(take, motion=exercising, start=0.3):
@@ -27,6 +38,21 @@ def test_calibrated_cameras_recover_the_motion(fuse, rig):
     take = fuse(rig, *(film(camera, exercising, 2) for camera in rig.cameras))
     assert len(take) == 60
     assert worst_error(take) < 0.03
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_perfect_coco_keypoints_come_back_within_two_millimetres(fuse, count):
+    rig, rng = ring(count, span=1.6), np.random.default_rng(0)
+    clips = [
+        [
+            Landmarks(c.name, t, c.size, (sighting(c, exercising(t), rng, name="coco", noise=0),))
+            for t in np.arange(90) / 30
+        ]
+        for c in rig.cameras
+    ]
+    assert (
+        np.mean([error(poses.people[0], exercising(poses.stamp)) for poses in fuse(rig, *clips)[30:]]) < 0.002
+    )
 
 
 def test_cameras_need_no_shared_shutter_or_rate(fuse):

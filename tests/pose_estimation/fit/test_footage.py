@@ -11,7 +11,8 @@ import pytest
 from pose_app.outputs.joint_csv import joint_csv
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import open_source
-from pose_core.person import BONES
+from pose_core.landmarks import JOINTS
+from pose_core.person import BONES, keypoints
 from pose_core.rig import read_rig
 from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.landmarker import make_landmarker
@@ -103,3 +104,27 @@ def test_a_man_at_his_desk_has_calm_legs(shared, fuse, clip, smooth):
         path = np.array([person.position(ankle) for person in people])
         assert np.ptp(path[:, 2]) < 0.1
         assert np.linalg.norm(np.diff(path, axis=0), axis=1).mean() < 0.03  # at six frames a second
+
+
+def joints_of(take):
+    return np.array([keypoints(poses.people[0])[0] for poses in take if poses.people])
+
+
+def test_the_squats_ankles_stay_planted(shared, fuse):
+    ankles = joints_of(fuse(None, landmarks(shared / "data/opencap/squat/video.mp4")))[:, 27:29]
+    assert np.ptp(ankles, axis=0).max() < 0.03
+
+
+@pytest.mark.parametrize(
+    ("clip", "resting"),
+    [
+        ("plank", ("left_elbow", "left_foot_index")),
+        ("fall_on_back", ("left_hip", "right_hip")),
+        ("yoga_lunge", ("left_knee",)),
+    ],
+)
+def test_real_floor_work_ends_on_the_floor(shared, fuse, clip, resting):
+    take = fuse(None, landmarks(shared / f"data/everyday/floor/{clip}.mp4"))
+    heights = joints_of(take)[..., 2]
+    assert len(heights) >= 0.95 * len(take) and heights.min() > -0.05
+    assert heights[-1, [JOINTS.index(name) for name in resting]].max() < 0.2

@@ -84,7 +84,10 @@ class MultiViewAssociation:
             group = best_group(self._room, unclaimed, unclaimed)
             fit, group = fit_group(self._room, group) or (None, group)
             if fit and all(_is_another(group, fit.coordinates[:3], follower) for follower in self.tracked):
-                free.pop(0).begin(next(self._ids), fit, group)
+                track = free.pop(0)
+                # Where one camera stands in for another, its tracks are new, but a lone person is the same.
+                same = track.interrupted and len(self.followers) == 1 and not track.knows_any(group)
+                track.begin(track.person if same else next(self._ids), fit, group)
             else:
                 self._refused = stamp
             unclaimed = [view for view in unclaimed if view not in group]

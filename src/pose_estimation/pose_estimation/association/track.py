@@ -26,12 +26,16 @@ class Track3D:
         self.person = -1
         """Their id; -1 until somebody is followed."""
         self._tracks: dict[str, int] = {}
+        self.fit: PersonFit | None = None
+        self.interrupted = False
+        """Whether they were in view when the fit was forgotten, and have not been found since."""
         self.restart(room)
 
     def restart(self, room: FitContext) -> None:
         """Forget the fit, but not the tracks."""
         self._room = room
-        self.fit: PersonFit | None = None
+        self.interrupted |= bool(self.fit and self.witnesses)
+        self.fit = None
         self.chosen: list[View] = []
         """The views that the last call fitted."""
         self.witnesses: dict[str, View] = {}
@@ -61,6 +65,10 @@ class Track3D:
 
     def knows(self, view: View) -> bool:
         return self._tracks.get(view.camera) == view.track
+
+    def knows_any(self, views: Sequence[View]) -> bool:
+        """Whether any of these views' cameras has shown the person before."""
+        return any(view.camera in self._tracks for view in views)
 
     def disown(self, views: Sequence[View]) -> None:
         """These show somebody else, whatever their tracks once did."""
@@ -94,6 +102,9 @@ class Track3D:
 
     def _take(self, views: list[View]) -> None:
         self.chosen = views
+        self.interrupted &= not views
+        if views and self.fit and self._room.lone_camera:
+            self._room.lone_camera.latest = self.fit.coordinates
         self._tracks |= {view.camera: view.track for view in views}
         self.witnesses |= {view.camera: view for view in views}
 

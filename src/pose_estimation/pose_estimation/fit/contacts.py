@@ -33,8 +33,11 @@ KNOWN_AFTER = 0.5
 STRIDE = 0.25
 """One steps onto a step. After so many seconds on neither foot, soles that hover are an error again."""
 
-CREEP = 0.008
-"""Metres that a resting part wanders in a second."""
+CREEP, CREEP_MEASURED = 0.008, 0.07
+"""Metres that a resting part wanders in a second, as one camera sees it, and as several measure it.
+
+Several cameras need no help, and a firm hold would only delay a foot that lifts slowly.
+"""
 DOUBT = 150.0
 """The creep grows by this times the squared odds against resting. It doubles where resting is 92% likely."""
 RELEASE = 1.5
@@ -42,7 +45,7 @@ RELEASE = 1.5
 TRAVEL_MEMORY = 2.0
 """Seconds for which an error in the predicted velocity persists.
 
-These four were chosen on opencap, pose2sim and rendered walks together.
+These five were chosen on opencap, pose2sim and rendered walks together.
 """
 
 _FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
@@ -70,7 +73,7 @@ def add_floor(
 
 
 def motion_residuals(
-    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float
+    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float, alone: bool
 ) -> tuple[Floats, Floats]:
     """The errors (parts + 1, 3) and weights (parts + 1,) of the parts' `moves` and, last, the hips'.
 
@@ -79,8 +82,9 @@ def motion_residuals(
     """
     errors = -moves
     errors[-1] += velocity * seconds
+    creep = CREEP if alone else CREEP_MEASURED
     doubt = DOUBT * (1 / (prior.resting + 1e-9) - 1) ** 2 + (misses / RELEASE) ** 2
-    variances = np.append((CREEP * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
+    variances = np.append((creep * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
     return errors, 1 / (variances + (errors * errors).sum(1) / OUTLIER**2)
 
 

@@ -107,7 +107,9 @@ class FrameResiduals:
         velocity = self.prior.velocity * np.exp(x[SIZE])
         if self.context.lone_camera:
             velocity = lone_camera.rotation(x) @ velocity
-        errors, weights = motion_residuals(self.prior, now.points - before, now.misses, velocity, seconds)
+        errors, weights = motion_residuals(
+            self.prior, now.points - before, now.misses, velocity, seconds, self.alone
+        )
         if self.legless:
             weights[:-1] = 0
         return errors.ravel(), weights.repeat(3)

@@ -108,8 +108,9 @@ class LimbVisibility:
         sedentary = prior.uprightness > UPRIGHT and prior.velocity @ prior.velocity < STROLL**2
         self._sedentary += (1 - np.exp(-seconds / EASING)) * (sedentary - self._sedentary)
         self.legless = self._legs_unseen and self._sedentary > 0.5
-        guessed = self._lost[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
-        guessed[_UPPER] &= self._lost[_OF_COORDINATE[_UPPER] + 2]
+        unseen = self._lost | (self._now < LOST)
+        guessed = unseen[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
+        guessed[_UPPER] &= unseen[_OF_COORDINATE[_UPPER] + 2]  # a wrist or an ankle reveals the whole limb
         damping = guessed * _DAMPING / seconds
         self.stiffness = 1 / SPREAD**2 + damping
         self.targets = REST + (x - REST) * damping / (self.stiffness + 1e-9)

@@ -91,7 +91,7 @@ SPREAD = by_name(
         "size": 0.3,
         "camera_pitch": 0.5,
         "camera_roll": 0.1,
-        "camera_zoom": 0.2,
+        "camera_zoom": 0.1,
         "prior_lean": 0.05,
         **dict.fromkeys(SKELETON.sizes[1:], 0.08),
     },

@@ -170,8 +170,6 @@ class PersonFit:
         self._footing.update(
             self._moving, residuals.prior, seconds, residuals.legless or residuals.samples[0].translating
         )
-        if context.lone_camera and seconds:  # not of a first fit, which may be only one of several tries
-            context.lone_camera.latest = x
 
 
 def _damped(anchor: Floats, damping: Floats, x: Floats) -> NormalEquations:

@@ -13,10 +13,10 @@ from pose_estimation.prior.body_points import SEGMENTS, points
 from pose_estimation.prior.history import History, Sample
 from pose_estimation.prior.network import Predictions, predict
 
-DEPTH, LATERAL = 1.6, 0.7
-"""The weights of a direction along the line of sight and across it, where the rays hold much of it already.
+DEPTH, LATERAL, GRAVITY = 1.6, 0.7, 1.0
+"""The weights of a direction along the line of sight, across it where rays hold it already, and of up.
 
-They and `LEAST` were chosen on opencap, pose2sim and renders together. Halving or doubling one costs 1 to 3 mm.
+They and `LEAST` were chosen on opencap, pose2sim and renders together. The error is flat about them.
 """
 LEAST = 0.03
 """Added to each predicted standard deviation, since real footage differs from the simulation."""
@@ -48,7 +48,7 @@ class PriorResiduals:
         vectors, deviations = predictions.vectors, predictions.deviations + LEAST
         trust = np.full(vectors[:, :-1].shape, DEPTH)
         trust[:, :-1, :2] = LATERAL + (1 - confidence.max(0)[SEGMENTS].min(1)[:, None]) ** 2
-        trust[:, -1] = 1, 0, 1
+        trust[:, -1] = GRAVITY, 0, GRAVITY
         trust /= len(trust)  # the views' errors are alike, so they do not add up
         velocities = (vectors[:, -1:] @ predictions.axes)[:, 0]
         touching, resting = (

@@ -47,13 +47,18 @@ def _normalised(state: Floats) -> Floats:
     return state / np.sqrt((state * state).sum(1, keepdims=True) / state.shape[1] + 1e-6)
 
 
-def predict(windows: Windows) -> Predictions:
-    inputs, axes = features(windows)
+def forward(inputs: Floats) -> Floats:
+    """(n, outputs): the vectors' means, the logarithms of their scales, and the flags' log odds."""
     first, *inner, last = _layers()
     state = inputs @ first[0] + first[1]
     for expand, mix in zip(inner[::2], inner[1::2], strict=True):
         state += np.maximum(_normalised(state) @ expand[0] + expand[1], 0) @ mix[0] + mix[1]
-    outputs = (_normalised(state) @ last[0] + last[1]).astype(float)
+    return _normalised(state) @ last[0] + last[1]
+
+
+def predict(windows: Windows) -> Predictions:
+    inputs, axes = features(windows)
+    outputs = forward(inputs).astype(float)
     scales = np.exp(outputs[:, 3 * VECTORS : 5 * VECTORS]).reshape(-1, VECTORS, 2)
     return Predictions(
         axes,
