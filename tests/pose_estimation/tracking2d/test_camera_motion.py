@@ -92,6 +92,7 @@ CLOSE_UP = np.random.default_rng(0).uniform(-1, 1, (33, 3))
 STILL = {
     "noise": lambda i: still_room(),
     "a plain wall": lambda i: np.full(SIZE[::-1], 120),
+    "a bystander before a plain wall": lambda i: with_patch(np.full(SIZE[::-1], 120), i, 40, 170),
     "flicker": lambda i: still_room() * (0.7 + 0.3 * np.sin(2.0 * i)),
     "a lamp is switched on": lambda i: still_room() * (0.3 if i < 20 else np.linspace(0.7, 1.3, SIZE[0])),
     "a flash": lambda i: still_room() * {20: 9.0, 21: 2.0}.get(i, 1.0),
@@ -157,3 +158,9 @@ def test_a_cut_starts_afresh_at_once():
     found = motions([*map(room, pan(10, 0.5)), *[room(seed=3)] * 5])
     assert [motion.shot for motion in found] == [0] * 10 + [1] * 5
     assert np.array_equal(found[-1].start_from_now, np.eye(3))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 500), (16, 16), (300, 40)])
+def test_pictures_of_any_size_are_taken_and_a_new_size_is_a_cut(shape):
+    images = [texture(0)[i : i + shape[0], : shape[1]] for i in range(0, 9, 3)]
+    assert motions([*images, room(), *images])[-1].shot == 2

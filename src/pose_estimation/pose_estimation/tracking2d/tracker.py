@@ -54,6 +54,8 @@ class Tracker:
         self._wanted, self._most, self._is_lone = people, people + rivals, not rivals
         self._numbers, self._turns = itertools.count(), itertools.cycle(_TURNS)
         self._tracks: list[Track2D] = []
+        self._earlier: list[Track2D] = []
+        """Those of earlier shots."""
         self._seen: dict[Track2D, Sighting] = {}
         """Those who have been found in the present frame."""
         self._stamp, self._size = -math.inf, (0, 0)
@@ -91,7 +93,8 @@ class Tracker:
 
     def _start_shot(self, frame: Frame) -> None:
         """Forget all places, and keep only what people look like."""
-        self._earlier, self._tracks, self._seen, self._frame = self._tracks, [], {}, frame
+        self._earlier = [t for t in self._earlier + self._tracks if abs(frame.stamp - t.stamp) <= MEMORY]
+        self._tracks, self._seen, self._frame = [], {}, frame
         self._opened_at = frame.stamp
         self._search = PersonSearch(self._detect, self._read)
         self._first_frames = itertools.repeat(True, 4)
@@ -254,7 +257,7 @@ class Tracker:
         return strangers
 
     def _adopt(self, detections: list[Detection]) -> None:
-        """Follow somebody from the last shot under their old number, or else the most prominent person."""
+        """Follow somebody from an earlier shot under their old number, or else the most prominent person."""
         self._earlier = [track for track in self._earlier if abs(self._stamp - track.stamp) <= MEMORY]
         detections = [each for each in detections if _lookalike(self._earlier, each)] or detections
         detection = max(detections, key=lambda each: each.clarity * self._prominence(each))

@@ -14,16 +14,15 @@ from pose_estimation.tracking2d.optical_flow import PATCH, lucas_kanade
 
 SIDE = 400
 """Pixels along the longer side of the image in which corners are tracked. Lengths are in those pixels."""
-FEWEST = 10
-"""Fewer corners than this show nothing reliably."""
 
+_FEWEST, _NARROWEST = 10, 0.4  # corners, and their share of the width: more than a bystander or a shadow has
 _CELL = 25  # each cell gives at most one corner, so that no busy spot outvotes the rest
 _FAINTEST = 4e-5  # the least eigenvalue of a corner; about a step of 6 grey levels
 _MISMATCH = 0.7  # of a patch's contrast; two patches of noise differ by 1.4
 _MARGIN = 0.22  # metres around the landmarks that hair, clothes and hands may reach
 _SAMPLES = np.indices((6, 6)).reshape(2, -1).T * 2 - 5
 _STEPS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
-_PROBES = 40
+_PROBES = 40  # corners that the stillness check looks at
 _TOSS_UP = 1.1  # in dim light, noise alone makes a shifted copy fit so much better
 _RELATED = 0.35  # twice the standard deviation of the correlation of two patches of noise
 
@@ -52,6 +51,10 @@ class Background:
 
     def in_picture(self, points: Floats) -> Floats:
         return points * self.scale + (np.array(self.picture.size) - 1) / 2
+
+    def is_shown_by(self, points: Floats) -> bool:
+        """Whether these points are enough to tell the camera's motion."""
+        return len(points) >= _FEWEST and bool(np.ptp(points[:, 0]) > _NARROWEST * self.size[0])
 
     def corners(self) -> Floats:
         """The best Shi-Tomasi corner of each cell of a grid, the strongest first."""

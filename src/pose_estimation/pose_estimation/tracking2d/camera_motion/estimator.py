@@ -13,7 +13,6 @@ from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame
 from pose_core.landmarks import CameraMotion, Sighting
 from pose_estimation.tracking2d.camera_motion.background import (
-    FEWEST,
     SIDE,
     Background,
     StillnessCheck,
@@ -95,16 +94,14 @@ class CameraMotionEstimator:
         focal /= background.scale
         guesses = [self._flow, shift / background.scale] if shift.any() else [self._flow]
         points, found = self._match(background, guesses)
-        self._failures = self._failures + 1 if found.sum() < FEWEST else 0
+        self._failures = 0 if background.is_shown_by(points[found]) else self._failures + 1
         if self._failures:
             self._flow = np.zeros(2)
             if not self._add_keyframe(background) or self._failures > _TRIES:
-                self._looked_at, self._is_still = (
-                    frame.stamp,
-                    None,
-                )  # a plain wall: take the camera to be still
-                return
+                self._looked_at, self._is_still = frame.stamp, None
+                return  # a plain wall: the camera is taken to be still
             points, found = self._points, np.ones(len(self._points), bool)
+        # A camera at rest stays so, unless most of the background says otherwise.
         stayed = found & (np.linalg.norm(points - self._points, axis=1) < NOISE)
         if _is_recent(self._moved_at, frame, _REST_TIME) or not speak_for_all(points[found], stayed[found]):
             self._move(frame, background, points, found, focal)
@@ -127,6 +124,7 @@ class CameraMotionEstimator:
         return best
 
     def _move(self, frame: Frame, background: Background, points: Floats, found: Flags, focal: float) -> None:
+        """Take the rotation from the matched corners, and change the keyframe if it has served its time."""
         key = self._keyframes[-1]
         first, second = key.corners[found], points[found]
         key_from_now, residuals = pure_rotation(first, second, focal)
@@ -175,7 +173,7 @@ class CameraMotionEstimator:
         return matches
 
     def _add_keyframe(self, background: Background) -> bool:
-        if enough := len(corners := background.corners()) >= FEWEST:
+        if enough := background.is_shown_by(corners := background.corners()):
             self._keyframes.append(_Keyframe(background.normalised, corners, self._motion.start_from_now))
             self._points, self._parallax = corners, 0.0
         return enough
