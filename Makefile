@@ -24,7 +24,7 @@ venv = $(or $(PYTHON),python3) -m venv $1
 install = $1/bin/python -m pip install --quiet
 endif
 
-.PHONY: setup demo test test-numpy1 lint format reference peers bench prior constraints
+.PHONY: setup demo test test-numpy1 lint format docs reference peers bench prior constraints
 
 setup: $(READY)
 
@@ -50,6 +50,10 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+# Writes docs/settings.md again.
+docs: $(READY)
+	PYTHONPATH=launch $(BIN)/python tools/write_reference.py
 
 # Google's own runtime, for the parity test and as the baseline of the benchmarks.
 reference: $(REFERENCE)/ready
