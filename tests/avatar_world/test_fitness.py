@@ -14,7 +14,7 @@ from avatar_world.fitness.framing import advice, seen_bones
 from avatar_world.fitness.tally import RepetitionScorer
 from tests.support.fitness import FAULTS, LEGS, RATE, Player, doing, hands_up, hiding, standing
 
-DOC = (Path(__file__).parents[2] / "docs/fitness.md").read_text("utf-8")
+DOC = (Path(__file__).parents[2] / "docs/world.md").read_text("utf-8")
 WHOLE_BODY = {"squat": 2, "jumping_jack": 2, "knee_lift": 4, "punch": 4}
 WAIST_UP = {"flap": 2, "lean": 4, "press": 2, "punch": 4}
 COURSES = [("left", WHOLE_BODY, ()), ("right", WAIST_UP, LEGS), ("right", WAIST_UP, ())]

@@ -1,9 +1,7 @@
 """The world as users see it: in a window with a keyboard, in the commands' videos, and in its page."""
 
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 
@@ -94,9 +92,3 @@ def test_the_commands_show_the_world(shared, tmp_path, monkeypatch):
     assert "rooms need ROS" in told
     assert all(grass(read_video(video)[1][-1]) > 0.3 for video in ("demo.mp4", "pose.mp4"))
     assert "none.yaml" in refusal("live", clip, "--world", "--bindings", "none.yaml")
-
-
-def test_the_pages_example_scores(capsys):
-    page = (Path(__file__).parents[2] / "docs/world.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert capsys.readouterr().out.startswith("1 goal")

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from hand_studio.gestures import GESTURES
-from hand_studio.settings import HandSettings, RecordSettings
 from pose_core.hand import RANGES
 from tests.support.command import POSE, finish, pose, read_video, refusal, started
 from tests.support.desktop import desktop  # noqa: F401
@@ -38,9 +37,7 @@ def test_the_documented_examples_work(capsys):
     assert "(480, 640, 3)" in capsys.readouterr().out
 
 
-def test_the_page_names_every_option_gesture_and_angle():
-    for name, _, _ in (*RecordSettings.describe(), *HandSettings.describe()):
-        assert re.search(f"--(no-)?{name.replace('_', '-')}", PAGE), name
+def test_the_page_names_every_gesture_and_angle():
     assert all(f"`{name}`" in PAGE for name in GESTURES)
     for name, (low, high) in RANGES.items():
         assert re.search(

@@ -16,7 +16,7 @@ from pose_ros.bags.reader import Bag
 from pose_ros.codecs.joints import encode_joints
 from pose_ros.codecs.messages import seconds
 from tests.support.bags import EPOCH, dance, grey, read_bag, stamped, write_bag
-from tests.support.ros_docs import DOCS, check_documented, rows
+from tests.support.ros_docs import check_documented
 from tests.support.ros_graph import IMAGE, POSES, stop_cleanly
 from tests.support.ros_hosts import until
 from tests.support.ros_probe import TYPES
@@ -127,9 +127,3 @@ def test_the_player_pauses_seeks_and_loops_and_plays_no_command(ros, take):
     assert (len(poses), clock[-1].clock) == held
     assert "the bag lasts" in probe.set_parameters("/player", {"position": 99.0})
     stop_cleanly(running)
-
-
-def test_every_argument_of_replay_is_in_the_docs_with_its_default():
-    pages = "".join((DOCS / page).read_text(encoding="utf-8") for page in ("bags.md", "ros.md", "nodes.md"))
-    documented = {(row[0], row[1]) for row in rows(pages)}
-    assert {(name, default) for name, (default, _) in REPLAY.arguments().items()} <= documented

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from pose_bringup.exits import Exits
 from pose_bringup.graphs import CALIBRATE, CAMERA_HOST, DEMO, DUAL_CAMERA, SINGLE_CAMERA
 from pose_bringup.node import Node
+from pose_bringup.replay import REPLAY
 from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
 from pose_ros.names import first_person, namespace
 from pose_ros.settings import BAD_INPUT, coerce
-from tests.support.ros_docs import DOCS, rows
+from tests.support.ros_docs import documented_settings
 
 
 @pytest.fixture
@@ -174,7 +175,6 @@ def test_bringup_depends_on_every_package_that_it_starts(build, pytestconfig):
 
 
 def test_every_launch_argument_is_in_the_docs_with_its_default():
-    pages = "".join((DOCS / page).read_text(encoding="utf-8") for page in ("ros.md", "nodes.md"))
-    documented = {(row[0], row[1]) for row in rows(pages)}
-    for launch in (DEMO, SINGLE_CAMERA, DUAL_CAMERA, CALIBRATE, WORLD):
+    documented = {(name, default) for name, default, _, takers in documented_settings() if "launch" in takers}
+    for launch in (DEMO, SINGLE_CAMERA, DUAL_CAMERA, CALIBRATE, CAMERA_HOST, WORLD, ROBOT, REPLAY):
         assert {(name, default) for name, (default, _) in launch.arguments().items()} <= documented

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from hand_studio.node_settings import StudioNodeSettings  # noqa: F401  (for check_documented)
 from hand_studio.settings import HandSettings  # noqa: F401
 from pose_core.hand import RELAXED
 from pose_ros.codecs.hands import decode_hand, encode_hand

@@ -1,13 +1,8 @@
-"""Holds docs/nodes.md to what a running node really declares."""
+"""Holds docs/nodes.md and docs/settings.md to what a running node really declares."""
 
 import re
 from pathlib import Path
 
-import avatar_world.room.settings  # noqa: F401
-import pose_bringup.replay
-import pose_bringup.world  # noqa: F401  (these load every node's settings)
-from pose_bringup.graph import as_text
-from pose_core.settings import Settings
 from tests.support.ros_hosts import until
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -15,35 +10,45 @@ _OF_EVERY_NODE = {"use_sim_time", "start_type_description_service", "/rosout", "
 
 
 def rows(text):
-    """The cells of each table row that starts with code."""
-    lines = (line.strip("| ").split("|") for line in text.splitlines() if line.startswith("| `"))
-    return [[cell.strip().strip("`") for cell in line] for line in lines]
+    """The cells of each table row that starts with code, with no backticks."""
+    lines = (line.split("|")[1:-1] for line in text.splitlines() if line.startswith("| `"))
+    return [[cell.replace("`", "").strip() for cell in line] for line in lines]
 
 
-def _kinds(base):
-    return [kind for child in base.__subclasses__() for kind in (child, *_kinds(child))]
+def documented_settings():
+    """Each row's name, default, meaning, and what takes it."""
+    return [row for row in rows((DOCS / "settings.md").read_text(encoding="utf-8")) if len(row) == 4]
 
 
-def _documented(node):
-    """The rows of its topics and of its parameters, with those that the page gives once for many nodes."""
-    intro, *sections = (DOCS / "nodes.md").read_text(encoding="utf-8").split("\n## ")
-    sections = dict(section.split("\n", 1) for section in sections)
-    own, _, named = sections[node].partition("[Shared]")
-    topics, _, parameters = map(rows, own.partition("| parameter |"))
-    shared = {row[0]: row for row in rows(sections["Shared parameters"])}
-    if f"`{node}`" not in re.search("Every node but (.*) also publishes", intro)[1]:
-        topics.append(["/diagnostics", "out", "DiagnosticArray", ""])
-    return topics, parameters + [shared[name] for name in re.findall(r"`(\w+)`", named)]
+def _documented_parameters(node):
+    """Each one's meaning, by its name."""
+    return {
+        name: meaning
+        for name, _, meaning, takers in documented_settings()
+        if re.search(rf"\b{node}(, \w+)* nodes?\b", takers)
+    }
+
+
+def _documented_topics(node):
+    """For each topic, way and type, whether the node always has it."""
+    section = (DOCS / "nodes.md").read_text(encoding="utf-8").partition("## Topics")[2].partition("\n## ")[0]
+    return {
+        (topic.lstrip("/"), way, kind): node in re.findall(r"\w+", nodes.partition("(")[0])
+        for topics, kinds, *ends in rows(section)
+        for way, nodes in zip(("out", "in"), ends, strict=True)
+        if node in re.findall(r"\w+", nodes)
+        for topic in topics.split(", ")
+        for kind in kinds.split(", ")
+    }
 
 
 def check_documented(probe, full_name, cameras, namespace=""):
-    topics, parameters = _documented(full_name.rpartition("/")[2])
-    defaults = {(n, d.help): as_text(v) for kind in _kinds(Settings) for n, v, d in kind.describe()}
+    node = full_name.rpartition("/")[2]
+    parameters, topics = _documented_parameters(node), _documented_topics(node)
     declared = {n: text for n, (_, text) in probe.parameters(full_name).items() if n not in _OF_EVERY_NODE}
-    wrong = {(row[0], row[1]) for row in parameters} ^ {
-        (n, defaults[n, text]) for n, text in declared.items()
-    }
-    assert not wrong, f"docs/nodes.md and {full_name} differ in these parameters and defaults: {wrong}"
+    assert declared.keys() == parameters.keys(), "Mend NODES in tools/write_reference.py, and run make docs."
+    for name, text in declared.items():
+        assert parameters[name].startswith(text.replace("`", "")), name
 
     def general(topic):
         topic = re.sub(f"^/({'|'.join(cameras)})/", "<camera>/", topic.removeprefix(namespace))
@@ -56,8 +61,6 @@ def check_documented(probe, full_name, cameras, namespace=""):
             for topic, kind in found.items()
             if topic not in _OF_EVERY_NODE
         }
-        documented = {(topic.lstrip("/"), way, kind): when for topic, way, kind, when in topics}
-        always = {topic for topic, when in documented.items() if not when.startswith(("if ", "while "))}
-        return (live - set(documented)) | (always - live)
+        return (live - set(topics)) | ({topic for topic, always in topics.items() if always} - live)
 
     until(lambda: not difference(), lambda: f"{full_name} to match its table in {difference()}", seconds=30)

@@ -115,6 +115,6 @@ def test_bad_bindings_are_refused_with_the_cause(write, text, message):
 
 
 def test_the_manual_has_every_movement_and_the_true_bindings(pytestconfig):
-    page = (pytestconfig.rootpath / "docs/controls.md").read_text(encoding="utf-8")
+    page = (pytestconfig.rootpath / "docs/world.md").read_text(encoding="utf-8")
     assert all(f"| `{movement.name}` |" in page for movement in MOVEMENTS)
     assert re.search("```yaml\n(.*?)```", page, re.S)[1] == DEFAULT.read_text(encoding="utf-8")
