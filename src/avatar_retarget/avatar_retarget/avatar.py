@@ -62,7 +62,7 @@ class Avatar:
 
 
 def load_avatar(path: Path | str | None = None) -> Avatar:
-    """Read a humanoid glTF, GLB or VRM (docs/avatars.md); with no path or an empty one, POSE's own."""
+    """Read a humanoid glTF, GLB or VRM (docs/avatars-and-files.md); with no path, POSE's own."""
     try:
         with np.errstate(divide="raise", over="raise", invalid="raise"):
             return _assemble(Gltf(as_path(path or DEFAULT_AVATAR)))

@@ -1,4 +1,4 @@
-"""A rig: calibrated cameras that share one world, and the TOML file that holds them (docs/rig-file.md)."""
+"""A rig: calibrated cameras that share one world, and their TOML file (docs/several-cameras.md)."""
 
 import logging
 import re

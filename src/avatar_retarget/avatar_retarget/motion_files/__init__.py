@@ -1,1 +1,1 @@
-"""Motion in other tools' files: BVH in and out, GLB and TRC out (docs/motion-files.md)."""
+"""Motion in other tools' files: BVH in and out, GLB and TRC out (docs/avatars-and-files.md)."""

@@ -20,7 +20,7 @@ Labels = frozenset[str]
 
 @dataclass(frozen=True)
 class Bindings:
-    """Its fields are the file's keys (docs/controls.md)."""
+    """Its fields are the file's keys (docs/world.md)."""
 
     forward: Labels
     backward: Labels

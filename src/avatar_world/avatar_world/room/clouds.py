@@ -1,4 +1,14 @@
-"""People and objects as `sensor_msgs/PointCloud2`: one point each, at its place in the world."""
+"""People and objects as `sensor_msgs/PointCloud2`: one point each, at its place in the world.
+
+On the network, `header.frame_id` is the sender's random number in hexadecimal, and the stamp is the time
+since it joined. A person's `x`, `y` and `z` are the hips, with z = 1 when standing on any avatar. `turns`
+holds each bone's rotation vector in 0.1 mrad, in the order of `pose_core.humanoid.PARENTS`. `name` is UTF-8,
+and is only in the local `room/poses`.
+
+An `object` is numbered by its place in `avatar_world.props.NAMES`. `motion` holds its rotation (xyzw),
+velocity and spin, and `goals` counts those scored with it. `claim` counts how often it has been moved, and
+`author` says whether the sender did so last. The highest claim decides.
+"""
 
 from collections.abc import Sequence
 

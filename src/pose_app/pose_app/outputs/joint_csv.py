@@ -1,4 +1,4 @@
-"""The joint CSV: one row a frame and person (docs/command.md)."""
+"""The joint CSV: one row a frame and person (docs/avatars-and-files.md)."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,1 +1,1 @@
-"""Bags, read and written with no ROS (docs/bags.md)."""
+"""Bags, read and written with no ROS (docs/avatars-and-files.md)."""
