@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from avatar_retarget.avatar import load_avatar
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from avatar_viz import moves
-from bench.avatars import follow, footing, handling, marked, timed, with_legs
+from bench.avatars import flesh, follow, footing, handling, marked, timed, with_legs
 from bench.inputs.gestures import MEETING, gesture
+from pose_core.humanoid import FINGERS, SIDES
 
 AVATAR = load_avatar()
 
@@ -53,6 +55,20 @@ def test_hands_meet_and_stay_outside_torso_and_head(shared, file, name):
     gap, depth = handling(avatar, follow(avatar, timed(gesture(name)))[-1])
     assert depth < 0.005
     assert gap < 0.015 or name not in MEETING
+
+
+@pytest.mark.parametrize("arms", [0.85, 1.3])
+def test_hands_on_the_cheeks_touch_the_face_whatever_the_arms_length(arms):
+    translations = AVATAR.rest.translations.copy()
+    translations[[bone.endswith(("LowerArm", "Hand")) for bone in AVATAR.rest.bones]] *= arms
+    avatar = replace(AVATAR, rest=replace(AVATAR.rest, translations=translations))
+    pose = follow(avatar, timed(gesture("on the cheeks")))[-1]
+    surface = avatar.surface(pose)
+    head = KDTree(surface[flesh(avatar, "head")])
+    for side in SIDES:
+        hand = surface[flesh(avatar, *(side + part for part in ("Hand", *FINGERS)))]
+        assert head.query(hand)[0].min() < 0.015
+    assert handling(avatar, pose)[1] < 0.005
 
 
 def test_hands_of_a_broad_figure_meet_and_get_there_smoothly():

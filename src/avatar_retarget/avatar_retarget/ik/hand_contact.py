@@ -1,4 +1,4 @@
-"""Self-contact of the hands: they meet where the person's do, and stay outside the torso and head.
+"""Self-contact of the hands: they meet each other and the face as the person's do, and stay outside the body.
 
 Limbs that only point where the person's do would miss: wide shoulders keep the hands apart, and a big belly
 contains them. So after IK has posed the arms, the wrists bend and move as little as they must.
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar_retarget.ik.body_geometry import BodyGeometry
+from avatar_retarget.ik.face_contact import FaceContact, FaceTouch
 from avatar_retarget.ik.hulls import Hulls, exit_directions
 from avatar_retarget.ik.limbs import bent_arms, limb_indices
 from pose_core.arrays import Floats
@@ -59,6 +60,8 @@ class HandContact:
             [[index[f"{side}_wrist_{way}"] for way in ("extension", "deviation")] for side in SIDES]
         )
         self._hulls = Hulls(kinematics, geometry.hulls, THICKNESS * geometry.hand)
+        head = geometry.hulls.get("head")
+        self._face = None if head is None else FaceContact(kinematics, head + THICKNESS * geometry.hand)
 
     def solve(
         self, x: Floats, reach: Callable[[Floats, Floats], Floats], person: Pose, hands: Floats, size: float
@@ -69,18 +72,23 @@ class HandContact:
         """
         points, length = self._posed(), PERSONS_HAND * size
         inside = self._hulls.contain(points)
-        if not (inside or (meeting := self._meeting(hands, length, points))):
+        theirs = self._points * (length / self._length) @ hands[:, :3, :3].swapaxes(1, 2)
+        touch = self._face and self._face.touch(person, theirs + hands[:, None, :3, 3], size, points)
+        meeting = self._meeting(hands, length, points)
+        if not (inside or meeting or touch):
             return x
         directions = exit_directions(person, hands[:, :3, 3])
+        if touch:
+            directions[1] += touch.nearness * (touch.normals - directions[1])
         if inside:
             for _ in range(2):
-                x, points = self._bend_wrists(x, points, directions), self._posed()
+                x, points = self._bend_wrists(x, points, directions, touch), self._posed()
                 if not (inside := self._hulls.contain(points)):
                     break
             meeting = self._meeting(hands, length, points)
-        for _ in range(ROUNDS if inside or meeting else 0):
+        for _ in range(ROUNDS if inside or meeting or touch else 0):
             arms = self._kinematics.positions[self._arms]
-            shifts = self._shifts(arms, self._posed(), directions, meeting)
+            shifts = self._shifts(arms, self._posed(), directions, meeting, touch)
             if np.abs(shifts).max() < CLOSE_ENOUGH:
                 break
             backs = -self._kinematics.orientations(self._arms[:, 0])[..., 0]
@@ -89,7 +97,7 @@ class HandContact:
                 break
         return x
 
-    def _bend_wrists(self, x: Floats, points: Floats, directions: Floats) -> Floats:
+    def _bend_wrists(self, x: Floats, points: Floats, directions: Floats, touch: FaceTouch | None) -> Floats:
         """Rotates each hand towards its exit direction. Returns the new joint coordinates."""
         kinematics, x = self._kinematics, x.copy()
         levers = points[:, 2] - points[:, 0]
@@ -100,6 +108,8 @@ class HandContact:
             0.6 * lengths(levers) ** 2
         )  # not only the tips go in
         turns /= np.maximum(lengths(turns) / MAX_BEND, 1)
+        if touch:  # a hand on the face keeps its angle, and is moved whole
+            turns *= 1 - touch.nearness
         on_forearms = (turns[:, None] @ kinematics.orientations(self._arms[:, 1]))[:, 0]
         x[self._wrists] += on_forearms[:, ::2] * [(1, -1), (-1, 1)]
         x = x.clip(kinematics.skeleton.lower, kinematics.skeleton.upper)
@@ -127,9 +137,19 @@ class HandContact:
         gap = _gap(shares, points)
         return _HandGap(nearness, shares, gap + nearness * (self._length * weights @ gaps - gap))
 
-    def _shifts(self, arms: Floats, points: Floats, directions: Floats, meeting: _HandGap | None) -> Floats:
+    def _shifts(
+        self,
+        arms: Floats,
+        points: Floats,
+        directions: Floats,
+        meeting: _HandGap | None,
+        touch: FaceTouch | None,
+    ) -> Floats:
         """Alternating projections onto the gap, the reach and the hulls. Returns wrist shifts (2, 3)."""
-        reach, shifts = lengths(arms[:, 1:] - arms[:, :-1]).sum(1), np.zeros((2, 3))
+        reach, shifts = (
+            lengths(arms[:, 1:] - arms[:, :-1]).sum(1),
+            touch.errors(points) if touch else np.zeros((2, 3)),
+        )
         reached = arms[:, 2] - arms[:, 0]
         for _ in range(6):
             if meeting:
