@@ -1,6 +1,7 @@
 """The stage that finds people's landmarks in one camera's frames."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from pose_core.frame import Frame
@@ -23,13 +24,17 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     cv2.setNumThreads(1)  # on crops this small, OpenCV's pool spends more time spinning than working
     tracker = _body_tracker(settings, fused=cameras > 1)
     find_bodies: Callable[[Frame], Landmarks] = tracker if cameras > 1 else LoneCameraTracker(tracker)
-    if not settings.hands:
+    if not (settings.hands or settings.backend == "litert"):
         return find_bodies
 
     from pose_estimation.detection.mediapipe.hand import HandNetwork, PalmDetector
     from pose_estimation.tracking2d.hands.tracker import HandTracker
 
-    return HandTracker(find_bodies, PalmDetector(), HandNetwork("full"), HandNetwork("lite"))
+    if settings.hands:
+        return HandTracker(find_bodies, PalmDetector(), HandNetwork("lite"), HandNetwork("full"))
+    # Only a close-up needs these, so other footage does not wait for them to load.
+    detector, network = cache(PalmDetector), cache(HandNetwork)
+    return HandTracker(find_bodies, lambda *at: detector()(*at), lambda *at: network("lite")(*at))
 
 
 def _body_tracker(settings: LandmarkSettings, fused: bool) -> "Tracker | MediaPipeLandmarker":

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pose_core.frame import Frame
+from pose_core.cameras.camera import Camera, look_at
+from pose_core.frame import Frame, RgbPicture
 from pose_core.landmarks import JOINTS, Landmarks
-from pose_estimation.detection.mediapipe.hand import HandDetection
-from pose_estimation.tracking2d.hands.phantoms import Belief
+from pose_estimation.detection.hand_detection import HandDetection
+from pose_estimation.tracking2d.hands.arms import Arms
+from pose_estimation.tracking2d.hands.phantoms import PhantomFilter
 from pose_estimation.tracking2d.hands.tracker import HandTracker
 from tests.support.hand_sightings import hand_sighting, playing
 from tests.support.sightings import ring, sighting, standing
@@ -25,23 +27,26 @@ def hand_at(pixel, scale=1.0, rightness=0.0):
     return HandDetection(pixel + scale * (seen.pixels - seen.pixels[0]), seen.metric, 1.0, rightness)
 
 
-def run(body, hand, frames=30):
+def run(body, hand, frames=30, fingers=True, arrives=0):
     """The last view, and how often a hand was read and the palm detector ran."""
     counts = SimpleNamespace(reads=0, searches=0)
 
     def read(picture, region):
         counts.reads += 1
-        there = hand and np.linalg.norm(region.centre - hand.region.centre) < region.radius
+        there = (
+            hand and picture is after and np.linalg.norm(region.centre - hand.region.centre) < region.radius
+        )
         return hand if there else replace(hand_at(region.centre), presence=0.0)
 
     def detect(picture, centre, width):
         counts.searches += 1
-        return [hand.region] if hand else []
+        return [hand.region] if hand and picture is after else []
 
     people = (body,) if body else ()
-    tracker = HandTracker(lambda f: Landmarks(f.camera, f.stamp, CAMERA.size, people), detect, read, read)
-    picture = SimpleNamespace(size=CAMERA.size)
-    views = [tracker(Frame(camera="a", stamp=i / 30, picture=picture)) for i in range(frames)]
+    reads = [read] * (1 + fingers)
+    tracker = HandTracker(lambda f: Landmarks(f.camera, f.stamp, CAMERA.size, people), detect, *reads)
+    before, after = (RgbPicture(np.full((*CAMERA.size[::-1], 3), grey, np.uint8)) for grey in (60, 160))
+    views = [tracker(Frame("a", i / 30, before if i < arrives else after)) for i in range(frames)]
     return views[-1], counts
 
 
@@ -90,17 +95,70 @@ def test_an_imagined_body_gives_way_to_the_hand(body, hand):
 
 
 def test_a_body_that_has_been_clear_may_hide_behind_its_hands():
-    belief, hand = Belief(), hand_at(BODY.pixels[WRISTS[0]])
+    phantoms, hand = PhantomFilter(), hand_at(BODY.pixels[WRISTS[0]])
     for frame, body in enumerate([BODY] * 20 + [replace(BODY, confidence=BODY.confidence * 0.7)] * 20):
-        assert belief(Landmarks("a", frame / 30, CAMERA.size, (body,)), [hand] if frame else [])
+        assert phantoms([Arms(body, CAMERA.size)], [hand] if frame else [], frame / 30)
 
 
 def test_a_body_that_turns_up_beside_a_hand_is_believed_after_half_a_second():
-    belief, hand = Belief(), hand_at(BODY.pixels[WRISTS[0]])
-    believed = [bool(belief(Landmarks("a", frame / 30, CAMERA.size, (BODY,)), [hand])) for frame in range(20)]
+    phantoms, hand = PhantomFilter(), hand_at(BODY.pixels[WRISTS[0]])
+    believed = [bool(phantoms([Arms(BODY, CAMERA.size)], [hand], frame / 30)) for frame in range(20)]
     assert believed == [False] * 16 + [True] * 4
 
 
 def test_a_bystanders_hand_is_not_taken_for_the_persons():
     view, _ = run(BODY, hand_at((100, 300)))
     assert (view.people, view.hands) == ((BODY,), ())
+
+
+WEBCAM = replace(Camera.ideal("a", CAMERA.size), world_from_camera=look_at((0.6, 0, 1.5), (0, 0, 1.55)))
+HEAD = replace(sighting(WEBCAM, standing(), RNG, noise=0), clarity=0.9)
+FACE = replace(HEAD, confidence=HEAD.confidence * (np.arange(33) < 11) + 0.01)
+NOSE = HEAD.pixels[0]
+
+
+def raised(wrist, length=1.2, rightness=0.5):
+    """A hand that points up, `length` times as long in the picture as `FACE`'s own."""
+    flat = np.array([(0.02 * (point // 4 - 2), -0.06 - 0.022 * (point % 4), 0) for point in range(20)])
+    metric = np.vstack([np.zeros(3), flat])
+    pixels = wrist + metric[:, :2] * length * Arms(FACE, CAMERA.size).length / 0.19
+    return HandDetection(pixels, metric - metric.mean(0), 0.9, rightness)
+
+
+@pytest.mark.parametrize("fingers", [False, True])
+@pytest.mark.parametrize(
+    ("across", "rightness", "side"), [(0, 0.9, "right"), (0, 0.1, "left"), (450, 0.7, "left")]
+)
+@pytest.mark.parametrize("arrives", [0, 10, 11, 12])
+def test_a_hand_in_a_close_up_becomes_its_wrist_within_three_frames(
+    fingers, across, rightness, side, arrives
+):
+    hand = raised(NOSE + np.array([across, 350]), rightness=rightness)
+    (body,) = (view := run(FACE, hand, arrives + 3, fingers, arrives)[0]).people
+    wrist = JOINTS.index(f"{side}_wrist")
+    assert body.placed_hands == (side,) and body.confidence[wrist] > 0.8
+    assert body.pixels[wrist] == pytest.approx(hand.pixels[0])
+    assert [hand.side for hand in view.hands] == [side] * fingers
+
+
+def test_a_hand_over_the_face_touches_it_unless_it_is_clearly_larger():
+    def ahead(length):
+        (body,) = run(FACE, raised(NOSE + np.array([0, 250]), length, 1.0), 1, fingers=False)[0].people
+        return body.metric[7:9, 2].mean() - body.metric[WRISTS[1], 2]
+
+    assert ahead(0.8) == pytest.approx(ahead(1.0)) == pytest.approx(0.11)
+    assert ahead(2.2) > 0.25
+
+
+@pytest.mark.parametrize(
+    ("body", "searches"),
+    [
+        (replace(BODY, confidence=np.where(np.isin(np.arange(33), WRISTS), 0.1, 1)), 0),
+        (replace(HEAD, confidence=np.ones(33)), 0),
+        (FACE, 2),
+    ],
+    ids=["a whole body", "both arms seen", "a still close-up"],
+)
+def test_without_fingers_the_hand_networks_rest(body, searches):
+    view, counts = run(body, None, 60, fingers=False)
+    assert (view.people, counts.reads, counts.searches) == ((body,), 0, searches)

@@ -1,11 +1,10 @@
 """The hand's networks: one finds palms, and the other reads a hand's 21 landmarks in a region."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.frame import Picture
+from pose_estimation.detection.hand_detection import HandDetection
 from pose_estimation.detection.litert.graph import Graph
 from pose_estimation.detection.litert.runtime import Network
 from pose_estimation.detection.mediapipe.boxes import anchors, merged
@@ -16,30 +15,6 @@ SIDE, PALM_SIDE = 224, 192
 _ANCHORS = anchors(PALM_SIDE, {8: 2, 16: 6})
 _DEEPER = 1.5  # on renders, depths are this much greater than the network says
 _DOUBTFUL = -0.8  # a logit: palms are given the benefit of the doubt, since the hand network checks them
-_STEADY = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-"""The landmarks that frame a crop. Without the fingers' ends, it hardly changes as the hand closes."""
-
-
-@dataclass(frozen=True, eq=False)
-class HandDetection:
-    """The arrays are those of a `HandSighting`."""
-
-    pixels: Floats
-    metric: Floats
-    presence: float
-    """From 0 to 1: that the region holds a hand."""
-    rightness: float
-    """From 0 to 1: that it looks like a right hand."""
-
-    @property
-    def region(self) -> Region:
-        """Where the network would rather have looked."""
-        knuckles = np.array([0.25, 0.5, 0.25]) @ self.pixels[[5, 9, 13]]
-        axes = Region(knuckles, knuckles - self.pixels[0]).rotation
-        upright = self.pixels[_STEADY] @ axes
-        low, high = upright.min(0), upright.max(0)
-        centre = (low + high) / 2 - (0, 0.1 * (high - low)[1])
-        return Region(axes @ centre, -axes[:, 1] * 0.8 * (high - low).max())
 
 
 class HandNetwork:

@@ -8,9 +8,9 @@ from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting
+from pose_estimation.detection.hand_detection import HAND_LENGTH, pixels_per_metre
 from pose_estimation.fit.camera_rays import CameraRays, cast
 from pose_estimation.fit.hands.model import PALM
-from pose_estimation.tracking2d.hands.wrists import hand_pixels
 
 BLURRED = 60
 """The length in pixels at which a hand's landmarks count half."""
@@ -32,7 +32,7 @@ class HandView(CameraRays):
     def of(cls, hand: HandSighting, camera: Camera, stamp: float, mirrored: bool = False) -> "HandView":
         arrays = cast(camera, hand.pixels, np.ones(len(hand.pixels)), hand.metric, PALM, mirrored)
         side = SIDES[SIDES.index(hand.side) ^ mirrored]
-        area = hand_pixels(hand.pixels, hand.metric) ** 2
+        area = (HAND_LENGTH * pixels_per_metre(hand.pixels, hand.metric)) ** 2
         return cls(camera, stamp, *arrays, side, hand.confidence, area / (area + BLURRED**2), hand.track)
 
     @property

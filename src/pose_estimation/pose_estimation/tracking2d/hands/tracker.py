@@ -1,209 +1,198 @@
-"""Follows everybody's hands through one camera's frames."""
+"""Tracking by detection: follows everybody's hands through one camera's frames."""
 
-import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
-from pose_core.landmarks import HandSighting, Landmarks, Sighting
-from pose_estimation.detection.mediapipe.hand import HandDetection
+from pose_core.landmarks import HandSighting, Landmarks
+from pose_estimation.detection.hand_detection import HandDetection
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.hands.phantoms import Belief
-from pose_estimation.tracking2d.hands.wrists import Wrists
+from pose_estimation.tracking2d.assignment import greedy_assignment
+from pose_estimation.tracking2d.hands.arms import CLOSE_UP, Arms
+from pose_estimation.tracking2d.hands.close_up import with_hands
+from pose_estimation.tracking2d.hands.phantoms import PhantomFilter
+from pose_estimation.tracking2d.hands.search import PalmSearch, WristSearch
 from pose_estimation.tracking2d.search import Detect
+from pose_estimation.tracking2d.tracker import IDLE_INTERVAL, SEARCH_INTERVAL
 
 PRESENT, PRESENT_AT_WRIST = 0.5, 0.3
-"""The presence from which a reading counts. A wrist speaks for the hand at its end."""
-PALM_INTERVAL, PALM_AFTERTHOUGHT = 0.2, 1.0
-"""Seconds between searches for palms: with nothing in view; and beside one hand or a body with no hands."""
-RETRY = 0.1
-"""A wrist that has shown no hand for some time is left alone for this share of that time."""
+"""The presence from which a detection counts: MediaPipe's own, and less where a wrist speaks for it."""
+# These were chosen on renders and on the clips of the hand benchmark together.
 _HINT = 0.1  # the presence that earns a rough region a second look
-_LONGEST_PAUSE = 0.2  # seconds
-_ZOOMS = (0.55, 0.7, 0.45)  # hand lengths around a wrist's hand: what fails at one often works at the next
-_SIDE_MEMORY = 1.0  # seconds
-_SAME_HAND = 0.25  # radii between the landmarks of two readings
+_SAME_HAND = 0.25  # radii between the landmarks of two detections
 _SETTLED = 0.35  # radii between where the network looked and where it would rather have
+_SIDE_MEMORY = 1.0  # seconds over which a hand's looks are averaged
 
-Read = Callable[[Picture, Region], HandDetection]
+ReadHand = Callable[[Picture, Region], HandDetection]
+Wrist = tuple[int, str]
+"""A body's track, and a side."""
 
 
-@dataclass
-class _Hand:
-    reading: HandDetection
+@dataclass(eq=False)
+class HandTrack2D:
+    detection: HandDetection
     region: Region
+    """Where to look next."""
     rightness: float
-    """Its mean of late."""
+    """Its recent mean."""
     age: float = 0.0
-    side: str | None = None
-    """Which of the body's wrists it is at."""
+    wrist: Wrist | None = None
+
+    def update(self, detection: HandDetection, seconds: float) -> None:
+        self.detection, self.region = detection, self.region.towards(detection.region)
+        self.age += seconds
+        share = seconds / (min(self.age, _SIDE_MEMORY) + seconds + 1e-9)
+        self.rightness += share * (detection.rightness - self.rightness)
+
+    def explains(self, other: HandDetection, region: Region, at_wrist: bool) -> bool:
+        """Whether a detection in `region` is this hand again or, with no wrist of its own, a part of it."""
+        own = self.detection
+        gaps = np.linalg.norm(other.pixels[:, None] - own.pixels, axis=2)
+        is_part = not at_wrist and np.median(gaps.min(1)) < _SAME_HAND * own.region.radius
+        return bool(is_part or gaps.diagonal().mean() < _SAME_HAND * region.radius)
 
 
 class HandTracker:
-    """Adds the hands to a view's bodies."""
-
-    def __init__(
-        self, find_bodies: Callable[[Frame], Landmarks], detect: Detect, read: Read, read_quickly: Read
-    ) -> None:
-        """A body's hands share each frame's time with the pose network, so those are `read_quickly`."""
-        self._find_bodies, self._reads = find_bodies, (read, read_quickly)
-        self._first = _Pair(detect, *self._reads)
-        """The only pair that looks for hands with no body. The others come from the wrists alone."""
-        self._pairs: dict[int, _Pair] = {}
-        """By their bodies' tracks."""
-
-    def __call__(self, frame: Frame) -> Landmarks:
-        view = Landmarks(frame.camera, frame.stamp, frame.picture.size, ())
-        if self._others_in_view() or self._first.wants_body(frame.stamp):
-            view = self._find_bodies(frame)
-        self._pairs = {
-            body.track: self._pairs[body.track] for body in view.people if body.track in self._pairs
-        }
-        if not view.people:
-            return self._first(frame, view)
-        people: list[Sighting] = []
-        hands: list[HandSighting] = []
-        for body in view.people:
-            if body.track not in self._pairs:
-                taken = self._first in self._pairs.values()
-                self._pairs[body.track] = _Pair(lambda *_: [], *self._reads) if taken else self._first
-            pair = self._pairs[body.track]
-            own = pair(frame, replace(view, people=(body,)))
-            people += own.people
-            hands += [hand for hand in own.hands if hand.track is not None or pair is self._first]
-        return replace(view, people=tuple(people), hands=tuple(hands))
-
-    def _others_in_view(self) -> bool:
-        return any(pair is not self._first for pair in self._pairs.values())
-
-
-class _Pair:
     """A hand is read where it was in the last frame. New ones come from a wrist or the palm detector."""
 
-    def __init__(self, detect: Detect, read: Read, read_quickly: Read) -> None:
-        self._detect, self._read, self._read_quickly = detect, read, read_quickly
-        self._close_ups = itertools.cycle((0.5, 0.0, 0.5, 1.0))
-        self._stamp = -math.inf
-        self._forget()
+    def __init__(
+        self,
+        find_bodies: Callable[[Frame], Landmarks],
+        detect: Detect,
+        read_quickly: ReadHand,
+        read: ReadHand | None = None,
+    ) -> None:
+        """With the slower network `read`, views get everybody's hands, and hands that have no body.
 
-    def _forget(self) -> None:
-        self._hands: list[_Hand] = []
-        self._belief = Belief()
-        self._searched_at = -math.inf
-        self._missed: dict[str, tuple[float, float, int]] = {}
-        """For each side, when its wrist was first and last read in vain, and how often."""
+        Without it, hands are looked for only where a close-up cuts a forearm off, to place that arm.
+        """
+        self._find_bodies, self._detect = find_bodies, detect
+        self._read_quickly, self._read = read_quickly, read
+        self._stamp = math.inf
 
-    def wants_body(self, stamp: float) -> bool:
-        return stamp < self._stamp or self._belief.worth_seeking(stamp, has_hands=bool(self._hands))
-
-    def __call__(self, frame: Frame, view: Landmarks) -> Landmarks:
-        """`view` shows one body or none. It comes back with the hands, and without a body that they belie."""
-        seconds, self._stamp = frame.stamp - self._stamp, frame.stamp
+    def __call__(self, frame: Frame) -> Landmarks:
+        seconds, self._stamp, size = frame.stamp - self._stamp, frame.stamp, frame.picture.size
         if seconds < 0:
-            self._forget()
+            self._start()
+        view = Landmarks(frame.camera, frame.stamp, size, ())
+        if not self._read or self._phantoms.is_worth_seeking(frame.stamp, bool(self._hands)):
+            view = self._find_bodies(frame)
+        bodies = [Arms(body, size) for body in view.people]
+        if not (self._read or any(arms.cut_off for arms in bodies)):
+            self._hands = []
+            return view
+
         had, self._hands = self._hands, []
         for hand in had:
-            self._follow(hand, frame.picture, seconds)
-        wrists = self._belief(view, [hand.reading for hand in self._hands])
-        self._claim(wrists)
-        if wrists:
-            self._try_wrists(wrists, frame)
-        if not any(hand.side for hand in self._hands):
-            self._try_palms(frame, hurry=len(self._hands) < len(had) and not wrists, body=bool(wrists))
-        if wrists and any(hand.age == 0 for hand in self._hands):
-            wrists = self._belief(view, [hand.reading for hand in self._hands])
-            self._claim(wrists)
-        return replace(view, people=view.people if wrists else (), hands=self._sightings(view))
+            if detection := self._settle(frame.picture, hand.region, self._is_at_wrist(hand, bodies), False):
+                hand.update(detection, seconds)
+                self._hands.append(hand)
+        self._associate(bodies, frame)
+        self._try_wrists(frame)
+        if self._try_palms(frame, lost=len(self._hands) < len(had)):
+            self._associate(self._bodies, frame)
 
-    def _follow(self, hand: _Hand, picture: Picture, seconds: float) -> None:
-        if reading := self._settle(picture, hand.region, at_wrist=bool(hand.side), new=False):
-            hand.reading, hand.region = reading, hand.region.towards(reading.region)
-            hand.age += seconds
-            share = seconds / (min(hand.age, _SIDE_MEMORY) + seconds + 1e-9)
-            hand.rightness += share * (reading.rightness - hand.rightness)
-            self._hands.append(hand)
+        lens = Camera.ideal(frame.camera, size)
+        placed = {arms.body: with_hands(arms, self._hands_of(arms), lens) for arms in self._bodies}
+        if not self._read:
+            return replace(view, people=tuple(placed.get(body, body) for body in view.people))
+        return replace(view, people=tuple(placed.values()), hands=self._sightings())
 
-    def _try_wrists(self, wrists: Wrists, frame: Frame) -> None:
-        for side in SIDES:
-            first, last, tries = self._missed.get(side, (frame.stamp, frame.stamp, 0))
-            followed = any(hand.side == side for hand in self._hands)
-            if followed or not (region := wrists.region(side, _ZOOMS[tries % len(_ZOOMS)])):
-                self._missed.pop(side, None)
-            elif frame.stamp - last >= min(RETRY * (last - first), _LONGEST_PAUSE):
-                self._missed[side] = first, frame.stamp, tries + 1
-                self._adopt(frame.picture, region, at_wrist=True)
-                self._claim(wrists)
-                if any(hand.side == side for hand in self._hands):
-                    del self._missed[side]
+    def _start(self) -> None:
+        self._hands: list[HandTrack2D] = []
+        self._bodies: list[Arms] = []
+        """Those of the present frame that are no phantoms."""
+        self._phantoms, self._palm_search = PhantomFilter(), PalmSearch(self._detect)
+        self._wrist_searches: dict[Wrist, WristSearch] = {}
 
-    def _try_palms(self, frame: Frame, hurry: bool, body: bool) -> None:
-        interval = PALM_AFTERTHOUGHT if body or self._hands else PALM_INTERVAL
-        if len(self._hands) > 1 or not (hurry or frame.stamp - self._searched_at > interval - 1e-3):
-            return
-        self._searched_at, size = frame.stamp, np.array(frame.picture.size)
-        regions = self._detect(frame.picture, size / 2, size.max())
-        if not (regions or body or self._hands) and size.max() > 1.2 * size.min():
-            centre = size.min() / 2 + (size - size.min()) * next(self._close_ups)
-            regions = self._detect(frame.picture, centre, size.min())
-        for region in regions[:2]:
+    def _associate(self, bodies: list[Arms], frame: Frame) -> None:
+        """Drop the phantoms among the bodies, and give each wrist of the others its likeliest hand."""
+        self._bodies = self._phantoms(bodies, [hand.detection for hand in self._hands], frame.stamp)
+        wrists = greedy_assignment(
+            (cost, hand, (arms.body.track, side))
+            for arms in self._bodies
+            for side in SIDES
+            for hand in self._hands
+            if (cost := arms.cost(side, hand.detection, hand.rightness)) < math.inf
+        )
+        for hand in self._hands:
+            hand.wrist = wrists.get(hand)
+        # The others are somebody else's, but no body that shows no hands may stop a close-up of a hand.
+        least = CLOSE_UP * min(frame.picture.size) * bool(self._bodies)
+        owned = [hand for hand in self._hands if hand.wrist]
+        self._hands = owned or [hand for hand in self._hands if hand.detection.length >= least][:2]
+
+    def _try_wrists(self, frame: Frame) -> None:
+        searches, self._wrist_searches = self._wrist_searches, {}
+        for arms in self._bodies:
+            for side in SIDES if self._read else arms.cut_off:
+                if side in self._hands_of(arms) or not arms.region(side, 1):
+                    continue
+                wrist = arms.body.track, side
+                search = self._wrist_searches[wrist] = searches.get(wrist) or WristSearch(frame.stamp)
+                region = (zoom := search.zoom(frame.stamp)) and arms.region(side, zoom)
+                if region and self._adopt(frame.picture, region, at_wrist=side not in arms.unseen):
+                    self._associate(self._bodies, frame)
+
+    def _try_palms(self, frame: Frame, lost: bool) -> bool:
+        """Returns whether that found a hand. One that has just been `lost` is looked for at once."""
+        awaited = [arms.length for arms in self._bodies if set(arms.unseen) - set(self._hands_of(arms))]
+        if not awaited and (len(self._hands) > 1 or any(hand.wrist for hand in self._hands)):
+            return False
+        empty = not (self._bodies or self._hands)
+        interval, known = SEARCH_INTERVAL if empty else IDLE_INTERVAL, len(self._hands)
+        if lost and (awaited or not self._bodies):
+            interval = 0
+        for region in self._palm_search(frame, interval, min(awaited, default=0), thoroughly=empty)[:2]:
             near = any(math.dist(region.centre, h.region.centre) < h.region.radius / 2 for h in self._hands)
-            if len(self._hands) < 2 and not near:
+            if not near and (awaited or len(self._hands) < 2):
                 self._adopt(frame.picture, region, at_wrist=False)
+        return len(self._hands) > known
 
-    def _adopt(self, picture: Picture, region: Region, at_wrist: bool) -> None:
-        if reading := self._settle(picture, region, at_wrist, new=True):
-            self._hands.append(_Hand(reading, reading.region, reading.rightness))
+    def _adopt(self, picture: Picture, region: Region, at_wrist: bool) -> bool:
+        if detection := self._settle(picture, region, at_wrist, new=True):
+            self._hands.append(HandTrack2D(detection, detection.region, detection.rightness))
+        return detection is not None
 
     def _settle(self, picture: Picture, region: Region, at_wrist: bool, new: bool) -> HandDetection | None:
         """A hand that is not yet known, read again where the network says if the region was far off."""
-        read, present = (self._read_at_wrist, PRESENT_AT_WRIST) if at_wrist else (self._read, PRESENT)
+        present = PRESENT_AT_WRIST if at_wrist else PRESENT
         tries, least, settled = (3, _HINT, _SETTLED) if new else (2, present, 2 * _SETTLED)
         for _ in range(tries):
-            reading = read(picture, region)
-            if reading.presence < least or (
-                reading.presence >= present and region.distance(reading.region) < settled
+            found = self._detection(picture, region, present)
+            if found.presence < least or (
+                found.presence >= present and region.distance(found.region) < settled
             ):
                 break
-            region = reading.region
-        gaps = (np.linalg.norm(hand.reading.pixels - reading.pixels, axis=1).mean() for hand in self._hands)
-        known = any(gap < _SAME_HAND * region.radius for gap in gaps)
-        return reading if reading.presence >= present and not known else None
+            region = found.region
+        known = any(hand.explains(found, region, at_wrist) for hand in self._hands)
+        return found if found.presence >= present and not known else None
 
-    def _read_at_wrist(self, picture: Picture, region: Region) -> HandDetection:
-        """The slower network settles what the quick one is unsure of."""
-        reading = self._read_quickly(picture, region)
-        return self._read(picture, region) if _HINT / 2 < reading.presence < PRESENT_AT_WRIST else reading
+    def _detection(self, picture: Picture, region: Region, present: float) -> HandDetection:
+        """A body's hands share the frame's time with the body, so the slow network only settles doubts."""
+        if self._read and present == PRESENT and not any(arms.unseen for arms in self._bodies):
+            return self._read(picture, region)
+        quick = self._read_quickly(picture, region)
+        return self._read(picture, region) if self._read and _HINT / 2 < quick.presence < present else quick
 
-    def _claim(self, wrists: Wrists | None) -> None:
-        """Give each wrist the nearest hand. Where two are about as near, the hands' own looks decide."""
-        for hand in self._hands:
-            hand.side = None
-        if not wrists:
-            return
-        pairs = [
-            (gap + 0.3 * abs(hand.rightness - (side == "right")), side, hand)
-            for side in SIDES
-            for hand in self._hands
-            if (gap := wrists.gap(side, hand.reading)) < 1
-        ]
-        for _, side, hand in sorted(pairs, key=lambda pair: pair[0]):
-            if not hand.side and all(other.side != side for other in self._hands):
-                hand.side = side
-        # The others are somebody else's, but no body that shows no hands may stop a close-up.
-        own = [hand for hand in self._hands if hand.side]
-        self._hands = own or [hand for hand in self._hands if wrists.is_close_up(hand.reading)][:2]
+    @staticmethod
+    def _is_at_wrist(hand: HandTrack2D, bodies: list[Arms]) -> bool:
+        unseen = [(arms.body.track, side) for arms in bodies for side in arms.unseen]
+        return hand.wrist is not None and hand.wrist not in unseen
 
-    def _sightings(self, view: Landmarks) -> tuple[HandSighting, ...]:
+    def _hands_of(self, arms: Arms) -> dict[str, HandDetection]:
+        return {h.wrist[1]: h.detection for h in self._hands if h.wrist and h.wrist[0] == arms.body.track}
+
+    def _sightings(self) -> tuple[HandSighting, ...]:
         sightings = []
-        for rank, hand in enumerate(sorted(self._hands, key=lambda hand: hand.rightness)):
-            side = hand.side or SIDES[rank if len(self._hands) > 1 else hand.rightness > 0.5]
-            reading, track = hand.reading, view.people[0].track if hand.side else None
-            agreement = reading.rightness if side == "right" else 1 - reading.rightness
-            sightings.append(
-                HandSighting(side, track, reading.pixels, reading.presence * agreement, reading.metric)
-            )
+        for rank, hand in enumerate(sorted(self._hands, key=lambda h: (h.wrist or (), h.rightness))):
+            track, side = hand.wrist or (None, SIDES[rank if len(self._hands) > 1 else hand.rightness > 0.5])
+            found = hand.detection
+            confidence = found.presence * (found.rightness if side == "right" else 1 - found.rightness)
+            sightings.append(HandSighting(side, track, found.pixels, confidence, found.metric))
         return tuple(sightings)
