@@ -1,5 +1,6 @@
 """The tracker's decisions, with scripted people in the place of the networks."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import cv2
@@ -67,7 +68,8 @@ class Room:
 
     def read(self, picture, region):
         self.reads += 1
-        near = [person for person in self.people if abs(person.x - region.centre[0]) < 0.5 * region.radius]
+        people = getattr(picture, "picture", picture).people  # a mask hides nobody here
+        near = [person for person in people if abs(person.x - region.centre[0]) < 0.5 * region.radius]
         return near[-1].reading() if near else replace(RED.reading(), presence=0, clarity=0)
 
     def show(self, seconds, *people, cut=False):
@@ -75,7 +77,7 @@ class Room:
         self.people, seen = people, []
         for _ in range(max(1, round(seconds * RATE))):
             self.time += 1 / RATE
-            view = self.tracker(Frame("camera", self.time, self), cut)
+            view = self.tracker(Frame("camera", self.time, copy(self)), cut)
             place = [(s.track, round((s.pixels[0, 0] - SHAPE[0, 0] * 200) / 10) * 10) for s in view.people]
             seen += [place[0] if place else None]
         return list(dict.fromkeys(seen))
@@ -105,6 +107,7 @@ def test_a_decoy_is_not_read_again_at_every_search():
 def test_what_the_heatmap_does_not_bear_out_is_no_person():
     room = Room()
     assert room.show(1, replace(RED, clarity=0.4)) == [None]
+    room = Room()
     room.show(2, replace(RED, clarity=0.5))
     assert room.show(5, replace(RED, clarity=0.2)) == [(0, 640), None]
 
@@ -137,6 +140,12 @@ def test_after_a_cut_the_person_is_back_at_once_and_keeps_their_number_if_they_l
     assert room.show(0, BLUE, cut=True) == [(1, 200)]
 
 
+def test_a_bystander_in_like_clothes_is_not_taken_for_a_jump_cut():
+    room, twin = Room(), replace(RED, x=100)
+    room.show(2, RED, twin)
+    assert room.show(0.15, twin) == [None]
+
+
 def test_after_a_jump_cut_the_person_is_back_at_once():
     room = Room()
     room.show(1, RED)
@@ -160,7 +169,7 @@ def test_a_passer_by_hides_the_person_but_is_not_followed():
 
 def test_a_lost_person_is_waited_for_and_keeps_their_number():
     room = Room()
-    room.show(2, RED)
+    room.show(2, BLUE, RED)
     assert room.show(PATIENCE - 0.2, BLUE) == [None]
     assert room.show(1, BLUE, replace(RED, x=900))[-1] == (0, 900)
     room.show(MEMORY - 1)
@@ -170,6 +179,7 @@ def test_a_lost_person_is_waited_for_and_keeps_their_number():
 def test_other_colours_another_place_or_a_long_absence_give_a_new_number():
     room = Room()
     room.show(2, RED)
+    room.show(0.2)
     assert room.show(2 * PATIENCE + 0.5, replace(BLUE, x=700)) == [None, (1, 700)]
     room.show(0.2)
     assert room.show(PATIENCE + 0.5, replace(BLUE, x=100)) == [None, (2, 100)]

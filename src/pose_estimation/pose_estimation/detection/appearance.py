@@ -1,4 +1,4 @@
-"""The colours that a person wears, by which one view tells them from somebody else."""
+"""Colour histograms of a person's clothes, by which one view tells them from somebody else."""
 
 from itertools import product
 
@@ -59,7 +59,7 @@ def describe(rgb: Bytes, points: Floats, confidence: Floats) -> Floats:
 
 
 def likeness(a: Floats, b: Floats) -> float:
-    """From 0 to 1: how far two descriptions overlap, in the parts that both show."""
+    """The Bhattacharyya coefficient of two descriptions, from 0 to 1, in the parts that both show."""
     return float(np.sqrt(a * b).sum() / (np.sqrt(a.sum(1) * b.sum(1)).sum() + 1e-12))
 
 

@@ -9,7 +9,7 @@ from pose_estimation.detection.region import Region
 PRESENT = 0.5
 """The `Detection.presence` from which MediaPipe takes a region to hold a person."""
 
-# Levels of `Detection.clarity`.
+# Levels of `Detection.clarity`, read from the shared clips.
 CLEAR = 0.6  # people mostly exceed it, and other things rarely reach it
 HAZY = 0.45  # people in haze or blur; some hands too
 FAINT = 0.35  # below it, no person

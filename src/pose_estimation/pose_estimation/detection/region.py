@@ -9,7 +9,7 @@ from pose_core.arrays import Floats
 
 MARGIN = 1.25
 """How much larger than the circle around the body the networks were taught to expect the square."""
-_HALF_FOLLOWED = 0.1  # radii
+_HALF_FOLLOWED = 0.1  # radii: about the noise of the network's region
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""People in one view over time: search, optical flow and appearance."""
+"""People in one view over time: search, optical flow, appearance and the camera's own motion."""

@@ -1,4 +1,4 @@
-"""Where somebody is heading in one view, by which they are told from those whom they pass."""
+"""A constant-velocity model of a person in one view, which tells them from those whom they pass."""
 
 import math
 
@@ -10,7 +10,7 @@ from pose_core.landmarks import JOINTS
 from pose_estimation.detection.detection import Detection
 
 COASTING = 1.0
-"""Seconds for which a hidden person is taken to keep their velocity."""
+"""Seconds for which a hidden person is taken to keep their velocity: the time to pass behind somebody."""
 FREE, CROWDED = (0.01, 0.3), (0.25, 1.0)
 """Seconds over which place and velocity follow the detections. Those slide where people overlap."""
 

@@ -1,4 +1,4 @@
-"""Pictures with people greyed out, for when a network prefers somebody's neighbour."""
+"""Masking: pictures with people greyed out, for when a network prefers somebody's neighbour."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from pose_core.landmarks import CONNECTIONS
 from pose_estimation.detection.detection import Detection
 
 _GREY = 128
-_WIDE, _BODY, _CORE = 0.33, 0.25, 0.15  # of the band around each limb, in radii
+_WIDE, _BODY, _CORE = 0.33, 0.25, 0.15  # radii across a band: with loose clothes, a trunk, and a limb
 
 Band = tuple[Detection, float, int]
 """Whose limbs, how wide, and 1 to show them or 0 to hide them."""

@@ -1,4 +1,4 @@
-"""Carries a person's landmarks from frame to frame by optical flow, at a twentieth of the network's cost.
+"""Lucas-Kanade optical flow carries landmarks from frame to frame, at a twentieth of the network's cost.
 
 The network's error changes more from frame to frame than a calm body does, so little is lost. Wherever
 something moves fast or changes its look, the network runs; the flow then serves to steady what it says.
@@ -17,7 +17,8 @@ from pose_estimation.detection.detection import MAIN_JOINTS
 Bridges = tuple[tuple[float, float], ...]
 """Up to so many seconds after a detection, flow stands in unless a main joint has moved further than this."""
 
-# Lengths are in pixels of the network's crop, about a centimetre each.
+# Lengths are in pixels of the network's crop, about a centimetre each. The bridges are one and two
+# frames at 25 to 30 a second. bench/shortcuts.py and bench/ablation_2d.py measure what these values cost.
 BRIDGES: Bridges = ((0.041, 9.0), (0.071, 4.0))
 LONE_BRIDGES: Bridges = ((0.041, 2.0),)
 """A lone camera has its depths only from the network, and flow cannot see them change."""
@@ -27,11 +28,12 @@ SURPRISE = 12.0
 """If a detection has a main joint so far from the flow's, the network also reads the next frame."""
 
 CROP_SIDE, PATCH = 256, 13
+"""The sides of the pose network's crop, and of a patch in it that is about as wide as a limb."""
 
-_AROUND = 24  # the landmarks, in the part of the crop that the flow looks at
+_AROUND = 24  # the flow looks so far around the landmarks: a patch and the longest bridge
 _LONGEST_STEP, _FURTHEST = BRIDGES[0]
 _SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
-_AGREED = 3.0  # within this distance, a detection and the flow count equally
+_AGREED = 3.0  # about the network's noise; within it, a detection and the flow count equally
 _TRUNK = [JOINTS.index(f"{side}_{part}") for part in ("shoulder", "hip") for side in ("left", "right")]
 _HIPS = _TRUNK[2:]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
@@ -39,7 +41,7 @@ _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.05)
 
 @dataclass(frozen=True, eq=False)
 class _Key:
-    """The latest detection. Flow always starts from it, so that errors do not add up."""
+    """The keyframe, with the latest detection. Flow always starts from it, so that errors do not add up."""
 
     stamp: float
     sighting: Sighting

@@ -1,4 +1,4 @@
-"""What one view remembers of each person it follows, and whom a detection shows."""
+"""A 2D track: what one view remembers of a person, and the gate that says whether a detection shows them."""
 
 import math
 from collections.abc import Sequence
@@ -15,15 +15,16 @@ from pose_estimation.tracking2d.optical_flow import OpticalFlowTracker
 
 ALIKE = 0.77
 """Likeness from which colours are one person's: mostly above 0.9 for the same, and below 0.7 for another."""
-_UNMISTAKABLE = 0.9
+_UNMISTAKABLE = 0.9  # from there, colours overrule a network that doubts that anybody is present
 _LEARNING_TIME = 1.5  # seconds over which colours may change, as when somebody turns or walks into shade
-_STILL = 0.1  # radii
-_SPEED = 4.0  # radii a second: a run
-_MAX_REACH = 2.5  # radii
-_MAX_GROWTH = 1.7
-_TOUCH = 0.3  # radii between the nearest landmarks of two people
-_NEARER = 0.05  # radii between the heights of two people's feet
-_ONE_BODY = 0.12  # radii between two detections
+# Lengths are in radii of a person's region, of about a metre each. They come from the size of a body.
+_STILL = 0.1  # the network's noise on a trunk
+_SPEED = 4.0  # a second: a run
+_MAX_REACH = 2.5  # half a second of that run; further away, colours alone would decide
+_MAX_GROWTH = 1.7  # the ratio of the radii of a standing and a crouching person
+_TOUCH = 0.3  # between the nearest landmarks of two people: a trunk's width
+_NEARER = 0.05  # between the heights of two people's feet: the lift of a foot in a step
+_ONE_BODY = 0.12  # between two detections: half a trunk's depth
 
 
 class Track2D:
@@ -34,12 +35,12 @@ class Track2D:
         self.last = detection
         """The last detection whose colours were this person's."""
         self.clarity = detection.clarity
-        """Its recent mean."""
+        """The recent mean of the detections' clarity."""
         self.proven = detection.clarity >= CLEAR
         """Whether it has ever been clear that this is a person."""
         self.flow = OpticalFlowTracker()
         self.stamp = self._first_stamp = stamp
-        """Of the latest detection."""
+        """The time of the latest detection."""
         self._appearance, self._latest = detection.appearance, detection
         self.motion = ConstantVelocityModel(detection, stamp)
         self.coasted: Detection | None = None

@@ -88,13 +88,15 @@ class Tracker:
             if track not in self._seen and not track.coasted:
                 track.lose(stamp)
         shown = self._seen | {t: t.coasted.sighting(t.number) for t in self._tracks if t.coasted}
+        self._last_shown = frame if shown else self._last_shown
         people = [replace(shown[t], clarity=t.clarity) for t in sorted(shown, key=lambda t: t.number)]
         return Landmarks(frame.camera, stamp, size, tuple(people))
 
     def _start_shot(self, frame: Frame) -> None:
         """Forget all places, and keep only what people look like."""
         self._earlier = [t for t in self._earlier + self._tracks if abs(frame.stamp - t.stamp) <= MEMORY]
-        self._tracks, self._seen, self._frame = [], {}, frame
+        self._tracks, self._seen = [], {}
+        self._frame = self._last_shown = frame
         self._opened_at = frame.stamp
         self._search = PersonSearch(self._detect, self._read)
         self._first_frames = itertools.repeat(True, 4)
@@ -228,17 +230,25 @@ class Tracker:
             self._reconsidered_at = self._stamp
             strangers = self._recover(self._search.anywhere(self._frame, self._known(but=track)))
             if clear := self._clear([d for d in strangers if track.region.distance(d.region) > 0.5], least):
-                self._drop(track)
+                self._tracks.remove(track)
+                self._seen.pop(track, None)
                 self._adopt(clear)
             return
 
     def _find_after_jump(self) -> None:
-        """In a jump cut, the background stays and the people are elsewhere."""
-        found = [each for each in self._search.anywhere(self._frame) if each.clarity >= HAZY]
-        for detection in self._recover(found or self._search.in_tiles(self._frame, (), BURST)):
-            if track := _lookalike([t for t in self._tracks if t not in self._seen], detection):
-                self._drop(track)
-                self._start_track(track.number, detection)
+        """In a jump cut the background stays, and somebody appears where there was not even a bystander."""
+
+        def is_new(detection: Detection) -> bool:
+            before = self._read(self._last_shown.picture, detection.region)
+            return detection.clarity >= HAZY and (before.presence < PRESENT or before.clarity < HAZY)
+
+        found = list(filter(is_new, self._recover(self._search.anywhere(self._frame))))
+        if not (found or self._seen):
+            found = list(filter(is_new, self._recover(self._search.in_tiles(self._frame, (), BURST))))
+        found = [each for each in found if each.clarity >= CLEAR or _lookalike(self._tracks, each)]
+        if found and not self._seen:
+            self._start_shot(self._frame)
+            self._adopt(found)
 
     def _recover(self, detections: list[Detection]) -> list[Detection]:
         """Give the lost their detections. What is left shows nobody who is known."""
@@ -263,16 +273,11 @@ class Tracker:
         detection = max(detections, key=lambda each: each.clarity * self._prominence(each))
         if earlier := _lookalike(self._earlier, detection):
             self._earlier.remove(earlier)
-        self._start_track(earlier.number if earlier else next(self._numbers), detection)
-
-    def _start_track(self, number: int, detection: Detection) -> None:
-        self._tracks.append(Track2D(number, detection, self._stamp))
+        self._tracks.append(
+            Track2D(earlier.number if earlier else next(self._numbers), detection, self._stamp)
+        )
         self._adopted_at = self._stamp
         self._take(self._tracks[-1], detection)
-
-    def _drop(self, track: Track2D) -> None:
-        self._tracks.remove(track)
-        self._seen.pop(track, None)
 
     # What the present frame holds
 
@@ -296,7 +301,7 @@ class Tracker:
         return track.region.radius < _SMALL * max(self._size)
 
     def _has_vanished(self, track: Track2D) -> bool:
-        """Somebody who leaves or is hidden fades first. One who was plain just now has been cut away."""
+        """Somebody who leaves or is hidden fades first. One who vanishes at once may have been cut away."""
         missing = track not in self._seen and not track.coasted
         return missing and track.lost_for(self._stamp) < _JUMP and track.last.clarity >= HAZY
 

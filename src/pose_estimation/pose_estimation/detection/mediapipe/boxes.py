@@ -1,10 +1,10 @@
-"""What the detectors of people and of palms share: boxes measured from a grid, and many for each thing."""
+"""SSD anchors and weighted non-maximum suppression, which the detectors of people and of palms share."""
 
 import numpy as np
 
 from pose_core.arrays import Floats
 
-_SAME = 0.3  # intersection over union
+_SAME = 0.3  # intersection over union, as in MediaPipe
 
 
 def anchors(side: int, counts: dict[int, int]) -> Floats:
