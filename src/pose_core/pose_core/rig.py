@@ -40,6 +40,12 @@ class Rig:
     """Whether z = 0 is the floor. If not, Z is only roughly up."""
     mirrored: tuple[str, ...] = ()
     """Cameras whose images come mirrored. Their `Camera` describes the image flipped back."""
+    method: str = ""
+    """How it was found, such as "tags", "board" or "people". Empty for another tool's rig."""
+    uncertainty: float = 0.0
+    """The standard deviation of the least sure camera's rotation, in radians. 0 if it is not known."""
+    scale_from: str = ""
+    """What gave the size of its world, in words."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.cameras) <= MAX_CAMERAS:
@@ -94,7 +100,15 @@ def read_rig(path: Path) -> Rig:
         if reason:
             log.info("The world of %s is turned to have Z up: %s.", path, reason)
     mirrored = tuple(name for name, table in tables.items() if table.flag("mirrored"))
-    return Rig(cameras, _read_tags(metadata.table("tags")), metadata.flag("has_floor", has_floor), mirrored)
+    return Rig(
+        cameras,
+        _read_tags(metadata.table("tags")),
+        metadata.flag("has_floor", has_floor),
+        mirrored,
+        str(metadata.values.get("method", "")),
+        np.radians(metadata.within("uncertainty_deg", 0, 180, "degrees", default=0.0)),
+        str(metadata.values.get("scale_from", "")),
+    )
 
 
 def write_rig(rig: Rig, path: Path) -> Path | None:
@@ -106,6 +120,9 @@ def write_rig(rig: Rig, path: Path) -> Path | None:
         document[f"cam_{index:0{digits}}"] = write_camera(camera) | mirrored
     # The other tools take every table but this one for a camera.
     document["metadata"] = {"pose_format": FORMAT, "units": "m", "up": "z", "has_floor": rig.has_floor}
+    degrees = round(float(np.degrees(rig.uncertainty)), 3)
+    history = {"method": rig.method, "uncertainty_deg": degrees, "scale_from": rig.scale_from}
+    document["metadata"] |= {key: value for key, value in history.items() if value}
     if rig.tags:
         document["metadata"]["tags"] = {str(tag): rig.tags[tag].round(6).tolist() for tag in sorted(rig.tags)}
     kept = None

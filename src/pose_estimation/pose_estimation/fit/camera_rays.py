@@ -45,6 +45,12 @@ class CameraRays:
         return np.sqrt(np.maximum((offsets * offsets).sum(-1) - along * along, 0))
 
 
+def crop_axes(middle: Floats) -> Floats:
+    """(3, 3) rows right, down and away: a network takes the ray (x, y, 1) to its crop's middle for Z."""
+    x, y, _ = middle.tolist()
+    return unit(np.array([(1, 0, -x), (-x * y, 1 + x * x, -y), (x, y, 1)]))
+
+
 def cast(
     camera: Camera, pixels: Floats, confidence: Floats, metric: Floats, middle: Ints, mirrored: bool
 ) -> tuple[Floats, Floats, Floats, Floats]:
@@ -58,10 +64,7 @@ def cast(
     # A lens's distortion is known only inside its picture, so beyond that the rays spread evenly.
     rays = np.ones((len(pixels), 3))
     rays[:, :2] = camera.undistort(inside) + (pixels - inside) / camera.matrix[0, 0]
-    # The network sees a crop, and takes the line of sight to its middle for its Z axis.
-    x, y, _ = rays[middle].mean(0).tolist()
-    axes = np.array([(1, 0, -x), (-x * y, 1 + x * x, -y), (x, y, 1)])
-    axes = unit(axes) @ camera.rotation.T
+    axes = crop_axes(rays[middle].mean(0)) @ camera.rotation.T
     rays = unit(rays) @ camera.rotation.T
     return rays, confidence, shape @ axes, axes
 
