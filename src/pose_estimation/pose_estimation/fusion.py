@@ -22,7 +22,8 @@ from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
 from pose_estimation.fit.person import PersonFit
-from pose_estimation.parts import Claim, EverybodysHands
+from pose_estimation.hand_fusion import HandFusion
+from pose_estimation.parts import MultiPersonPartFusion, PersonParts
 from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.delay_buffer import CameraObservation, DelayBuffer
 from pose_estimation.sync.discontinuity import DiscontinuityDetector
@@ -37,7 +38,7 @@ class Fusion:
     def __init__(self, settings: FusionSettings, rig: Rig | None = None, hands: bool = False) -> None:
         """Poses have fingers from the first hand that is seen or, with `hands`, from the start."""
         self._settings, self._solver = settings, Solver(SKELETON)
-        self._hands = EverybodysHands(settings) if hands else None
+        self._hands = self._new_hands() if hands else None
         self._poses: Poses | None = None
         self._world = self._hands_world = 0
         self._epochs: dict[PersonFit | None, int] = {}
@@ -76,7 +77,7 @@ class Fusion:
 
     def fit_bodies(
         self, observations: Sequence[CameraObservation], stamp: float
-    ) -> tuple[Poses, list[Claim]]:
+    ) -> tuple[Poses, list[PersonParts]]:
         """The bodies alone, in the fit's own world, and the hands that `add_hands` puts on them."""
         stamp = max(stamp, self._poses.stamp) if self._poses else stamp
         if self.cameras.monitor.is_due(stamp):
@@ -92,18 +93,20 @@ class Fusion:
         }
         people = tuple(replace(fit.pose(person), epoch=self._epochs[fit]) for person, fit in fits.items())
         self._poses = Poses(stamp, people, world=self._world)
-        return self._poses, [Claim.of(track, used) for track in self.association.followers if self._hands]
+        return self._poses, [
+            PersonParts.of(track, used) for track in self.association.followers if self._hands
+        ]
 
-    def add_hands(self, bodies: Poses, claims: Sequence[Claim]) -> Poses:
-        if not (self._hands and claims):
+    def add_hands(self, bodies: Poses, parts: Sequence[PersonParts]) -> Poses:
+        if not (self._hands and parts):
             return bodies
         if bodies.world != self._hands_world:  # A smoothed take comes here only after its last cut.
             self._hands_world = bodies.world
             self._hands.reset()
-        poses = self._hands(bodies, claims, self._world_from_views)
+        poses = self._hands(bodies, parts, self._world_from_views)
         epochs = {pose.person: pose.epoch for pose in bodies.people}
         people = tuple(replace(p, epoch=epochs.get(p.person, self._epochs[None])) for p in poses.people)
-        return replace(bodies, people=people, hands=poses.hands)
+        return replace(poses, people=people)
 
     def survey(self, views: Sequence[Landmarks]) -> None:
         """Find late, mirrored and moved cameras, and measure hands, in views that are fused later."""
@@ -191,8 +194,11 @@ class Fusion:
 
     def _observations(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
         if not self._hands and any(view.hands for view in views):
-            self._hands = EverybodysHands(self._settings)
+            self._hands = self._new_hands()
         return [self.cameras.observe(view) for view in views]
+
+    def _new_hands(self) -> MultiPersonPartFusion:
+        return MultiPersonPartFusion(lambda: HandFusion(self._settings.first_person), self._settings.people)
 
     def _world_from_views(self, coordinates: Floats | None) -> Floats:
         if lone_camera := self._context.lone_camera:

@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
+from typing import Protocol
 
-from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.view import View
 
 MAX_SKEW = 0.04
@@ -16,6 +16,14 @@ MEDIAN_WINDOW = 9
 """A camera's lag is the median of so many images', so that a stall of up to four holds nothing back."""
 
 
+class PartView(Protocol):
+    """The rays of a part of a person, such as a hand."""
+
+    @property
+    def track(self) -> int | None:
+        """That of its body in the same camera; None if it was seen with no body."""
+
+
 @dataclass(frozen=True)
 class CameraObservation:
     """All sightings in one image, at its corrected time."""
@@ -23,7 +31,7 @@ class CameraObservation:
     camera: str
     stamp: float
     views: tuple[View, ...]
-    hands: tuple[HandView, ...] = ()
+    parts: tuple[PartView, ...] = ()
 
 
 class DelayBuffer:

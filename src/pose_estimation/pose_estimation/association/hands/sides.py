@@ -1,6 +1,7 @@
-"""Which of the two hands each view shows.
+"""Assigns each view of a hand to the left or the right hand.
 
 The body's wrists decide. With no body, a hand is what it has been, or else what most views take it for.
+The constants were tuned with `HandTrack3D`'s.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,8 +10,9 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
-from pose_estimation.association.hands.track import HandFollower, ray_gap
+from pose_estimation.association.hands.track import HandTrack3D, ray_gap
 from pose_estimation.fit.hands.view import HandView
+from pose_estimation.tracking2d.assignment import greedy_assignment
 
 AT_WRIST, AT_FIT, ONE_HAND = 0.2, 0.05, 0.02
 """Metres within which rays pass the body's wrist, the last fit, and another camera's rays of one hand."""
@@ -19,27 +21,22 @@ MISTAKEN = 0.35
 
 
 def by_side(
-    views: Sequence[HandView], wrists: Mapping[str, Floats], hands: Mapping[str, HandFollower]
+    views: Sequence[HandView], wrists: Mapping[str, Floats], hands: Mapping[str, HandTrack3D]
 ) -> dict[str, list[HandView]]:
     """At most one view a camera for each side. `wrists` are the body's, each (3,), if there is one."""
-    offers = []
+    bids = []
     for view in views:
         for side in SIDES:
-            taken = view.taken_for(side)
+            slot = view.camera, side
             if side in wrists and (miss := np.linalg.norm(view.across(wrists[side])[0]) / AT_WRIST) < 1:
-                offers.append((miss + 0.3 * (1 - taken.agreement), view, taken))
+                bids.append((miss + 0.3 * (1 - view.taken_for(side).agreement), view, slot))
             elif view.alone:
-                offers.append((3 - _followed(view, hands[side]) - _vote(view, side, views), view, taken))
-    chosen: dict[HandView, HandView] = {}
-    for _, view, taken in sorted(offers, key=lambda offer: offer[0]):
-        if view not in chosen and all(
-            (v.camera, v.side) != (view.camera, taken.side) for v in chosen.values()
-        ):
-            chosen[view] = taken
-    return {side: [view for view in chosen.values() if view.side == side] for side in SIDES}
+                bids.append((3 - _followed(view, hands[side]) - _vote(view, side, views), view, slot))
+    chosen = [view.taken_for(side) for view, (_, side) in greedy_assignment(bids).items()]
+    return {side: [view for view in chosen if view.side == side] for side in SIDES}
 
 
-def _followed(view: HandView, hand: HandFollower) -> bool:
+def _followed(view: HandView, hand: HandTrack3D) -> bool:
     if not (hand.fit and hand.views and hand.agreement > MISTAKEN):
         return False
     return bool(view.misses(hand.fit.landmarks).mean() < AT_FIT)

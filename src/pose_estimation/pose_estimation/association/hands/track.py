@@ -1,4 +1,7 @@
-"""One side's hand through time: fitted while it is seen, and eased to rest when it is lost."""
+"""One side's hand through time: fitted while it is seen, and eased to rest when it is lost.
+
+The constants were tuned on renders and on the five real clips of `bench/hands.py`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +12,7 @@ from pose_core.arrays import Floats
 from pose_core.solver import Solver
 from pose_estimation.association.epipolar import gaps
 from pose_estimation.association.track import CURRENT, RESUMES
-from pose_estimation.fit.hands.bone_lengths import Bones
+from pose_estimation.fit.hands.bone_lengths import BoneLengths
 from pose_estimation.fit.hands.hand import HandFit
 from pose_estimation.fit.hands.model import FINGERS, REST, SIZES, skeleton
 from pose_estimation.fit.hands.view import HandView
@@ -17,21 +20,21 @@ from pose_estimation.fit.limb_visibility import EASING
 
 SAME_HAND = 0.05
 """Two cameras see one hand only if their rays pass within so many metres."""
-ASTRAY = 0.014
+MAX_MISS = 0.014
 """If a view's landmarks miss the fit by so many metres, a fresh start is tried beside it."""
-SECOND_LOOK = 0.3
+RESTART_INTERVAL = 0.3
 """Seconds between such tries."""
-RETURN = 0.1
+FADE_IN = 0.1
 """Seconds in which a hand that is found again takes over from the one at rest."""
 _SIDE_MEMORY = 0.5  # seconds
 
 
-class HandFollower:
+class HandTrack3D:
     def __init__(self, side: str) -> None:
         self.side, self.solver = side, Solver(skeleton(side))
-        self.restart(Bones())
+        self.restart(BoneLengths())
 
-    def restart(self, bones: Bones) -> None:
+    def restart(self, bones: BoneLengths) -> None:
         self.bones = bones
         self.fit: HandFit | None = None
         self.views: dict[str, HandView] = {}
@@ -40,7 +43,7 @@ class HandFollower:
         """The share of the way from rest to the last fit: 1 while the hand is seen, and then ever less."""
         self.agreement = 0.0
         """How much it has lately looked like a hand of this side."""
-        self._stamp = self._looked = -math.inf
+        self._stamp = self._restarted = -math.inf
 
     def __call__(
         self, views: Sequence[HandView], cameras: Sequence[str], wrist: Floats | None, stamp: float
@@ -61,7 +64,7 @@ class HandFollower:
         if not self.views:
             self.trust *= math.exp(-seconds / EASING)
         else:
-            self.trust = 1.0 if wrist is None else min(self.trust + seconds / RETURN, 1.0)
+            self.trust = 1.0 if wrist is None else min(self.trust + seconds / FADE_IN, 1.0)
 
     def coordinates(self) -> Floats:
         """Those of the hand at the origin and unturned: its fingers' angles and its sizes."""
@@ -77,8 +80,8 @@ class HandFollower:
             self.fit, self.agreement = self._start(current, wrist), views[0].agreement
             return
         self.fit.update(views, len(current), wrist, stamp)
-        if stamp - self._looked > SECOND_LOOK and (miss := _miss(self.fit, current)) > ASTRAY:
-            self._looked, fresh = stamp, self._start(current, wrist)
+        if stamp - self._restarted > RESTART_INTERVAL and (miss := _miss(self.fit, current)) > MAX_MISS:
+            self._restarted, fresh = stamp, self._start(current, wrist)
             if _miss(fresh, current) < 0.7 * miss:
                 self.fit = fresh
 

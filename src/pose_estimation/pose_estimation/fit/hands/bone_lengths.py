@@ -1,4 +1,4 @@
-"""The lengths of one hand's bones: each is learned while the cameras reveal it, and then held."""
+"""Estimates one hand's bone lengths: each is learned while the cameras reveal it, and then held."""
 
 import numpy as np
 
@@ -7,14 +7,14 @@ from pose_core.solver import NormalEquations
 from pose_estimation.fit.hands.model import NAMES, SIZE_SPREAD, SIZES
 
 LEARNING = 4.0
-"""Seconds of measurement after which a length is held."""
-_ENOUGH = 0.5  # seconds
+"""Seconds of measurement after which a length is held. These values were tuned with `HandFit`'s."""
+_ENOUGH = 0.5  # seconds of a surveyed clip after which it is held too
 _SHARP = 0.75  # in a blurred view, a fist passes for an open hand with short fingers
 _HOLD = 1e10
 _PROPORTIONS = np.array([name != "hand_size" for name in NAMES[SIZES]])
 
 
-class Bones:
+class BoneLengths:
     def __init__(self) -> None:
         self.sizes = np.zeros(len(SIZE_SPREAD))
         """The logarithms of the skeleton's size factors."""

@@ -1,4 +1,7 @@
-"""One hand, fitted to the rays of all views from moment to moment."""
+"""One hand, fitted frame by frame to the rays of all views, with the body's Kalman filter and residuals.
+
+The constants were tuned on renders and on the five real clips of `bench/hands.py`.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,12 +13,12 @@ from pose_core.geometry import quaternions
 from pose_core.solver import NormalEquations, Solver
 from pose_estimation.fit.camera_rays import place
 from pose_estimation.fit.direction_residuals import DirectionResiduals
-from pose_estimation.fit.hands.bone_lengths import Bones
+from pose_estimation.fit.hands.bone_lengths import BoneLengths
 from pose_estimation.fit.hands.model import (
-    HABITS,
     LINKS,
     NOISE,
     PALM,
+    POSTURE_PRIOR,
     PROCESS_NOISE,
     REST,
     SEGMENTS,
@@ -27,37 +30,42 @@ from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.ray_residuals import RayResiduals
 
-STEPS, SMALL = 3, 0.1
-FIRST_DAMPINGS = (30, 10, 3, 1, 1)
-SLIP = 0.008
+STEPS, SMALL, FIRST_DAMPINGS = 3, 0.1, (30, 10, 3, 1, 1)
+"""As for the body, with one more step, since fingers move further in a frame."""
+SHARED_MISS = 0.008
 """Metres from which a miss that all of a view's landmarks share is blamed on its calibration or its clock."""
 ONE_VIEW, SEVERAL_VIEWS = (0.4, 1.0), (1.0, 0.15)
 """What rays and the network's depths count for. A lone view's rays would bend fingers to explain any miss."""
-ANCHOR = 0.03
+WRIST_NOISE = 0.03
 """Metres by which the body's wrist usually misses the hand's."""
 
 
 class HandFit:
-    """The palm's three angles say only how it has turned since the last moment, so it can point anywhere."""
+    """The palm's three angles say only how it has turned since the last frame, so it can point anywhere."""
 
     def __init__(
-        self, solver: Solver, bones: Bones, views: Sequence[HandView], leader: HandView, wrist: Floats | None
+        self,
+        solver: Solver,
+        bones: BoneLengths,
+        views: Sequence[HandView],
+        best: HandView,
+        wrist: Floats | None,
     ) -> None:
-        """Start from the `leader`'s own 3D estimate. `wrist` (3,) is the body's, if this hand is on one."""
+        """Start from the `best`'s own 3D estimate. `wrist` (3,) is the body's, if this hand is on one."""
         self._solver, self._bones = solver, bones
         self.stamp = max(view.stamp for view in views)
-        self.turn: Floats = np.eye(3)
+        self.rotation: Floats = np.eye(3)
         """(3, 3) the views' frame from the palm's."""
-        x = self._imitate(leader)
+        x = self._initial_guess(best)
         x[:3] += place(self._locate(x), views)
         for damping in FIRST_DAMPINGS:
             x = self._solve(x, views, len(views), wrist, partial(self._damped, x, damping), 0 * x)
-        self._motion = KalmanFilter(x, self._information, PROCESS_NOISE)
+        self._filter = KalmanFilter(x, self._information, PROCESS_NOISE)
         self._remember()
 
     @property
     def coordinates(self) -> Floats:
-        return self._motion.x
+        return self._filter.x
 
     def miss(self, view: HandView) -> float:
         """The mean distance in metres from the view's rays to the landmarks, less the part that all share."""
@@ -67,22 +75,24 @@ class HandFit:
     def update(self, views: Sequence[HandView], cameras: int, wrist: Floats | None, stamp: float) -> None:
         """`cameras` have the hand in view just now, though not all may have a new picture."""
         seconds, self.stamp = max(stamp - self.stamp, 1e-3), stamp
-        motion = self._motion
-        motion.predict(seconds, PROCESS_NOISE)
-        x = self._solve(motion.x, views, cameras, wrist, motion.prior, motion.speeds)
-        motion.correct(x, self._information)
+        kalman = self._filter
+        kalman.predict(seconds, PROCESS_NOISE)
+        x = self._solve(kalman.x, views, cameras, wrist, kalman.prior, kalman.speeds)
+        kalman.correct(x, self._information)
         self._bones.learn(x, self._free, seconds)
         self._remember()
 
-    def _imitate(self, view: HandView) -> Floats:
+    def _initial_guess(self, view: HandView) -> Floats:
         """The coordinates nearest to the network's 3D estimate."""
         x = REST.copy()
         x[SIZES] = self._bones.sizes
         self._solver.kinematics.move(x)
         own, theirs = (p[PALM] - p[PALM].mean(0) for p in (self._locate(x), view.shape))
-        self.turn = quaternions.to_matrix(quaternions.from_matrix(theirs.T @ own))
+        self.rotation = quaternions.to_matrix(quaternions.from_matrix(theirs.T @ own))
         targets = (
-            (view.shape - view.shape[0]) @ self.turn * np.sqrt((own**2).sum() / ((theirs**2).sum() + 1e-9))
+            (view.shape - view.shape[0])
+            @ self.rotation
+            * np.sqrt((own**2).sum() / ((theirs**2).sum() + 1e-9))
         )
         stiffness = np.full(len(x), 1e-3)
         stiffness[SIZES] = 1e6
@@ -118,19 +128,19 @@ class HandFit:
         shift = place(positions, views) if len(views) > 1 else -views[0].across(positions).mean(0)
         first[:3] += shift
         for origin, view in zip(rays.origins, views, strict=True):
-            slip = view.across(positions + shift + (view.stamp - self.stamp) * speeds[:3]).mean(0)
-            origin += slip * (slip @ slip) / (slip @ slip + SLIP**2)
+            shared = view.across(positions + shift + (view.stamp - self.stamp) * speeds[:3]).mean(0)
+            origin += shared * (shared @ shared) / (shared @ shared + SHARED_MISS**2)
 
         def linearise(x: Floats) -> NormalEquations:
-            positions, jacobian = self._locate(x), self.turn @ kinematics.jacobian(LINKS)
+            positions, jacobian = self._locate(x), self.rotation @ kinematics.jacobian(LINKS)
             jacobian[..., :3] = np.eye(3)
             jacobian[..., SIZES] *= self._free
             equations = prior(x)
-            equations.hessian += HABITS
-            equations.rhs += HABITS @ (REST - x)
+            equations.hessian += POSTURE_PRIOR
+            equations.rhs += POSTURE_PRIOR @ (REST - x)
             self._bones.add(equations, x, self._free)
             if wrist is not None:
-                equations.add_rows(np.eye(3, len(x)), wrist - x[:3], 1 / ANCHOR**2)
+                equations.add_rows(np.eye(3, len(x)), wrist - x[:3], 1 / WRIST_NOISE**2)
             rays.add(equations, positions, jacobian, jacobian @ speeds)
             slopes.add(equations, SEGMENTS @ positions, np.tensordot(SEGMENTS, jacobian, 1))
             self._information = equations.hessian
@@ -140,11 +150,11 @@ class HandFit:
 
     def _locate(self, x: Floats) -> Floats:
         """The landmarks of the skeleton as it now stands, in the frame of the views."""
-        return x[:3] + (self._solver.kinematics.positions[LINKS] - x[:3]) @ self.turn.T
+        return x[:3] + (self._solver.kinematics.positions[LINKS] - x[:3]) @ self.rotation.T
 
     def _remember(self) -> None:
         """Copy the result out of the solver, and take the palm's turn out of the coordinates."""
-        x = self._motion.x
+        x = self._filter.x
         self.landmarks = self._locate(x)
-        self.turn = self.turn @ quaternions.to_matrix(self._solver.kinematics.rotations()[0])
+        self.rotation = self.rotation @ quaternions.to_matrix(self._solver.kinematics.rotations()[0])
         x[TURN] = 0

@@ -1,4 +1,7 @@
-"""The hand that is fitted, where the network's landmarks lie on it, and what is usual for its coordinates."""
+"""The hand that is fitted, where the network's landmarks lie on it, and what is usual for its coordinates.
+
+Noises and spreads were tuned on renders and on the five real clips of `bench/hands.py`.
+"""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -72,10 +75,10 @@ SIZE_SPREAD = np.array([0.3 if name.startswith("hand") else 0.1 for name in NAME
 """How far the logarithm of each size usually strays from zero."""
 
 
-def _habits() -> list[tuple[Floats, float]]:
+def _couplings() -> list[tuple[Floats, float]]:
     """Sums of angles that stay near their values at rest, each with the degrees by which it strays."""
     fingers = ("index", "middle", "ring", "little")
-    habits: list[tuple[Floats, float]] = [
+    couplings: list[tuple[Floats, float]] = [
         (_row(thumb_cmc_flexion=1), 30),
         (_row(thumb_cmc_abduction=1), 30),
         (_row(thumb_mcp_flexion=1), 30),
@@ -85,7 +88,7 @@ def _habits() -> list[tuple[Floats, float]]:
     ]
     for finger in fingers:
         mcp, spread, pip, dip = (_row(**{name: 1}) for name in FINGER_ANGLES if name.startswith(finger))
-        habits += [
+        couplings += [
             (mcp, 55),
             (spread, 15 if finger == "little" else 10),
             (pip, 60),
@@ -94,9 +97,9 @@ def _habits() -> list[tuple[Floats, float]]:
         ]
     for one, other in pairwise(fingers):
         for joint, degrees in (("mcp_flexion", 40), ("pip_flexion", 50), ("mcp_abduction", 11)):
-            habits.append((_row(**{f"{one}_{joint}": 1, f"{other}_{joint}": -1}), degrees))
-    return habits
+            couplings.append((_row(**{f"{one}_{joint}": 1, f"{other}_{joint}": -1}), degrees))
+    return couplings
 
 
-HABITS = np.sum([np.outer(row, row) / np.radians(spread) ** 2 for row, spread in _habits()], axis=0)
+POSTURE_PRIOR = np.sum([np.outer(row, row) / np.radians(spread) ** 2 for row, spread in _couplings()], axis=0)
 """(coordinates, coordinates) the information with which they pull towards `REST`."""

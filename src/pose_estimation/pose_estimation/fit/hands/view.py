@@ -12,8 +12,8 @@ from pose_estimation.detection.hand_detection import HAND_LENGTH, pixels_per_met
 from pose_estimation.fit.camera_rays import CameraRays, cast
 from pose_estimation.fit.hands.model import PALM
 
-BLURRED = 60
-"""The length in pixels at which a hand's landmarks count half."""
+HALF_TRUSTED = 60
+"""The length in pixels at which a hand's landmarks count half. It was tuned with `HandFit`'s constants."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class HandView(CameraRays):
         arrays = cast(camera, hand.pixels, np.ones(len(hand.pixels)), hand.metric, PALM, mirrored)
         side = SIDES[SIDES.index(hand.side) ^ mirrored]
         area = (HAND_LENGTH * pixels_per_metre(hand.pixels, hand.metric)) ** 2
-        return cls(camera, stamp, *arrays, side, hand.confidence, area / (area + BLURRED**2), hand.track)
+        return cls(camera, stamp, *arrays, side, hand.confidence, area / (area + HALF_TRUSTED**2), hand.track)
 
     @property
     def alone(self) -> bool:

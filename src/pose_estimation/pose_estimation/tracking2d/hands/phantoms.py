@@ -11,7 +11,7 @@ SURELY_CLEAR = 0.7
 SHOULDERS_SHOWN = 0.95
 """Otherwise both shoulders must reach this confidence. Real ones that are in the picture score 0.99."""
 PROOF = 0.5
-"""Seconds for which they must do so, and for which a doubt lasts. A phantom's showed for up to 0.45 s."""
+"""Seconds for which they must do so, and for which a doubt lasts. Phantoms keep both only briefly."""
 MEMORY = 2.0
 """Seconds without a body, after which a hand counts as being alone."""
 SEARCH_INTERVAL = 0.4

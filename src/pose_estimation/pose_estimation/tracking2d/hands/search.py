@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from pose_core.arrays import Bytes
+from pose_core.arrays import Ints
 from pose_core.frame import Frame, brightness
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.search import Detect
@@ -41,7 +41,7 @@ class PalmSearch:
     def __init__(self, detect: Detect) -> None:
         self._detect, self._searched_at = detect, -math.inf
         self._squares = itertools.cycle((0.5, 0.0, 0.5, 1.0))
-        self._samples: Bytes | None = None
+        self._samples: Ints | None = None
         """The brightness on a grid, at the last search for an awaited hand."""
 
     def __call__(self, frame: Frame, interval: float, awaited: float, thoroughly: bool) -> list[Region]:
@@ -54,7 +54,7 @@ class PalmSearch:
             return []
         if awaited:
             step = max(size.min() // _GRID, 1)
-            samples, before = brightness(frame.picture)[::step, ::step].astype(np.int16), self._samples
+            samples, before = brightness(frame.picture)[::step, ::step].astype(int), self._samples
             if waited < interval and before is not None and before.shape == samples.shape:
                 changed = np.count_nonzero(np.abs(samples - before) > _CONTRAST) * step**2
                 if changed < _ARRIVAL * awaited**2:

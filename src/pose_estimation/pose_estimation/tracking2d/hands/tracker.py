@@ -22,7 +22,7 @@ from pose_estimation.tracking2d.tracker import IDLE_INTERVAL, SEARCH_INTERVAL
 
 PRESENT, PRESENT_AT_WRIST = 0.5, 0.3
 """The presence from which a detection counts: MediaPipe's own, and less where a wrist speaks for it."""
-# These were chosen on renders and on the clips of the hand benchmark together.
+# These were tuned on renders and on the five real clips of `bench/hands.py`.
 _HINT = 0.1  # the presence that earns a rough region a second look
 _SAME_HAND = 0.25  # radii between the landmarks of two detections
 _SETTLED = 0.35  # radii between where the network looked and where it would rather have

@@ -1,4 +1,4 @@
-"""Puts a fitted hand on an arm: how it is turned gives the forearm's twist and the wrist's two angles."""
+"""Swing-twist decomposition of a fitted hand's rotation, into the forearm's twist and the wrist's angles."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from pose_core.pose import Pose
 from pose_core.solver import Solver
 
 _FASTEST = 15.0  # radians a second: a faster wrist is the network changing its mind
-_IMPOSSIBLE = 2.6  # radians of twist, which could have been reached either way round
+_IMPOSSIBLE = 2.6  # radians of twist: far past the forearm's range, so either way round could be meant
 _FACING = np.array([(0, 0, -1), (1, 0, 0), (0, -1, 0)])
 """The world from a camera that looks back along its X axis."""
 _HANGING = {"shoulder_elevation": -1.4, "elbow_flexion": 0.2}
@@ -29,7 +29,7 @@ class Wrist:
     angles: dict[str, float]
 
 
-class Arm:
+class WristSolver:
     def __init__(self, side: str) -> None:
         forearm, hand = bones = f"{side}LowerArm", f"{side}Hand"
         self.bones = [BONES.index(bone) for bone in bones]
@@ -42,7 +42,7 @@ class Arm:
         self._last = np.zeros(len(self._wrist))
         self._stamp = -np.inf
 
-    def turned(self, body: Pose, palm: Floats | None, trust: float, stamp: float) -> Wrist:
+    def solve(self, body: Pose, palm: Floats | None, trust: float, stamp: float) -> Wrist:
         """The share `trust` of the way from the body's own wrist to the one that the hand shows.
 
         `palm` (3, 3) is how the hand is turned in the world. With None, it is as it last was on this arm.
