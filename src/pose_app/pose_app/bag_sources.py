@@ -45,6 +45,12 @@ def align_bags(sources: Sequence[Source]) -> None:
             camera.epoch = epoch
 
 
+def share_a_clock(sources: Sequence[Source]) -> bool:
+    """Whether all are cameras of one bag, or of bags that were recorded side by side."""
+    cameras = _from_bags(sources)
+    return len(cameras) == len(sources) and len({camera.epoch for camera in cameras}) == 1
+
+
 def recorded_rig(sources: Sequence[Source]) -> Rig | None:
     """The rig in the bag that all the sources come from, if it has one."""
     cameras = _from_bags(sources)

@@ -50,16 +50,23 @@ def as_rig(rig: Rig | Name | None, sources: Sequence[Source] = ()) -> Rig | None
     return rig if isinstance(rig, Rig) else read_rig(as_path(rig))
 
 
-def make_fusion(sources: Sequence[Source], rig: Rig | None, settings: FusionSettings, hands: bool) -> Fusion:
-    """Takes the rig's cameras for just these sources, in their order.
+def camera_named(given: str, names: Sequence[str]) -> str:
+    """A camera may be named as its source was given: `walk.mp4` or `0`, say."""
+    return given if given in names else source_names([given])[0]
 
-    A mirrored camera may be named as its source was given: `walk.mp4` or `0`, say.
-    """
+
+def with_camera_names(settings: FusionSettings, sources: Sequence[Source]) -> FusionSettings:
+    """The settings, with each mirrored camera under its own name."""
     names = [source.name for source in sources]
-    mirror = tuple(name if name in names else source_names([name])[0] for name in settings.mirror)
-    settings = replace(settings, mirror=mirror)
+    settings = replace(settings, mirror=tuple(camera_named(given, names) for given in settings.mirror))
     settings.check_mirror(names)
-    fusion = Fusion(settings, rig.paired(names) if rig else None, hands)
+    return settings
+
+
+def make_fusion(sources: Sequence[Source], rig: Rig | None, settings: FusionSettings, hands: bool) -> Fusion:
+    """Takes the rig's cameras for just these sources, in their order."""
+    paired = rig and rig.paired([source.name for source in sources])
+    fusion = Fusion(with_camera_names(settings, sources), paired, hands)
     for lens in () if rig else recorded_lenses(sources):
         fusion.set_lens(lens)
     return fusion

@@ -13,7 +13,7 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.settings import FrameRateSettings, SourceSettings
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
-from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
+from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings, SyncSettings
 from pose_ros.settings import AvatarSettings, RecordSettings
 
 S = TypeVar("S", bound=Settings)
@@ -31,7 +31,15 @@ class WorldChoice(Settings):
 WORLD: Stages = (WorldChoice, WorldSettings, ControllerSettings, FitnessSettings)
 PLAY: Stages = (AvatarSettings, ViewerSettings, VmcSettings)
 DEMO: Stages = (PerformerSettings, LandmarkSettings, *PLAY, *WORLD)
-TRACK: Stages = (FusionSettings, ClipSettings, FrameRateSettings, LandmarkSettings, *PLAY)
+TRACK: Stages = (
+    FusionSettings,
+    ClipSettings,
+    SyncSettings,
+    FrameRateSettings,
+    LandmarkSettings,
+    *PLAY,
+    CalibrationSettings,
+)
 CALIBRATE: Stages = (CalibrationSettings, SourceSettings)
 LIVE: Stages = (FusionSettings, LandmarkSettings, *PLAY, *WORLD, RecordSettings, *CALIBRATE)
 

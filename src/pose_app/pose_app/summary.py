@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pose_core.pose import Poses
+    from pose_core.rig import Rig
 
 OnPoses = Callable[["Poses"], object]
 """Is given the tracked people at each moment."""
@@ -26,6 +27,12 @@ class Summary:
     """How many of the frames had somebody in them."""
     people: Counter[int] = field(default_factory=Counter)
     """For each id, how many of the frames had that person."""
+    offsets: dict[str, float] = field(default_factory=dict)
+    """Of several videos: for each camera, the seconds by which it started after the first."""
+    rig: "Rig | None" = None
+    """The rig with which videos were tracked."""
+    heights: dict[int, float] = field(default_factory=dict)
+    """Of several videos: for each id, the person's height in metres as the rig measures it."""
 
     def count(self, bodies: "Poses") -> None:
         self.frames += 1
@@ -37,4 +44,11 @@ class Summary:
         each = ", ".join(f"person {person} in {count}" for person, count in self.people.most_common(NAMED))
         more = f", and {len(self.people) - NAMED} more" if len(self.people) > NAMED else ""
         who = f": {each}{more}" if self.people.total() > self.tracked else ""
-        return f"Tracked somebody in {self.tracked} of {self.frames} frames{who}.{wrote}"
+        measured = [
+            person for person, _ in self.people.most_common(NAMED if who else 1) if person in self.heights
+        ]
+        heights = "".join(
+            f" {f'Person {person}' if who else 'The person'} measures {self.heights[person]:.2f} m."
+            for person in measured
+        )
+        return f"Tracked somebody in {self.tracked} of {self.frames} frames{who}.{heights}{wrote}"

@@ -36,11 +36,15 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
         rotation.conclude()
         frames = (([each], each.stamp) for view in chain(opening, views) for each in fusion.observe([view]))
     else:
+        views = (view for view in views if view.stamp > -LONGEST - WINDOW)
+        starts: dict[str, float] = {}
         for view in views:
             opening.append(view)
-            if view.stamp > opening[0].stamp + WINDOW:
+            starts.setdefault(view.camera, view.stamp)
+            if len(starts) == len(fusion.health) and view.stamp > max(starts.values()) + WINDOW:
                 break
-        fusion.survey(opening)
+        together = max(starts.values(), default=0) - LONGEST
+        fusion.survey([view for view in opening if view.stamp >= together])
         frames = _frames(fusion, chain(opening, views))
     if smooth:
         from pose_estimation.smoothing import smoothed  # SciPy is slow to load

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
+from pose_core.values import checked, parsed, refusal
 
 MAX_PEOPLE = 8
 NO_DEPTH = (
@@ -60,6 +61,29 @@ class LandmarkSettings(PeopleSettings):
 @dataclass(frozen=True)
 class ClipSettings(Settings):
     smooth: bool = setting(False, "Fit each pose to the whole clip, forwards and backwards.")
+
+
+@dataclass(frozen=True)
+class SyncSettings(Settings):
+    offset: tuple[str, ...] = setting(
+        (),
+        "CAMERA=SECONDS: how much later than the first video that camera's started, or with a minus, how "
+        "much earlier. By default it is found from the motion and the sound.",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.offsets()
+
+    def offsets(self) -> dict[str, float]:
+        """Seconds by camera."""
+        offsets: dict[str, float] = {}
+        for text in self.offset:
+            name, _, seconds = (part.strip() for part in text.rpartition("="))
+            if not name or name in offsets:
+                raise refusal("offset", text, "give each camera once as CAMERA=SECONDS, such as phone2=-1.5")
+            offsets[name] = checked(f"The offset of {name}", parsed(seconds, float), float)
+        return offsets
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,9 @@ Outputs = Annotated[list[Path] | None, _OUTPUTS]
 RigFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Where the cameras stand, from `pose calibrate`.")
 ]
+SaveRig = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="At the end, save the rig that the cameras found.")
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -86,9 +89,7 @@ def live(
     ] = None,
     output: Outputs = None,
     rig: RigFile = None,
-    save_rig: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="At the end, save the rig that the cameras found.")
-    ] = None,
+    save_rig: SaveRig = None,
     window: Annotated[bool, typer.Option(help="Show the avatar in a window.")] = True,
     **settings: Any,
 ) -> None:
@@ -113,15 +114,22 @@ def track(
     ],
     output: Outputs = None,
     rig: RigFile = None,
+    save_rig: SaveRig = None,
     **settings: Any,
 ) -> None:
-    """Track every frame of one video, or of several with the --rig of their cameras."""
+    """Track every frame of one video, or of several that show the same performance.
+
+    Several videos may start up to 30 s apart: they are brought into step. With no --rig, their cameras are
+    placed from the tags in view, or else from the person. Time in the outputs is the first video's.
+    """
     from pose_app.cli.terminal import progress_bar
 
-    if not (output or settings.get("vmc")):
+    if not (output or save_rig or settings.get("vmc")):
         raise typer.BadParameter("name a file to write, or a receiver with --vmc.", param_hint="--output")
     with progress_bar("Tracking") as report:
-        summary = pose_app.track(sources, output or (), rig=rig, on_progress=report, **settings)
+        summary = pose_app.track(
+            sources, output or (), rig=rig, save_rig=save_rig, on_progress=report, **settings
+        )
     print(summary)
 
 

@@ -1,40 +1,32 @@
 """Every frame of recorded clips, as fast as the processor allows."""
 
-import heapq
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from avatar_viz.display.thumbnail import thumbnail
-from pose_app.bag_sources import epoch_of, split_bag
-from pose_app.inputs import as_rig, make_fusion, opened
+from pose_app.bag_sources import epoch_of
+from pose_app.inputs import as_rig, make_fusion, opened, with_camera_names
 from pose_app.names import Name, Names, listed
 from pose_app.options import TRACK, Options
 from pose_app.outputs import FORMATS, output_paths, writing
+from pose_app.outputs.output import Output
+from pose_app.recordings import (
+    find_landmarks,
+    given_offsets,
+    in_order,
+    nobody_found,
+)
 from pose_app.summary import OnPoses, OnProgress, Summary
-from pose_app.threads import ahead
 from pose_capture.settings import FrameRateSettings, SourceSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
-from pose_core.frame import Frame, JpegPicture
-from pose_core.io.image_files import jpeg
 from pose_core.landmarks import Landmarks
-from pose_core.rig import Rig
+from pose_core.rig import Rig, write_rig
+from pose_estimation.camera_monitor.scale import SETTLING_TIME
 from pose_estimation.clips import fuse_clips
-from pose_estimation.detection.litert.runtime import CORES, threads_each
-from pose_estimation.landmarker import make_landmarker
-from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings
-
-View = tuple[Landmarks, Frame | None]
-"""What was found in one frame, and a small copy of the frame if an output shows it."""
-
-QUEUE_LENGTH = 8
-DECODED_AHEAD = 3
-MOST_THREADS = 4
-"""For one network. Its maps are too small to keep more busy."""
+from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings, SyncSettings
 
 
 def track(
@@ -42,115 +34,125 @@ def track(
     outputs: Names = (),
     *,
     rig: Rig | Name | None = None,
+    save_rig: Name | None = None,
     on_poses: OnPoses | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> Summary:
-    """Track the person in one video, or in several with their `rig`, and write the `outputs`.
+    """Track the person in one video or in several, and write the `outputs`, on the first video's clock.
 
-    `settings` are the options of `pose track`, such as `height=1.8`. Bad input raises `PoseError`, and then
-    no output is touched.
+    Several videos are brought into step. With no `rig`, their cameras are placed from the tags in view, or
+    else from the person; `save_rig` names a file for the rig that was used. `settings` are the options of
+    `pose track`, such as `height=1.8`. Bad input raises `PoseError`, and then no output is touched.
     """
     options, specs = Options(TRACK, settings), listed(sources)
-    paths = output_paths(outputs, [*specs, rig, settings.get("avatar")], list(FORMATS))
+    summary = Summary(output_paths(outputs, [*specs, rig, settings.get("avatar")], list(FORMATS)))
+    rig_paths = output_paths(save_rig or (), [*specs, rig], [".toml"])
     with opened(specs, SourceSettings(fps=options.of(FrameRateSettings).fps)) as clips:
         for clip in clips:
             if clip.live:
                 raise PoseError(f"{clip.name} is a live camera, which has no last frame. Use `pose live`.")
         rig = as_rig(rig, clips)
-        if len(clips) > 1 and rig is None and len(specs) == 1 and (bag := split_bag(specs[0])):
-            raise PoseError(
-                f"{bag[0]} has the cameras {', '.join(clip.name for clip in clips)}, but no camera_info and "
-                "TF that place them all. Give a rig with --rig, make one with `pose calibrate`, "
-                f"or track one camera as {bag[0]}:{clips[0].name}"
-            )
-        if len(clips) > 1 and rig is None:
-            raise PoseError(
-                "Several videos need a rig that says where their cameras stood. Give one with --rig, "
-                "make one with `pose calibrate`, or track a single video."
-            )
-        return _track(clips, rig, paths, options, on_poses, on_progress)
+        summary.rig = rig and rig.paired([clip.name for clip in clips])
+        if rig_paths and len(clips) == 1 and not rig:
+            raise PoseError("One video gives no rig to save. Give several, or leave out --save-rig.")
+        options.of(LandmarkSettings).check_cameras(len(clips))
+        given_offsets(clips, options.of(SyncSettings))  # a wrong name is refused before any work
+        with writing(summary, options) as writers:
+            _track(clips, writers, options, summary, on_poses, _Progress(clips, on_progress))
+    for path in rig_paths:
+        assert summary.rig
+        write_rig(summary.rig, path)
+        summary.outputs.append(path)
+    return summary
 
 
 def _track(
     clips: Sequence[Source],
-    rig: Rig | None,
-    paths: list[Path],
+    outputs: Sequence[Output],
     options: Options,
+    summary: Summary,
     on_poses: OnPoses | None,
-    on_progress: OnProgress | None,
-) -> Summary:
-    """Each clip is searched on a thread of its own; this one fits and writes."""
-    options.of(LandmarkSettings).check_cameras(len(clips))
-    fusion = make_fusion(clips, rig, options.of(FusionSettings), options.of(LandmarkSettings).hands)
-    summary = Summary(paths)
-    report = _Progress(clips[0].duration, on_progress)
-    unshown: deque[tuple[Frame, Landmarks]] = deque()
+    progress: "_Progress",
+) -> None:
+    """One clip is fitted while it is searched. Several are searched whole first, to find offsets and rig."""
+    settings, search = with_camera_names(options.of(FusionSettings), clips), options.of(LandmarkSettings)
+    with ExitStack() as stack:
+        views: Iterable[Landmarks]
+        if len(clips) == 1:
+            views = stack.enter_context(closing(find_landmarks(clips, search, progress.read)))
+        else:
+            from pose_app.recorded_rig import landmarks_and_rig  # SciPy is slow to load
 
-    def merged(streams: Iterable[Iterable[View]]) -> Iterator[Landmarks]:
-        for landmarks, frame in heapq.merge(*streams, key=lambda view: view[0].stamp):
-            if frame:
-                unshown.append((frame, landmarks))
-            report(read=landmarks.stamp)
-            yield landmarks
-
-    with writing(summary, options) as outputs, ExitStack() as threads:
+            recording, summary.rig = landmarks_and_rig(clips, summary.rig, options, progress.read)
+            summary.offsets = {name: clock.offset for name, clock in recording.clocks.items()}
+            progress.end = max(clip[-1].stamp for clip in recording.landmarks.values())
+            views = in_order(recording.landmarks.values())
+        fusion = make_fusion(clips, summary.rig, settings, search.hands)
         for output in outputs:
             output.epoch = epoch_of(clips)
-            output.show_rig(rig and rig.paired([clip.name for clip in clips]))
-        shown = any(output.shows_views for output in outputs)
-        searches = _searches(clips, options.of(LandmarkSettings), shown)
-        streams = [threads.enter_context(ahead(views, QUEUE_LENGTH)) for views in searches]
-        for bodies in fuse_clips(fusion, merged(streams), options.of(ClipSettings).smooth):
-            while unshown and unshown[0][0].stamp <= bodies.stamp:
-                view = unshown.popleft()
-                for output in outputs:
-                    output.show_view(*view)
+            output.show_rig(summary.rig)
+        pictures = stack.enter_context(closing(_Pictures(clips, outputs)))
+        for bodies in fuse_clips(fusion, pictures.noting(views), options.of(ClipSettings).smooth):
+            pictures.show_until(bodies.stamp)
             for output in outputs:
                 output.write(bodies)
                 output.draw(bodies.stamp)
             summary.count(bodies)
-            report(written=bodies.stamp)
+            if len(clips) > 1:
+                summary.heights |= {
+                    p: f.height for p, f in fusion.fits.items() if f.seen_whole > SETTLING_TIME
+                }
+            progress.written(bodies.stamp)
             if on_poses:
                 on_poses(bodies)
-        if not summary.tracked:
-            raise PoseError(
-                f"Nobody was found in {' or '.join(clip.name for clip in clips)}. "
-                "Use a clip that shows a person, well lit and with their head in view; "
-                "for a hand by itself, give --hands."
-            )
-    return summary
+    if not summary.tracked:
+        raise nobody_found(clips)
 
 
-def _searches(
-    clips: Sequence[Source], settings: LandmarkSettings, shown: bool
-) -> list[Generator[View, None, None]]:
-    """A clip must be read in order. So spare cores decode ahead, and further ones join the network."""
+class _Pictures:
+    """Decodes the clips again for the outputs that show the cameras, so that no picture need be kept."""
 
-    def search(clip: Source, find: Callable[[Frame], Landmarks]) -> Generator[View, None, None]:
-        decoded = (frame for frame in clip.frames())
-        with ahead(decoded, DECODED_AHEAD) if len(clips) < CORES else closing(decoded) as frames:
-            for frame in frames:
-                yield find(frame), _small(frame) if shown else None
+    def __init__(self, clips: Sequence[Source], outputs: Sequence[Output]) -> None:
+        self._outputs = [output for output in outputs if output.shows_views]
+        self._frames = {clip.name: (frame for frame in clip.frames()) for clip in clips if self._outputs}
+        self._unshown: deque[Landmarks] = deque()
 
-    for_networks = CORES - len(clips) - 1  # after the decoders and the fit
-    with threads_each(min(max(for_networks // len(clips), 1), MOST_THREADS)):
-        return [search(clip, make_landmarker(settings, len(clips))) for clip in clips]
+    def noting(self, views: Iterable[Landmarks]) -> Iterator[Landmarks]:
+        for view in views:
+            if self._outputs:
+                self._unshown.append(view)
+            yield view
 
+    def show_until(self, stamp: float) -> None:
+        latest = {}
+        while self._unshown and self._unshown[0].stamp <= stamp:
+            view = self._unshown.popleft()
+            latest[view.camera] = replace(next(self._frames[view.camera]), stamp=view.stamp), view
+        for output in self._outputs:
+            for frame, view in latest.values():
+                output.show_view(frame, view)
 
-def _small(frame: Frame) -> Frame:
-    """Some kilobytes in place of some megabytes: the fit reads seconds ahead of the pictures shown."""
-    return replace(frame, picture=JpegPicture(jpeg(thumbnail(frame, None, (400, 400)), 95)))
+    def close(self) -> None:
+        for frames in self._frames.values():
+            frames.close()
 
 
 class _Progress:
-    """Reading and writing count half each, so that it moves while the fit reads ahead, and afterwards."""
+    """Reading counts for three quarters and writing for the rest, as they do in time."""
 
-    def __init__(self, duration: float | None, listener: OnProgress | None) -> None:
-        self._duration, self._listener = duration, listener
-        self._reached = {"read": 0.0, "written": 0.0}
+    def __init__(self, clips: Sequence[Source], listener: OnProgress | None) -> None:
+        self._duration = self.end = max(clip.duration or 0 for clip in clips)
+        self._listener = listener if self._duration else None
+        self._read = self._written = 0.0
 
-    def __call__(self, **stamps: float) -> None:
-        if self._listener and self._duration:
-            self._reached |= {step: min(stamp / self._duration, 1) for step, stamp in stamps.items()}
-            self._listener(sum(self._reached.values()) / 2)
+    def read(self, view: Landmarks) -> None:
+        self._read = view.stamp
+        self.written(self._written)
+
+    def written(self, stamp: float) -> None:
+        self._written = stamp
+        if self._listener:
+            self._listener(
+                0.75 * min(self._read / self._duration, 1) + 0.25 * min(stamp / (self.end or 1), 1)
+            )

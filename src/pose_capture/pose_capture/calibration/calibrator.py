@@ -138,7 +138,8 @@ class Calibrator:
                 raise PoseError(f"A rig takes at most {MAX_CAMERAS} cameras. Leave some out.")
             self._names.append(name)
 
-    def _priors(self) -> dict[str, LensPrior]:
+    def known_lenses(self) -> dict[str, Camera]:
+        """Those of `intrinsics`, under the names of their cameras."""
         lenses = {lens.name: lens for lens in self._lenses}
         pairs = pair_names(self._names, list(lenses))
         if len(self._lenses) == len(self._names) == 1:
@@ -148,12 +149,13 @@ class Calibrator:
                 f"The lenses of --intrinsics ({', '.join(lens.name for lens in self._lenses)}) cannot be "
                 f"paired with the cameras ({', '.join(self._names)}). Give each lens its camera's name."
             )
-        priors = {}
+        return {name: replace(lenses[pair], name=name) for name, pair in pairs.items()}
+
+    def _priors(self) -> dict[str, LensPrior]:
+        priors, known = {}, self.known_lenses()
         for name in self._names:
-            if name in pairs:
-                priors[name] = LensPrior.exact(
-                    fitted_to(replace(lenses[pairs[name]], name=name), self._sizes[name])
-                )
+            if name in known:
+                priors[name] = LensPrior.exact(fitted_to(known[name], self._sizes[name]))
             else:
                 waved = self._boards is not None and len(self._boards.distinct(name)) >= 3
                 priors[name] = LensPrior.webcam(name, self._sizes[name], waved)

@@ -10,7 +10,9 @@ from av.container import InputContainer
 
 from pose_capture.sources.decoding import ANY_TAGS, Decoder
 from pose_capture.sources.focal_length import in_pixels, video_equivalent
+from pose_capture.sources.sound_track import read_sound
 from pose_capture.sources.truncation import is_truncated
+from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, Picture
 
@@ -44,6 +46,11 @@ class VideoFile:
                 raise self._damaged(error.strerror) from None
         if decoder.damaged and not self._closed:
             log.warning("%s is damaged: %d of its frames were skipped.", self._path, decoder.damaged)
+
+    def sound(self, rate: int, seconds: float) -> Floats:
+        """See `read_sound`."""
+        with self._open() as container:
+            return read_sound(container, rate, seconds)
 
     def close(self) -> None:
         self._closed = True
