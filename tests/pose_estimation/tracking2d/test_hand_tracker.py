@@ -106,6 +106,13 @@ def test_a_body_that_turns_up_beside_a_hand_is_believed_after_half_a_second():
     assert believed == [False] * 16 + [True] * 4
 
 
+@pytest.mark.parametrize(("clarity", "believed"), [(0.5, False), (0.9, True)])
+def test_only_a_clear_body_is_believed_at_once_when_a_lone_hand_has_just_left(clarity, believed):
+    phantoms = PhantomFilter()
+    phantoms([], [hand_at((600, 400), 5)], 0.0)
+    assert bool(phantoms([Arms(replace(BODY, clarity=clarity), CAMERA.size)], [], 0.2)) == believed
+
+
 def test_a_bystanders_hand_is_not_taken_for_the_persons():
     view, _ = run(BODY, hand_at((100, 300)))
     assert (view.people, view.hands) == ((BODY,), ())

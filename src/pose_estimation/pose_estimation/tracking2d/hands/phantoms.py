@@ -13,19 +13,19 @@ SHOULDERS_SHOWN = 0.95
 PROOF = 0.5
 """Seconds for which they must do so, and for which a doubt lasts. Phantoms keep both only briefly."""
 MEMORY = 2.0
-"""Seconds without a body, after which a hand counts as being alone."""
+"""Seconds without a body, after which a hand counts as being alone, and for which that is remembered."""
 SEARCH_INTERVAL = 0.4
 """Seconds between searches for a body beside such a hand. It is a choice between delay and CPU time."""
 
 
 class PhantomFilter:
-    """A body is doubted only while hands are seen, since without them there is nothing better to follow."""
+    """A body is doubted only where hands have been seen. Otherwise there is nothing better to follow."""
 
     def __init__(self) -> None:
         self._shown_since: dict[int, float] = {}
         """By track, when its shoulders began to show. It stays once that has proven the body."""
         self._doubted_at: dict[int, float] = {}
-        self._believed_at = self._sought_at = -math.inf
+        self._believed_at = self._sought_at = self._hand_at = -math.inf
         self._promising = False
 
     def is_worth_seeking(self, stamp: float, has_hands: bool) -> bool:
@@ -39,6 +39,7 @@ class PhantomFilter:
     def __call__(self, bodies: Sequence[Arms], hands: Sequence[HandDetection], stamp: float) -> list[Arms]:
         """Those of the bodies that these hands do not explain away."""
         self._doubted_at = {track: at for track, at in self._doubted_at.items() if stamp - at <= PROOF}
+        self._hand_at = stamp if hands else self._hand_at
         tracks = {arms.body.track for arms in bodies}
         self._shown_since = {t: at for t, at in self._shown_since.items() if t in tracks or at == -math.inf}
         believed = [arms for arms in bodies if self._is_real(arms, hands, stamp)]
@@ -55,6 +56,5 @@ class PhantomFilter:
             self._shown_since[body.track] = -math.inf if proven else since
         if any(not (proven or shown) or arms.is_doll_in(hand) for hand in hands):
             self._doubted_at[body.track] = stamp
-        return body.track not in self._doubted_at and bool(
-            proven or not hands or stamp - self._believed_at <= MEMORY
-        )
+        beside_lone_hand = stamp - self._hand_at <= MEMORY < stamp - self._believed_at
+        return body.track not in self._doubted_at and bool(proven or not beside_lone_hand)
