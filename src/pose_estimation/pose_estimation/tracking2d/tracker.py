@@ -42,6 +42,10 @@ _TURNS = 1.2, -1.2, math.pi  # radians; the network corrects a crop's angle by a
 class Tracker:
     """Each frame is read where the last one showed each person; the detector runs only for the missing."""
 
+    _frame: Frame
+    _last_shown: Frame
+    """The last frame that showed somebody."""
+
     def __init__(
         self, detect: DetectPeople, read: Read, bridges: Bridges = (), people: int = 1, rivals: bool = False
     ) -> None:
