@@ -73,7 +73,8 @@ class HandContact:
         points, length = self._posed(), PERSONS_HAND * size
         inside = self._hulls.contain(points)
         theirs = self._points * (length / self._length) @ hands[:, :3, :3].swapaxes(1, 2)
-        touch = self._face and self._face.touch(person, theirs + hands[:, None, :3, 3], size, points)
+        theirs += hands[:, None, :3, 3]
+        touch = self._face.touch(person, theirs, size, points) if self._face else None
         meeting = self._meeting(hands, length, points)
         if not (inside or meeting or touch):
             return x

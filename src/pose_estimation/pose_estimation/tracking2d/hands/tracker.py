@@ -75,6 +75,13 @@ class HandTracker:
         self._read_quickly, self._read = read_quickly, read
         self._stamp = math.inf
 
+    def _start(self) -> None:
+        self._hands: list[HandTrack2D] = []
+        self._bodies: list[Arms] = []
+        """Those of the present frame that are no phantoms."""
+        self._phantoms, self._palm_search = PhantomFilter(), PalmSearch(self._detect)
+        self._wrist_searches: dict[Wrist, WristSearch] = {}
+
     def __call__(self, frame: Frame) -> Landmarks:
         seconds, self._stamp, size = frame.stamp - self._stamp, frame.stamp, frame.picture.size
         if seconds < 0:
@@ -102,13 +109,6 @@ class HandTracker:
         if not self._read:
             return replace(view, people=tuple(placed.get(body, body) for body in view.people))
         return replace(view, people=tuple(placed.values()), hands=self._sightings())
-
-    def _start(self) -> None:
-        self._hands: list[HandTrack2D] = []
-        self._bodies: list[Arms] = []
-        """Those of the present frame that are no phantoms."""
-        self._phantoms, self._palm_search = PhantomFilter(), PalmSearch(self._detect)
-        self._wrist_searches: dict[Wrist, WristSearch] = {}
 
     def _associate(self, bodies: list[Arms], frame: Frame) -> None:
         """Drop the phantoms among the bodies, and give each wrist of the others its likeliest hand."""
