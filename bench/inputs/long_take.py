@@ -23,6 +23,14 @@ def folder() -> Path:
     return cached_folder(f"long-take-{SEED}", _film)
 
 
+def videos() -> list[Path]:
+    return [folder() / f"{name}.mp4" for name in RATES]
+
+
+def rig() -> Path:
+    return folder() / "rig.toml"
+
+
 def _film(draft: Path) -> None:
     shoot = Shoot.seeded(SEED, 4)
     first, second = (

@@ -69,7 +69,12 @@ def test_no_output():
 @pytest.mark.parametrize(
     ("sources", "outputs", "options", "words"),
     [
-        (PAIR, "take.csv", {}, "need a rig.*pose calibrate"),
+        (PAIR, "take.csv", {}, "walk a circle"),
+        (PAIR, "take.csv", {"offset": "cam04"}, "CAMERA=SECONDS"),
+        (PAIR, "take.csv", {"offset": "cam04=soon"}, "offset of cam04.*a number"),
+        (PAIR, "take.csv", {"offset": "cam02=1"}, "cannot move cam02.*choose from: cam04"),
+        (PAIR, "take.csv", {"offset": "cam04.mp4=9", "rig": "rig.toml"}, "cam04 does not overlap cam01"),
+        ("cam01.mp4", "take.csv", {"save_rig": "found.toml"}, "no rig to save"),
         (PAIR, "take.csv", {"rig": "gone.toml"}, "gone.toml"),
         (PAIR, "take.csv", {"rig": "squat.mp4"}, "squat.mp4"),
         (["cam01.mp4"] * 2, "take.csv", {"rig": "rig.toml"}, "given twice"),

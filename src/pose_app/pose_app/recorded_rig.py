@@ -3,7 +3,9 @@
 import heapq
 import logging
 from collections.abc import Sequence
-from itertools import takewhile
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, takewhile
 
 from pose_app.bag_sources import recorded_lenses
 from pose_app.inputs import with_camera_names
@@ -35,10 +37,24 @@ def landmarks_and_rig(
         calibrator = Calibrator(targets, [clip.name for clip in clips])
         lenses |= calibrator.known_lenses()
         rig = _rig_from_targets(clips, calibrator, targets)
-    recording = synchronised_landmarks(clips, options, rig, on_read)
+    else:
+        for clip in clips:
+            _check_size(clip, rig)
+    mirrored = rig and replace(rig, mirrored=(*rig.mirrored, *settings.mirror))
+    recording = synchronised_landmarks(clips, options, mirrored, on_read)
     if rig is None:
         return recording, calibrate_from_people(recording.landmarks, settings, list(lenses.values()))
     return recording, corrected_rig(rig, recording.landmarks, settings)
+
+
+def _check_size(clip: Source, rig: Rig) -> None:
+    """Refuses a clip whose images fit none of the rig's cameras. Its name may be another's."""
+    for frame in islice(clip.frames(), 1):
+        for name in set(rig.names) - {clip.name}:
+            with suppress(PoseError):
+                rig.camera(name, frame.picture.size)
+                return
+        rig.camera(clip.name, frame.picture.size)
 
 
 def _rig_from_targets(

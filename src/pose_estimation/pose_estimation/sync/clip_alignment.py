@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
@@ -44,7 +45,7 @@ def align_clips(
     first, *waiting = clips
     given, sounds, clocks = offsets or {}, onsets or {}, {first: ClockMap()}
     delays = {camera.name: camera.delay for camera in rig.cameras} if rig else dict.fromkeys(clips, 0.0)
-    trajectories = {name: Trajectories.of(clip) for name, clip in clips.items()}
+    trajectories = {name: _trajectories(clip, rig) for name, clip in clips.items()}
 
     @cache
     def choose(reference: str, name: str) -> Choice:
@@ -63,7 +64,7 @@ def align_clips(
                 Hint(together, 2 * ROUGHLY, half_frame, "" if hints or heard is None else "by the sound")
             )
         elif abs(clips[name][-1].stamp - clips[reference][-1].stamp) < 3 * half_frame:
-            hints.append(Hint(0.0, SOUND_LAG, half_frame, ""))
+            hints.append(Hint(0.0, max(SOUND_LAG, 2 * half_frame), half_frame, ""))
         gap = rig and partial(_ray_gap, rig, clips[reference], clips[name])
         return choose_offset(trajectories[reference], trajectories[name], hints, gap)
 
@@ -86,6 +87,14 @@ def align_clips(
 
 def restamped(clip: Sequence[Landmarks], clock: ClockMap) -> list[Landmarks]:
     return [replace(view, stamp=clock(view.stamp)) for view in clip]
+
+
+def _trajectories(clip: Sequence[Landmarks], rig: Rig | None) -> Trajectories:
+    name, size = clip[0].camera, clip[0].size
+    with suppress(PoseError):  # A camera of another shape may only be under the wrong name.
+        if rig:
+            return Trajectories.of(clip, rig.camera(name, size), name in rig.mirrored)
+    return Trajectories.of(clip)
 
 
 def _frame_time(clip: Sequence[Landmarks]) -> float:
@@ -113,8 +122,10 @@ def _ray_gap(rig: Rig, reference: Sequence[Landmarks], clip: Sequence[Landmarks]
 
 
 def _report(first: str, name: str, clock: ClockMap, choice: Choice) -> None:
-    if clock != ClockMap():
-        side, source = "after" if clock.offset > 0 else "before", choice.source or "by the motion"
+    if not choice.source:
+        log.info("%s is taken to start with %s, since the motion does not show its offset.", name, first)
+    elif clock != ClockMap():
+        side, source = "after" if clock.offset > 0 else "before", choice.source
         drift = f" Its clock drifts by {clock.drift * 6e4:+.1f} ms a minute, which is followed."
         log.info(
             "%s started %.3f s %s %s (offset %+.3f s, %s).%s",

@@ -10,6 +10,7 @@ Samples are those of `Trajectories`. F is a vector of its 9 entries.
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.cameras.camera import Camera
 
 GAP_WEIGHT = 2.0
 """Per second: the weight of b'Fa beside its derivative. Without it, F bends to fit any short motion.
@@ -28,19 +29,30 @@ def terms(samples: Floats) -> Floats:
     return np.concatenate([samples[..., :2], np.ones_like(samples[..., :1]), samples[..., 2:4]], -1)
 
 
-def best_matrix(moments: Floats) -> tuple[Floats, Floats]:
+def fundamental_matrix(a: Camera, b: Camera) -> Floats:
+    """F (9,) of two known cameras."""
+    rays_a, rays_b = (camera.rotation @ np.linalg.inv(camera.matrix) for camera in (a, b))
+    matrix = rays_b.T @ np.cross(b.position - a.position, rays_a, axis=0)
+    return matrix.ravel() / (np.linalg.norm(matrix) + 1e-12)
+
+
+def best_matrix(moments: Floats, known: Floats | None) -> tuple[Floats, Floats]:
     """Taubin's method: from the products' moments (n, 25, 25), the agreement (n,) and the best F (n, 9).
 
     The agreement is much like a correlation: 1 for the same motion, and about 0.3 or less for another.
+    A `known` F is kept.
     """
 
     def squares(*forms: Floats) -> Floats:
         return np.sum([form.T @ moments @ form for form in forms], 0)
 
     misses, energy = squares(U + V, GAP) + 1e-6 * np.eye(9), squares(U, V)
-    # Adding the misses leaves the eigenvectors as they are, and makes the matrix positive definite.
-    whiten = np.linalg.inv(np.linalg.cholesky(squares(*_GRADIENT) + misses))
-    matrices = np.linalg.eigh(whiten @ misses @ whiten.swapaxes(1, 2))[1][:, None, :, 0] @ whiten
+    if known is None:
+        # Adding the misses leaves the eigenvectors as they are, and makes the matrix positive definite.
+        whiten = np.linalg.inv(np.linalg.cholesky(squares(*_GRADIENT) + misses))
+        matrices = np.linalg.eigh(whiten @ misses @ whiten.swapaxes(1, 2))[1][:, None, :, 0] @ whiten
+    else:
+        matrices = np.tile(known, (len(moments), 1, 1))
     missed, moved = ((matrices @ each @ matrices.swapaxes(1, 2))[:, 0, 0] for each in (misses, energy))
     return 1 - mismatch(missed, moved), matrices[:, 0]
 

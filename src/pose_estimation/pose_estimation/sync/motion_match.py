@@ -18,7 +18,10 @@ MIN_DRIFT_SPAN = 20.0
 CERTAIN = 3.0
 """Standard errors from which a difference is believed."""
 ITERATIONS = 3
-BIAS = 0.012
+EXCHANGE_DOUBT = 2.0
+"""Half a step later a walk looks the same, with left and right exchanged. Cameras on both sides of it even
+err alike then. So a match with exchanged sides needs this many times the lead."""
+BIAS = 0.016
 """Seconds by which a network's errors shift the offset of one second of motion, on real footage."""
 
 
@@ -49,7 +52,12 @@ class Match:
         middle = float(self.stamps.mean())
         return abs(self.clock(middle) - other.clock(middle)) < MOMENT / 2
 
-    def lead(self, rival: "Match") -> float:
+    def refutes(self, rival: "Match") -> bool:
+        """The more evidence the `rival` has beside this one, the clearer the lead over it must be."""
+        doubt = EXCHANGE_DOUBT if self.exchanged and not rival.exchanged else 1
+        return self._lead(rival) * self.evidence**2 > doubt * CERTAIN * rival.evidence**2
+
+    def _lead(self, rival: "Match") -> float:
         """Paired test: the standard errors by which this explains the same frames better than the `rival`.
 
         So a longer overlap of repeated motion counts for nothing, and one unrepeated gesture for much.
@@ -75,7 +83,12 @@ def evidence(agreement: Floats | float, seconds: Floats | float) -> Floats:
 
 
 def refine(
-    reference: Trajectories, video: Trajectories, part: Trajectories, offset: float, matrix: Floats
+    reference: Trajectories,
+    video: Trajectories,
+    part: Trajectories,
+    offset: float,
+    matrix: Floats,
+    known: Floats | None,
 ) -> Match | None:
     """Start from an `offset` and an F that fit a `part` of the video, and widen that to the whole.
 
@@ -100,13 +113,16 @@ def refine(
         weights /= 1 + squares / (4 * np.average(squares, weights=weights) + 1e-12)  # Cauchy's loss
         products = terms(a)[..., OF_A] * terms(b)[..., OF_B] * np.sqrt(weights)[..., None]
         rows = products.reshape(-1, len(OF_A))
-        (agreement,), (matrix,) = best_matrix((rows.T @ rows)[None])
+        (agreement,), (matrix,) = best_matrix((rows.T @ rows)[None], known)
         u, v, gap = flows(a, b, matrix)
         # A shift in time changes the gap by u, and u by its derivative. -v is the same, with other noise.
         inner = (np.roll(seen, 1, 0) * np.roll(seen, -1, 0) > 0) * np.sqrt(weights)
         slopes = np.hstack([np.gradient(u - v, 1 / RATE, axis=0) * inner, GAP[0, 0] * (u - v) * inner]) / 2
         design = np.hstack([products @ (U + V), products @ GAP])
-        clock, deviation = _time_step(clock, times, slopes, design, matrix)
+        residuals = design @ matrix
+        if known is None:
+            slopes = _beyond_matrix(slopes, design, residuals)
+        clock, deviation = _time_step(clock, times, slopes, residuals)
 
     both = seen.any(1)
     missed, moved = (smooth((seen * each).sum(1), MOMENT) for each in ((u + v) ** 2 + gap**2, u**2 + v**2))
@@ -132,18 +148,19 @@ def _paired(a: Floats, b: Floats, matrix: Floats) -> tuple[Floats, Floats, Flags
     return a[ours, times], b[theirs, times], theirs >= lanes
 
 
-def _time_step(
-    clock: ClockMap, times: Floats, slopes: Floats, design: Floats, matrix: Floats
-) -> tuple[ClockMap, float]:
-    """Variable projection: a step in offset and drift, and the offset's standard error.
-
-    The residuals (times, n) are `design @ matrix`, and `slopes` are their derivatives by the offset. What a
-    change of F could do as well says nothing of time. A drift that is not certain is set to zero.
-    """
-    residuals, rows = design @ matrix, design.reshape(-1, len(matrix))
+def _beyond_matrix(slopes: Floats, design: Floats, residuals: Floats) -> Floats:
+    """Variable projection: what a change of F could do as well says nothing of time, and is taken out."""
+    rows = design.reshape(-1, design.shape[-1])
     free = rows @ np.linalg.svd((rows.T @ residuals.ravel())[None])[2][1:].T  # F's norm is held
     absorbed = free @ np.linalg.solve(free.T @ free + 1e-9 * np.eye(free.shape[1]), free.T @ slopes.ravel())
-    slopes = slopes - absorbed.reshape(slopes.shape)
+    return slopes - absorbed.reshape(slopes.shape)
+
+
+def _time_step(clock: ClockMap, times: Floats, slopes: Floats, residuals: Floats) -> tuple[ClockMap, float]:
+    """A step in offset and drift, and the offset's standard error. A drift that is not certain is dropped.
+
+    `slopes` (times, n) are the derivatives of the `residuals` by the offset.
+    """
     gains, pulls = (slopes**2).sum(1) + 1e-12, (slopes * residuals).sum(1)
 
     centre = np.average(times, weights=gains)  # about which offset and drift are independent

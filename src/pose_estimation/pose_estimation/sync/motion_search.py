@@ -23,11 +23,15 @@ _MONOMIAL[_ROWS, _COLUMNS] = _MONOMIAL[_COLUMNS, _ROWS] = range(len(_ROWS))
 
 
 def find_matches(
-    reference: Trajectories, video: Trajectories, limits: tuple[float, float], least_motion: float
+    reference: Trajectories,
+    video: Trajectories,
+    limits: tuple[float, float],
+    least_motion: float,
+    known: Floats | None = None,
 ) -> list[Match]:
     """The offsets within the `limits` at which the motions are most alike, best first.
 
-    At each, both videos show motion for `least_motion` seconds or more.
+    At each, both videos show motion for `least_motion` seconds or more. F is fitted unless it is `known`.
     """
     moving = np.r_[0, np.cumsum(video.moving)]
     window = min(round(SEARCHED * RATE), len(video.times))
@@ -41,14 +45,14 @@ def find_matches(
     wanted = (offsets > limits[0]) & (offsets < limits[1]) & (seconds >= least_motion)
     if not wanted.any():
         return []
-    agreements, matrices = _correlogram(other, part, lags[wanted])
+    agreements, matrices = _correlogram(other, part, lags[wanted], known)
     scores, padded = evidence(agreements, seconds[wanted]), np.pad(agreements, 1, constant_values=-1)
     peaks = np.flatnonzero((agreements > padded[:-2]) & (agreements >= padded[2:]))
     peaks = peaks[scores[peaks] >= scores.max() / 2.5]
     ranked = (peaks[np.argsort(-rank[peaks])] for rank in (scores, agreements))
     chosen = {int(peak) for best, count in zip(ranked, CANDIDATES, strict=True) for peak in best[:count]}
 
-    found = [refine(reference, video, part, offsets[wanted][i], matrices[i]) for i in sorted(chosen)]
+    found = [refine(reference, video, part, offsets[wanted][i], matrices[i], known) for i in sorted(chosen)]
     matches: list[Match] = []
     for match in sorted(filter(None, found), key=lambda match: -match.evidence):
         if limits[0] < match.clock.offset < limits[1] and not any(map(match.coincides, matches)):
@@ -56,7 +60,9 @@ def find_matches(
     return matches
 
 
-def _correlogram(reference: Trajectories, video: Trajectories, lags: Ints) -> tuple[Floats, Floats]:
+def _correlogram(
+    reference: Trajectories, video: Trajectories, lags: Ints, known: Floats | None
+) -> tuple[Floats, Floats]:
     """For lags (n,) in samples: the best agreement (n,) of any two lanes, either way round, and its F."""
     length = 1 << (len(reference.times) + len(video.times)).bit_length()
 
@@ -72,7 +78,9 @@ def _correlogram(reference: Trajectories, video: Trajectories, lags: Ints) -> tu
     best, matrices = np.full(len(lags), -1.0), np.zeros((len(lags), 9))
     for ours, theirs, sides in product(spectra(reference), spectra(video), (slice(None), OTHER_SIDE)):
         sums = np.fft.irfft(ours.swapaxes(1, 2) @ theirs[:, sides].conj(), length, 0)[lags]
-        agreements, found = best_matrix(sums[:, _MONOMIAL[np.ix_(OF_A, OF_A)], _MONOMIAL[np.ix_(OF_B, OF_B)]])
+        agreements, found = best_matrix(
+            sums[:, _MONOMIAL[np.ix_(OF_A, OF_A)], _MONOMIAL[np.ix_(OF_B, OF_B)]], known
+        )
         better = agreements > best
         best[better], matrices[better] = agreements[better], found[better]
     return best, matrices

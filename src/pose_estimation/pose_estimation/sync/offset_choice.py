@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from pose_core.arrays import Floats
 from pose_estimation.sync.clock_map import ClockMap
+from pose_estimation.sync.epipolar_flow import fundamental_matrix
 from pose_estimation.sync.motion_match import CERTAIN, Match
 from pose_estimation.sync.motion_search import find_matches
 from pose_estimation.sync.trajectories import RATE, Trajectories
@@ -16,8 +19,12 @@ first; and of different performances, pieces shorter than the second often look 
 GOOD, FAIR = 0.7, 0.4
 """Agreements. On real and rendered pairs, true offsets gave 0.75 to 0.99, and other performances up to 0.62.
 A fair one is believed if something else speaks for it, since slow or badly seen motion agrees less."""
-STRONG = 2.0
-"""The evidence, and the factor over any other's, that speak for a fair agreement. False ones had 1.1."""
+WEAK, STRONG = 1.1, 2.0
+"""Evidence: the most that other performances gave; and how much, and how many times that of any other offset,
+speaks for a fair agreement."""
+RIVAL = 0.7
+"""The share of the best evidence that makes a rival. An exact repeat has it with half the overlap."""
+BY_MOTION = "by the motion"
 RAYS_MEET = 0.06
 """Metres. Rays of a real rig miss by 0.02 to 0.03, and those to different performances by 0.08 and more."""
 
@@ -42,6 +49,7 @@ class Choice:
     clock: ClockMap | None
     """None if nothing decides."""
     source: str = ""
+    """For the report. It is empty if the offset is a guess that nothing confirms."""
     rivals: tuple[float, ...] = ()
     """Offsets that fit as well as any."""
     moves: bool = True
@@ -56,46 +64,48 @@ def choose_offset(
 ) -> Choice:
     """The first of the `hints` that the motion allows, or else the one offset that the motion shows.
 
-    With a rig, `ray_gap` gives the metres by which the two cameras' rays miss each other.
+    With a rig, `ray_gap` gives the metres by which the two cameras' rays miss each other. The rig's geometry
+    is tried first, since it tells more. It may be wrong, so the search goes on without it.
     """
     motion = min(reference.moving.sum(), video.moving.sum()) / RATE
     least = min(max(motion / 2, SHARED_MOTION[0]), SHARED_MOTION[1])
-    moves = motion >= SHARED_MOTION[1]
-    is_bound = any(hint.binding for hint in hints)
-    matches = [] if is_bound else find_matches(reference, video, (-LONGEST, LONGEST), least)
-    best = _unrefuted(_plausible(matches))
-    if ray_gap and len(best) > 1:
-        gaps = [ray_gap(match.clock) for match in best]
-        best = [match for match, gap in zip(best, gaps, strict=True) if _is_as_small(gap, min(gaps))]
-
-    def allows(near: Match) -> bool:
-        if near.agreement < FAIR or any(match.lead(near) > CERTAIN for match in best):
-            return False
-        if ray_gap and best:
-            return _is_as_small(ray_gap(near.clock), ray_gap(best[0].clock))
+    geometries: list[Floats | None] = [None]
+    if reference.camera and video.camera:
+        geometries.insert(0, fundamental_matrix(reference.camera, video.camera))
+    for known in geometries:
+        search = partial(find_matches, reference, video, known=known)
+        is_bound = any(hint.binding for hint in hints)
+        best = [] if is_bound else _unrefuted(_plausible(search((-LONGEST, LONGEST), least)))
+        for hint in hints:
+            near = search((hint.offset - hint.reach, hint.offset + hint.reach), SHARED_MOTION[0])[:1]
+            bar = GOOD if best or (ray_gap and known is None) else FAIR
+            if near and near[0].agreement > bar and (choice := _confirmed(hint, near[0], best)):
+                return choice
+            clock = ClockMap(hint.offset)
+            if hint.binding or (known is not None and not best and ray_gap and ray_gap(clock) < RAYS_MEET):
+                return Choice(clock, hint.source)
         if best:
-            return near.agreement > GOOD
-        return near.agreement > GOOD or not ray_gap or ray_gap(near.clock) < RAYS_MEET
-
-    for hint in hints:
-        limits = hint.offset - hint.reach, hint.offset + hint.reach
-        near = next(iter(find_matches(reference, video, limits, SHARED_MOTION[0])), None)
-        if near and allows(near):
-            clock = _corrected(hint, near)
-            if hint.source:
-                return Choice(clock, hint.source if clock.offset == hint.offset else "")
-            rivals = [match for match in best if not match.coincides(near) and near.lead(match) < CERTAIN]
-            return Choice(clock, "", _offsets([near, *rivals]))
-        clock = ClockMap(hint.offset)
-        is_unopposed = not best and (not moves or (ray_gap is not None and ray_gap(clock) < RAYS_MEET))
-        if hint.binding or is_unopposed:
-            return Choice(clock, hint.source)
-    return Choice(best[0].clock if len(best) == 1 else None, "", _offsets(best), moves)
+            return Choice(best[0].clock if len(best) == 1 else None, BY_MOTION, _offsets(best))
+    if motion < SHARED_MOTION[1] and hints:
+        return Choice(ClockMap(hints[0].offset), hints[0].source)
+    return Choice(None, moves=motion >= SHARED_MOTION[1])
 
 
-def _is_as_small(gap: float, least: float) -> bool:
-    """Gaps between rays vary by about a third with the frames that they are taken from."""
-    return gap <= 1.5 * least + 0.005
+def _confirmed(hint: Hint, near: Match, best: Sequence[Match]) -> Choice | None:
+    """The hint as the match `near` to it corrects it, or None if the `best` matches speak against it."""
+    if any(match.refutes(near) for match in best):
+        return None
+    ends = near.stamps[[0, -1]]
+    change = abs(near.clock(ends) - ends - hint.offset).max()
+    is_kept = hint.tolerance and change < max(hint.tolerance, CERTAIN * near.deviation)
+    clock = ClockMap(hint.offset) if is_kept else near.clock
+    if hint.source:
+        return Choice(clock, hint.source if is_kept else BY_MOTION)
+    # A mere guess only breaks a tie, and does not settle it.
+    rivals = [match for match in best if not (match.coincides(near) or near.refutes(match))]
+    if not is_kept and rivals and (len(best) == 1 or near.evidence < RIVAL * best[0].evidence):
+        return None
+    return Choice(clock, BY_MOTION, _offsets([near, *rivals]))
 
 
 def _plausible(matches: Sequence[Match]) -> list[Match]:
@@ -103,16 +113,16 @@ def _plausible(matches: Sequence[Match]) -> list[Match]:
     if not matches:
         return []
     first, *rest = matches
-    if first.agreement > FAIR and first.evidence > STRONG * max([1.0, *(match.evidence for match in rest)]):
+    if first.agreement > FAIR and first.evidence > STRONG * max([WEAK, *(match.evidence for match in rest)]):
         return [first]
-    return [match for match in matches if match.agreement > GOOD and match.evidence > first.evidence / 2]
+    least = max(first.evidence / 2, WEAK)
+    return [match for match in matches if match.agreement > GOOD and match.evidence > least]
 
 
 def _unrefuted(matches: Sequence[Match]) -> list[Match]:
     """Those that no other explains clearly better, best first."""
-    refuted = [match for match in matches if any(other.lead(match) > CERTAIN for other in matches)]
+    refuted = [match for match in matches if any(other.refutes(match) for other in matches)]
     left = [match for match in matches if match not in refuted]
-    # Half a step later a walk looks the same, with left and right exchanged. Networks are seldom so wrong.
     left = [match for match in left if not match.exchanged] or left
 
     def is_cut_off(match: Match) -> bool:
@@ -120,14 +130,7 @@ def _unrefuted(matches: Sequence[Match]) -> list[Match]:
         low, high = sorted((left[0].clock.offset, match.clock.offset))
         return match.seconds < left[0].seconds and any(low < each.clock.offset < high for each in refuted)
 
-    return [match for match in left if not is_cut_off(match)]
-
-
-def _corrected(hint: Hint, match: Match) -> ClockMap:
-    ends = match.stamps[[0, -1]]
-    change = abs(match.clock(ends) - ends - hint.offset).max()
-    is_certain = change > max(hint.tolerance, CERTAIN * match.deviation)
-    return match.clock if is_certain or not hint.tolerance else ClockMap(hint.offset)
+    return [match for match in left if match.evidence > RIVAL * left[0].evidence and not is_cut_off(match)]
 
 
 def _offsets(matches: Sequence[Match]) -> tuple[float, ...]:

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
-from pose_core.landmarks import JOINTS, Landmarks, Sighting
+from pose_core.cameras.camera import Camera
+from pose_core.landmarks import JOINTS, Landmarks
 
 RATE = 30
 """Samples a second. After the smoothing, little of the motion is faster than a fifth of this."""
@@ -39,28 +40,39 @@ class Trajectories:
     """The stamp of the first sample."""
     samples: Floats
     """(lanes, times, joints, 5): x and y, their rates of change, and a weight that is 0 where unseen."""
+    camera: Camera | None = None
+    """If the camera is known: the pinhole camera whose pixels x and y are."""
 
     @classmethod
-    def of(cls, clip: Sequence[Landmarks]) -> "Trajectories":
-        tracks: dict[int, dict[float, Sighting]] = defaultdict(dict)
+    def of(
+        cls, clip: Sequence[Landmarks], camera: Camera | None = None, mirrored: bool = False
+    ) -> "Trajectories":
+        """A known `camera`'s distortion is taken out. It describes a `mirrored` video flipped back."""
+        rows, tracks = np.array(_ROWS)[OTHER_SIDE if mirrored else slice(None)], defaultdict(list)
         for view in clip:
             for person in view.people:
-                if np.isfinite(person.pixels[_ROWS]).all():
-                    tracks[person.track][view.stamp] = person
-        lasting = [track for track in tracks.values() if max(track) - min(track) > 6 * SMOOTHING]
+                tracks[person.track].append((view.stamp, person.pixels[rows], person.confidence[rows]))
+        lasting = [
+            _table(track, camera, mirrored)
+            for track in tracks.values()
+            if track[-1][0] - track[0][0] > 6 * SMOOTHING
+        ]
         if not lasting:
             return cls(0.0, np.zeros((1, 2, len(_ROWS), 5)))
-        pixels = np.array([person.pixels[_ROWS] for track in lasting for person in track.values()])
-        centre, size = np.median(pixels, (0, 1)), float(np.median(_sizes(pixels)))
+        points = np.concatenate([table[..., :2] for _, table in lasting])
+        centre, size = np.median(points, (0, 1)), float(np.median(_sizes(points)))
+        if camera:
+            matrix = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, size]]) / size
+            camera = replace(camera, matrix=matrix, distortions=np.zeros(5))
         times = np.arange(clip[0].stamp, clip[-1].stamp + 1.5 / RATE, 1 / RATE)
-        pieces = [_resampled(track, times, centre, size) for track in lasting]
+        pieces = [_resampled(stamps, table, times, centre, size) for stamps, table in lasting]
         lanes = np.zeros((MAX_LANES, len(times), len(_ROWS), 5))
         for span, samples in sorted(pieces, key=lambda piece: -_moving(piece[1]).sum()):
             for lane in lanes:
                 free = ~lane[span, :, 4].any(1)
                 lane[span][free] = samples[free]
                 samples = samples * ~free[:, None, None]
-        return cls(clip[0].stamp, lanes[: max(lanes.any((1, 2, 3)).sum(), 1)])
+        return cls(clip[0].stamp, lanes[: max(lanes.any((1, 2, 3)).sum(), 1)], camera)
 
     @property
     def times(self) -> Floats:
@@ -75,7 +87,7 @@ class Trajectories:
         """The samples between two stamps, and at least two."""
         first = int(np.clip((start - self.start) * RATE, 0, self.samples.shape[1] - 2))
         last = max(int((end - self.start) * RATE), first + 2)
-        return Trajectories(self.start + first / RATE, self.samples[:, first:last])
+        return Trajectories(self.start + first / RATE, self.samples[:, first:last], self.camera)
 
     def at(self, stamps: Floats) -> Floats:
         """(lanes, stamps, joints, 5) by linear interpolation. The weight is 0 outside the video."""
@@ -109,12 +121,25 @@ def _moving(samples: Floats) -> Flags:
     return (np.any(fast, 0) & clear).sum(-1) >= 2
 
 
+def _table(
+    track: Sequence[tuple[float, Floats, Floats]], camera: Camera | None, mirrored: bool
+) -> tuple[Floats, Floats]:
+    """A track's stamps (n,), and its points with their confidence (n, joints, 3)."""
+    stamps, pixels, confidence = (np.array(column, float) for column in zip(*track, strict=True))
+    confidence *= np.isfinite(pixels).all(2)
+    points = np.nan_to_num(pixels)
+    if camera:
+        if mirrored:
+            points[..., 0] = camera.size[0] - 1 - points[..., 0]
+        inside = points.clip(0, camera.size)
+        points = camera.undistort(inside).reshape(points.shape) + (points - inside) / camera.matrix[0, 0]
+    return stamps, np.dstack([points, np.nan_to_num(confidence)])
+
+
 def _resampled(
-    track: dict[float, Sighting], times: Floats, centre: Floats, size: float
+    stamps: Floats, table: Floats, times: Floats, centre: Floats, size: float
 ) -> tuple[slice, Floats]:
     """The `times` that a track covers, and its samples there, by local linear regression."""
-    stamps = np.array(list(track))
-    table = np.array([np.column_stack([s.pixels[_ROWS], s.confidence[_ROWS]]) for s in track.values()], float)
     table[..., :2] = (table[..., :2] - centre) / size
     sizes = _sizes(table[..., :2])
     for part in (_ARMS, _LEGS):
