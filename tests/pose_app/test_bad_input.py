@@ -69,7 +69,7 @@ def test_no_output():
 @pytest.mark.parametrize(
     ("sources", "outputs", "options", "words"),
     [
-        (PAIR, "take.csv", {}, "walk a circle"),
+        (PAIR, "take.csv", {}, "[Ww]alk a circle"),
         (PAIR, "take.csv", {"offset": "cam04"}, "CAMERA=SECONDS"),
         (PAIR, "take.csv", {"offset": "cam04=soon"}, "offset of cam04.*a number"),
         (PAIR, "take.csv", {"offset": "cam02=1"}, "cannot move cam02.*choose from: cam04"),

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -13,7 +14,9 @@ from pose_app.outputs.avatar_picture import AvatarPicture
 from pose_capture.settings import SourceSettings
 from pose_core.rig import read_rig
 from pose_estimation.tracking2d.tracker import Tracker
+from tests.support.clips import write_clip
 from tests.support.command import joint, read_take
+from tests.support.tag_scenes import CAMERAS, TAGS, film
 
 
 @pytest.fixture
@@ -52,6 +55,18 @@ def test_time_is_the_first_videos_and_shown_pictures_keep_up_with_it(footage, mo
         fourth = list(clip.frames())[3]
     assert frame.stamp == view.stamp == pytest.approx(0, abs=1e-3)
     assert np.array_equal(frame.picture.rgb(), fourth.picture.rgb())
+
+
+def test_tags_in_view_place_the_cameras(footage):
+    with opened(["squat.mp4"], SourceSettings()) as (clip,):
+        person = cv2.resize(next(clip.frames()).picture.rgb(), (270, 480))
+    for frame in film(CAMERAS, TAGS, [0]):
+        pixels = frame.picture.rgb().copy()
+        pixels[:480, :270] = person
+        write_clip(Path(f"{frame.camera}.mp4"), [pixels] * 9, np.arange(9) / 10)
+    rig = pose_app.track(["left.mp4", "right.mp4"]).rig
+    assert sorted(rig.tags) == [0, 1, 2, 3]
+    assert np.linalg.norm(rig.cameras[0].position - rig.cameras[1].position) == pytest.approx(3.4, abs=0.05)
 
 
 @pytest.mark.parametrize("name", ["phone.mp4", "phone.mov", "phone.mkv", "phone.ts"])

@@ -59,9 +59,10 @@ def align_clips(
         elif heard is not None and not (rig and abs(heard - together) < SOUND_LAG):
             hints.append(Hint(heard, ROUGHLY, 0.0, "by the sound"))
         # Videos that come with a rig, or are equally long, were most likely started together.
+        # With a rig, what is left under one frame is the camera monitor's to find.
         if rig:
             hints.append(
-                Hint(together, 2 * ROUGHLY, half_frame, "" if hints or heard is None else "by the sound")
+                Hint(together, 2 * ROUGHLY, 2 * half_frame, "" if hints or heard is None else "by the sound")
             )
         elif abs(clips[name][-1].stamp - clips[reference][-1].stamp) < 3 * half_frame:
             hints.append(Hint(0.0, max(SOUND_LAG, 2 * half_frame), half_frame, ""))
