@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pose_core.cameras.camera import Camera, look_at
-from pose_core.geometry.vectors import unit
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import rigid, unit
 from pose_core.landmarks import JOINTS, Landmarks, Sighting
 from pose_core.model.kinematics import Kinematics
 from pose_core.person import BONES, keypoints
@@ -110,3 +111,21 @@ def mirror(person, width=1280):
 
 def merged(*clips):
     return sorted((view for clip in clips for view in clip), key=lambda view: view.stamp)
+
+
+def circling(time):
+    """Exercises while gliding round a circle of 0.8 m, facing along it."""
+    angle = 0.9 * time
+    return exercising(time, x=0.8 * np.sin(angle), y=-0.8 * np.cos(angle), hips_yaw=angle)
+
+
+def worst_angle(rig, truth):
+    """The largest error of the rotation between two cameras, in radians."""
+    turns = [a.rotation @ b.rotation.T for a, b in zip(rig.cameras, truth.cameras, strict=True)]
+    return max(np.arccos(min((np.trace(a.T @ b) - 1) / 2, 1)) for a in turns for b in turns)
+
+
+def knocked(camera, degrees):
+    """The camera, tilted about its own X axis."""
+    turn = rigid(quaternions.to_matrix(quaternions.from_vector(np.radians([degrees, 0, 0]))))
+    return replace(camera, world_from_camera=camera.world_from_camera @ turn)

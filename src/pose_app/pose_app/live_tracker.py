@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, reduce
 from time import monotonic
 
 from pose_app.inputs import make_fusion
@@ -20,6 +20,7 @@ from pose_core.live.newest import Newest
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_estimation.landmarker import make_landmarker
+from pose_estimation.live_calibration import LiveCalibration
 from pose_estimation.live_fusion import LiveFusion
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.settings import FusionSettings, LandmarkSettings
@@ -47,6 +48,8 @@ class LiveTracker:
             name: make_landmarker(options.of(LandmarkSettings), len(names)) for name in names
         }
         self._keeper = RigKeeper(options.of(CalibrationSettings), names, rig) if len(names) > 1 else None
+        self._solver = ThreadPoolExecutor(1)
+        self._from_people = LiveCalibration(self._fusion, names, self._solver)
         self._frames: dict[str, Newest[Frame]] = {name: Newest() for name in names}
         self._views: Newest[Landmarks] = Newest()
         self._new_rigs: Newest[Rig] = Newest()
@@ -74,7 +77,7 @@ class LiveTracker:
         """At the block's end, the frames on their way are still tracked."""
         stages = [partial(self._fuse, on_poses), partial(self._keep_rig)]
         stages += [partial(self._detect, name, on_view) for name in self._frames]
-        with ThreadPoolExecutor(len(stages)) as pool:
+        with self._solver, ThreadPoolExecutor(len(stages)) as pool:
             jobs = [pool.submit(stage) for stage in stages]
             for job in jobs:
                 job.add_done_callback(lambda job: self.failed.set() if job.exception() else None)
@@ -111,6 +114,8 @@ class LiveTracker:
             if rig := self._new_rigs.take(0):
                 self._rig = rig
                 self._fusion.set_rig(rig.paired(list(self._frames)), keep_world=True)
+            if view and (rig := self._from_people.add(view)):
+                self._keep(rig)
             if view:
                 yield self._live.add(view, monotonic())
             elif self._views.closed:
@@ -119,9 +124,15 @@ class LiveTracker:
             else:
                 yield self._live.tick(monotonic())
 
+    def _keep(self, rig: Rig) -> None:
+        """Takes a rig from the person. One that was given keeps its names and its other cameras."""
+        if self._keeper and self._keeper.rig:
+            rig = self._keeper.rig = reduce(Rig.updated, rig.cameras, self._keeper.rig)
+        self._rig = rig
+
     def _keep_rig(self) -> None:
         while self._keeper and not self._stop.wait(CALIBRATION_PERIOD):
             if rig := self._keeper.step():
-                if self._rig is None:
+                if self._rig is None or self._rig.method.startswith("people"):
                     log.info("Calibrated from the tags. All %d cameras are tracking.", len(rig.cameras))
                 self._new_rigs.put(rig)

@@ -13,7 +13,13 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.settings import FrameRateSettings, SourceSettings
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
-from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings, SyncSettings
+from pose_estimation.settings import (
+    ClipSettings,
+    FusionSettings,
+    LandmarkSettings,
+    SceneSettings,
+    SyncSettings,
+)
 from pose_ros.settings import AvatarSettings, RecordSettings
 
 S = TypeVar("S", bound=Settings)
@@ -40,8 +46,16 @@ TRACK: Stages = (
     *PLAY,
     CalibrationSettings,
 )
-CALIBRATE: Stages = (CalibrationSettings, SourceSettings)
-LIVE: Stages = (FusionSettings, LandmarkSettings, *PLAY, *WORLD, RecordSettings, *CALIBRATE)
+CALIBRATE: Stages = (CalibrationSettings, SceneSettings, SyncSettings, SourceSettings)
+LIVE: Stages = (
+    FusionSettings,
+    LandmarkSettings,
+    *PLAY,
+    *WORLD,
+    RecordSettings,
+    CalibrationSettings,
+    SourceSettings,
+)
 
 
 class Options:

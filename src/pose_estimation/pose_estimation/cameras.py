@@ -34,7 +34,8 @@ class CameraSet:
         self._mirror: Sequence[str] = ()
         self._declared: Mapping[str, ViewHealth] = {}
         """What the rig and the settings say of each camera, before the monitor has found anything."""
-        self._lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
+        self.lenses: dict[tuple[str, tuple[int, int]], Camera] = {}
+        """The known intrinsics, by name and image size."""
         self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
         self._surveyed: dict[tuple[Sighting, str, float, bool], View] = {}
         """Views that need not be made again, by what they were made from."""
@@ -69,7 +70,7 @@ class CameraSet:
 
     def set_lens(self, lens: Camera) -> None:
         """With no rig, use this camera's true intrinsics in place of a typical webcam's."""
-        self._lenses[lens.name, lens.size], self._cameras = lens, {}
+        self.lenses[lens.name, lens.size], self._cameras = lens, {}
 
     def survey(self, views: Sequence[Landmarks]) -> None:
         """Find late, mirrored and moved cameras in views that are observed again later."""
@@ -89,7 +90,7 @@ class CameraSet:
         camera, motion = self._camera(name, landmarks.size), CameraMotion()
         if not self.rig:
             motion = landmarks.camera_motion
-            if (name, landmarks.size) in self._lenses:
+            if (name, landmarks.size) in self.lenses:
                 motion = replace(motion, focal_length=camera.matrix[0, 0])
             camera = aimed(camera, motion, self.rotation.quarter_turns, health.mirrored)
         self.latest = camera
@@ -109,6 +110,6 @@ class CameraSet:
 
     def _camera(self, name: str, size: tuple[int, int]) -> Camera:
         if (name, size) not in self._cameras:
-            lens = self._lenses.get((name, size)) or Camera.ideal(name, size)
+            lens = self.lenses.get((name, size)) or Camera.ideal(name, size)
             self._cameras[name, size] = self.rig.camera(name, size) if self.rig else lens
         return self._cameras[name, size]

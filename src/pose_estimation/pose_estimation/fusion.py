@@ -37,7 +37,7 @@ class Fusion:
 
     def __init__(self, settings: FusionSettings, rig: Rig | None = None, hands: bool = False) -> None:
         """Poses have fingers from the first hand that is seen or, with `hands`, from the start."""
-        self._settings, self._solver = settings, Solver(SKELETON)
+        self.settings, self._solver = settings, Solver(SKELETON)
         self._hands = self._new_hands() if hands else None
         self._poses: Poses | None = None
         self._world = self._hands_world = 0
@@ -123,7 +123,7 @@ class Fusion:
     def configure(self, settings: FusionSettings) -> None:
         """Take another height or other mirrored cameras. The fit restarts only if it depends on them."""
         rig, before = self.cameras.rig, self._context.height
-        self._settings, self._scale = settings, ScaleCheck(settings.height)
+        self.settings, self._scale = settings, ScaleCheck(settings.height)
         if self.cameras.configure(rig, settings.mirror) or self._known_height(rig) != before:
             self._context = self._new_context(rig)
             self.reset(new_world=rig is None)
@@ -137,10 +137,10 @@ class Fusion:
     def set_rig(self, rig: Rig | None, keep_world: bool = False) -> None:
         """Poses are in this rig's world from now on or, with `keep_world`, stay in the one that they had."""
         if rig:
-            self._settings.check_mirror(rig.names)
+            self.settings.check_mirror(rig.names)
         guess, new_world = self.camera, not self.cameras.shares_world_with(rig)
-        self.cameras.configure(rig, self._settings.mirror)
-        self._context, self._scale = self._new_context(rig), ScaleCheck(self._settings.height)
+        self.cameras.configure(rig, self.settings.mirror)
+        self._context, self._scale = self._new_context(rig), ScaleCheck(self.settings.height)
         if new_world and not keep_world:
             self.anchor = WorldAnchor()
         self.anchor.has_floor = self._context.has_floor
@@ -198,7 +198,7 @@ class Fusion:
         return [self.cameras.observe(view) for view in views]
 
     def _new_hands(self) -> MultiPersonPartFusion:
-        return MultiPersonPartFusion(lambda: HandFusion(self._settings.first_person), self._settings.people)
+        return MultiPersonPartFusion(lambda: HandFusion(self.settings.first_person), self.settings.people)
 
     def _world_from_views(self, coordinates: Floats | None) -> Floats:
         if lone_camera := self._context.lone_camera:
@@ -206,7 +206,7 @@ class Fusion:
         return np.eye(4)
 
     def _known_height(self, rig: Rig | None) -> float:
-        return 0 if rig and len(rig.cameras) > 1 else self._settings.height or HEIGHT
+        return 0 if rig and len(rig.cameras) > 1 else self.settings.height or HEIGHT
 
     def _new_context(self, rig: Rig | None) -> FitContext:
         lone_camera, has_floor = None if rig else LoneCamera(), rig is None or rig.has_floor

@@ -87,13 +87,30 @@ class SyncSettings(Settings):
 
 
 @dataclass(frozen=True)
-class FusionSettings(PeopleSettings):
+class SceneSettings(PeopleSettings):
+    """What both the fit and self-calibration are told of the people and the cameras."""
+
     height: float = setting(
         0.0,
-        "The person's height in metres. It sets the scale for one camera, and checks a rig's. 0 if unknown.",
+        "The person's height in metres. It sets the scale with no rig, and checks a rig's. 0 if unknown.",
         within=(0, 2.5),
     )
     mirror: tuple[str, ...] = setting((), "Cameras whose pictures are mirrored, as a selfie preview is.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.height < 0.5:
+            raise PoseError(f"height is {self.height}; give it in metres, such as 1.75.")
+
+    def check_mirror(self, cameras: Sequence[str]) -> None:
+        """Refuse a `mirror` that names none of these cameras."""
+        if unknown := set(self.mirror) - set(cameras):
+            choices = ", ".join(cameras)
+            raise PoseError(f"There is no camera {min(unknown)} to mirror; choose from: {choices}.")
+
+
+@dataclass(frozen=True)
+class FusionSettings(SceneSettings):
     rotate: int = setting(
         -1,
         "Degrees clockwise that set one camera's footage upright: 0, 90, 180 or 270. "
@@ -103,8 +120,6 @@ class FusionSettings(PeopleSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if 0 < self.height < 0.5:
-            raise PoseError(f"height is {self.height}; give it in metres, such as 1.75.")
         if self.rotate != -1 and self.rotate % 90:
             raise PoseError(f"rotate is {self.rotate}; give 0, 90, 180 or 270 degrees clockwise.")
 
@@ -112,9 +127,3 @@ class FusionSettings(PeopleSettings):
     def quarter_turns(self) -> int | None:
         """Clockwise, or None if they are to be found."""
         return None if self.rotate == -1 else self.rotate // 90 % 4
-
-    def check_mirror(self, cameras: Sequence[str]) -> None:
-        """Refuse a `mirror` that names none of these cameras."""
-        if unknown := set(self.mirror) - set(cameras):
-            choices = ", ".join(cameras)
-            raise PoseError(f"There is no camera {min(unknown)} to mirror; choose from: {choices}.")

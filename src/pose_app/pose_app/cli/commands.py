@@ -95,7 +95,8 @@ def live(
 ) -> None:
     """Track live, with the first webcam unless sources are named. Videos play at their own pace.
 
-    Several cameras with no --rig calibrate themselves from the pages of `pose tags`, laid on the floor.
+    Several cameras with no --rig calibrate themselves: from the pages of `pose tags` if they lie on the
+    floor, or else from the person, who walks a circle.
     Ctrl-C ends the session and keeps what was recorded. A file that exists is never replaced: the take gets
     the next free name.
     """
@@ -163,7 +164,7 @@ def tags(
     print(f"Wrote {path}. Print it at 100%, check its ruler, and lay the tags on the floor.")
 
 
-@app.command(short_help="Find where the cameras stand, from printed tags.")
+@app.command(short_help="Find where the cameras stand, from tags or from a person.")
 @with_settings(options.CALIBRATE)
 def calibrate(
     sources: Annotated[
@@ -175,7 +176,7 @@ def calibrate(
     window: Annotated[bool, typer.Option(help="Show live cameras' pictures in a window.")] = True,
     **settings: Any,
 ) -> None:
-    """Calibrate cameras from the tags on the floor, or a waved board.
+    """Calibrate cameras from the tags on the floor, a waved board or, with neither, a person who walks about.
 
     Writes the rig file and a picture of the rig beside it. An earlier rig is kept under a numbered name.
     """

@@ -57,7 +57,8 @@ def live(
     """Track until the sources end, the window is closed, Ctrl-C is pressed or `stop` is set.
 
     The default source is the first webcam. Several cameras with no `rig` calibrate themselves from the tags
-    in view; `save_rig` names a file for the result. `on_poses` is called from another thread. No file is
+    in view or from the person; `save_rig` names a file for the result.
+    `on_poses` is called from another thread. No file is
     replaced: an output whose name is taken gets the next free one, which the summary lists.
     """
     options, specs = Options(LIVE, settings), listed(sources) or [first_webcam()]

@@ -111,6 +111,9 @@ class Calibrator:
             {tag: scene.corners(tag, square) for tag in scene.targets if isinstance(tag, int)},
             bool(scene.floor),
             tuple(name for name in self._names if self._trackers[name].mirrored),
+            "board" if self._board else "tags",
+            max(each.angle for each in quality.values()),
+            "the board's squares" if self._board else f"a tag size of {self._settings.tag_size:g} m",
         )
         return Calibration(
             rig,

@@ -17,11 +17,14 @@ INK, FAINT, BLUE, PALE_BLUE = (40, 44, 52), (226, 229, 234), (32, 104, 200), (20
 class Calibration:
     rig: Rig
     quality: Mapping[str, Quality]
+    """Empty for a rig that was found from people. Then the notes say how sure it is."""
     notes: tuple[str, ...] = ()
     """What was guessed or noticed on the way."""
 
     def report(self) -> str:
         """A table with a row for each camera, and then the notes."""
+        if not self.quality:
+            return "\n".join(self.notes)
         rows = [("camera", "from", "residual", "uncertainty", "height", "focal length", "k1")]
         for camera in self.rig.cameras:
             quality = self.quality[camera.name]
@@ -64,7 +67,7 @@ class Calibration:
             line = np.array([[metre, -2 * span], [metre, 2 * span]])
             cv2.polylines(canvas, [at(line), at(line[:, ::-1])], False, FAINT)
         for camera in self.rig.cameras:
-            for tag in self.quality[camera.name].tags:
+            for tag in self.quality[camera.name].tags if self.quality else ():
                 sight = at(np.array([camera.position, self.rig.tags[tag].mean(axis=0)]))
                 cv2.polylines(canvas, [sight], False, PALE_BLUE, 1, cv2.LINE_AA)
         for tag, corners in self.rig.tags.items():

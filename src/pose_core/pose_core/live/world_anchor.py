@@ -53,6 +53,8 @@ class WorldAnchor:
         if not poses.people:
             return poses
         last = self._last or poses
+        if self._camera_is_aligned and -BLEND_TIME < poses.stamp - last.stamp < 0:
+            return last  # A new rig's fit waits for its late camera, so it starts a little in the past.
         follows_on = 0 <= poses.stamp - last.stamp < BLEND_TIME
         if self._last and poses.world != self._fit_world and (follows_on or not self._camera_is_aligned):
             self._align_people(_pairs(last, poses))

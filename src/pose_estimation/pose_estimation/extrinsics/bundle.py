@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
-from pose_core.geometry.quaternions import cross
+from pose_core.geometry.quaternions import cross, from_matrix, from_vector, to_matrix, to_vector
 from pose_core.geometry.vectors import lengths, rigid
 from pose_estimation.detection.keypoint_model import KeypointModel
 from pose_estimation.extrinsics import segments
@@ -29,9 +28,11 @@ PROPORTIONS, SIZES = 0.08, 0.15
 """The standard deviation among people of a segment's log length: by itself, and with all others."""
 OUTLIER = 1.5
 """Standard deviations at which Cauchy's loss halves a residual's weight."""
-DEPTH_WEIGHT = 0.1
+DEPTH_WEIGHT = 0.05
 """What the prior's depths count for. Their errors are alike in all of a clip's frames."""
-RAY_NOISE = 0.7
+RAY_NOISE, BIAS = 0.7, 0.5
+"""As shares of a keypoint's noise: what varies from frame to frame, and what one camera repeats in all.
+These four were chosen on renders and on pose2sim, where halving or doubling any of them changes little."""
 
 _ENDS = segments.vectors(np.eye(len(ROWS)))  # (segments, points): -1 at the start and 1 at the end
 _PAIRS = np.einsum("sp,sq->pqs", _ENDS, _ENDS).reshape(-1, len(KIND))
@@ -64,17 +65,22 @@ class _State:
     origins: Floats
     lenses: Floats
     """(cameras, 2) the change of log focal length and of k1 from the lens that gave the rays."""
+    biases: Floats
+    """(cameras, points, 2) metres across the image by which each camera misses each point in all samples."""
     log_lengths: Floats
     """(people, kinds) over the typical lengths."""
     positions: Floats
 
     def moved(self, step: Floats, shifts: Floats) -> "_State":
-        cameras, log_lengths = np.split(step, [CAMERA * len(self.origins)])
+        cameras, biases, log_lengths = np.split(
+            step, np.cumsum([CAMERA * len(self.origins), self.biases.size])
+        )
         cameras = cameras.reshape(-1, CAMERA)
         return _State(
-            Rotation.from_rotvec(cameras[:, :3]).as_matrix() @ self.rotations,
+            to_matrix(from_vector(cameras[:, :3])) @ self.rotations,
             self.origins + cameras[:, 3:6],
             self.lenses + cameras[:, 6:],
+            self.biases + biases.reshape(self.biases.shape),
             self.log_lengths + log_lengths.reshape(self.log_lengths.shape),
             self.positions + shifts.reshape(self.positions.shape),
         )
@@ -101,7 +107,7 @@ class _Equations:
         right = np.concatenate([self.coupling, self.own_gradient[..., None]], 2)
         solved = np.linalg.solve(self.own + floor[..., None] * np.eye(floor.shape[1]), right)
         removed = self.coupling.reshape(floor.size, -1).T @ solved.reshape(floor.size, -1)
-        reduced = self.shared - removed[:, :-1]
+        reduced = self.shared + damping * np.diag(self.shared.diagonal()) - removed[:, :-1]
         step = np.linalg.solve(reduced, removed[:, -1] - self.shared_gradient)
         return step, -solved[..., -1] - solved[..., :-1] @ step, reduced
 
@@ -125,6 +131,11 @@ class Bundle:
         self._depths = (views.directions[:, :, :-1] * views.sight[:, :, None]).sum(3)
         columns = matches.person[:, None] * len(KINDS) + KIND
         self._length_columns = (columns[..., None] == np.arange(self._people * len(KINDS))).astype(float)
+        of_camera = np.arange(CAMERA * len(cameras)).reshape(-1, 1, CAMERA).repeat(len(ROWS), 1)
+        of_bias = of_camera.max() + 1 + np.arange(len(cameras) * len(ROWS) * 2).reshape(len(cameras), -1, 2)
+        self._ray_columns = np.concatenate([of_camera, of_bias], 2)
+        """(cameras, points, CAMERA + 2) the shared parameters on which each ray depends."""
+        self._bias_spreads = np.tile(BIAS * model.deviations[ROWS].repeat(2), len(cameras))
 
     def adjust(self, iterations: int) -> Solution:
         cameras = self._cameras
@@ -134,10 +145,11 @@ class Bundle:
             np.array([camera.rotation for camera in cameras]),
             np.array([camera.position for camera in cameras]),
             np.zeros((len(cameras), 2)),
+            np.zeros((len(cameras), len(ROWS), 2)),
             np.full((self._people, len(KINDS)), np.average(ratios, weights=self._length_weights + 1e-9)),
             positions,
         )
-        equations, damping = self._linearised(state), 1e-4
+        equations, damping = self._linearised(state), 1e-3
         for _ in range(iterations):
             trial = state.moved(*equations.solve(damping)[:2])
             trial_equations = self._linearised(trial)
@@ -146,7 +158,7 @@ class Bundle:
                 if gain < 3e-4 * equations.cost and damping < 1e-5:
                     break
             else:
-                damping = max(10 * damping, 1e-5)
+                damping = max(20 * damping, 1e-5)
         count = CAMERA * len(cameras)
         covariance = np.linalg.inv(equations.solve(0)[2])[:count, :count].reshape((len(cameras), CAMERA) * 2)
         found = []
@@ -160,7 +172,8 @@ class Bundle:
         return Solution(found, self._typical * np.exp(state.log_lengths), covariance)
 
     def _linearised(self, state: _State) -> _Equations:
-        equations = _Equations(len(self._matches), CAMERA * len(self._cameras) + state.log_lengths.size)
+        shared = CAMERA * len(self._cameras) + state.biases.size + state.log_lengths.size
+        equations = _Equations(len(self._matches), shared)
         self._add_segments(equations, state)
         self._add_rays(equations, state)
         self._add_priors(equations, state)
@@ -174,26 +187,32 @@ class Bundle:
         radius = np.minimum((plane * plane).sum(3, keepdims=True), 2)
         zoom, k1 = np.exp(state.lenses[:, 0, None, None]), state.lenses[:, 1, None, None]
         gain = zoom * (1 + k1 * radius)
-        errors = plane * gain - self._matches.views.rays[..., :2]
+        views = self._matches.views
+        nearness = 1 / views.distance[..., None, None]
+        errors = plane * gain + state.biases * nearness - views.rays[..., :2]
         weights = equations.robust((errors * errors).sum(3) / self._ray_noise**2, self._ray_weights)
         axes = state.rotations.swapaxes(1, 2)[:, None]
         by_point = (axes[..., :2, :] - plane[..., None] * axes[..., 2:, :]) * (gain / depth)[..., None]
-        by_lens = np.stack([plane * gain, plane * zoom * radius, errors], -1)
-        rows = np.concatenate([by_point, cross(by_point, offsets[..., None, :]), -by_point, by_lens], -1)
+        by_turn, by_lens = (
+            cross(by_point, offsets[..., None, :]),
+            np.stack([plane * gain, plane * zoom * radius], -1),
+        )
+        by_bias = np.broadcast_to(nearness[..., None] * np.eye(2), by_lens.shape)
+        rows = np.concatenate([by_point, by_turn, -by_point, by_lens, by_bias, errors[..., None]], -1)
         rows *= (np.sqrt(weights) / self._ray_noise)[..., None, None]
-        # Each row holds the Jacobian by the point, then that by the camera, and last the residual.
+        # Each row holds the Jacobians by the point, the camera and the bias, and last the residual.
         by_point = rows[..., :3].swapaxes(-1, -2) @ rows
         samples, cameras, points = weights.shape
-        each = np.arange(points)
+        each, columns = np.arange(points), self._ray_columns
         own = equations.own.reshape(samples, points, 3, points, 3)
         own[:, each, :, each] += by_point[..., :3].sum(1).swapaxes(0, 1)
         equations.own_gradient += by_point[..., -1].sum(1).reshape(samples, -1)
-        for index in range(cameras):
-            at = slice(CAMERA * index, CAMERA * (index + 1))
-            equations.coupling[..., at] += by_point[:, index, ..., 3:-1].reshape(samples, -1, CAMERA)
-            flat = rows[:, index, ..., 3:].reshape(-1, CAMERA + 1)
-            equations.shared[at, at] += flat[:, :-1].T @ flat[:, :-1]
-            equations.shared_gradient[at] += flat[:, :-1].T @ flat[:, -1]
+        coupling = equations.coupling.reshape(samples, points, 3, -1)
+        coupling[:, each[:, None], :, columns] += by_point[..., 3:-1].transpose(1, 2, 4, 0, 3)
+        rows = rows[..., 3:].transpose(1, 2, 0, 3, 4).reshape(cameras, points, 2 * samples, -1)
+        products = rows[..., :-1].swapaxes(2, 3) @ rows
+        np.add.at(equations.shared, (columns[..., None], columns[..., None, :]), products[..., :-1])
+        np.add.at(equations.shared_gradient, columns, products[..., -1])
 
     def _add_segments(self, equations: _Equations, state: _State) -> None:
         """Each segment's log length, and its slope along each camera's line of sight."""
@@ -221,7 +240,11 @@ class Bundle:
         by_shared = [*cross(sight, along[:, None]).swapaxes(0, 1), -self._length_columns]
         for index, jacobian in enumerate(by_shared):
             count = jacobian.shape[2]
-            at = slice(CAMERA * index, CAMERA * index + count)
+            at = (
+                slice(CAMERA * index, CAMERA * index + count)
+                if index < len(state.origins)
+                else slice(-count, None)
+            )
             coupling = (weighted[:, index, ..., None] * jacobian[:, :, None]).reshape(samples, len(KIND), -1)
             equations.coupling[..., at] += (_ENDS.T @ coupling).reshape(samples, -1, count)
             flat = (jacobian * weights[:, index, :, None]).reshape(-1, count).T
@@ -236,10 +259,11 @@ class Bundle:
                 np.log(camera.matrix[0, 0] / mean.matrix[0, 0]),
                 camera.distortions[0] - mean.distortions[0],
             )
-            turn = Rotation.from_matrix(state.rotations[index] @ mean.rotation.T).as_rotvec()
+            turn = to_vector(from_matrix(state.rotations[index] @ mean.rotation.T))
             errors += [turn, state.origins[index] - mean.position, state.lenses[index] + lens]
             sigmas += [prior.angle] * 3 + [prior.position] * 3 + [prior.focal, prior.distortion]
-        error = np.concatenate([*errors, state.log_lengths.ravel()])
+        sigmas += self._bias_spreads.tolist()
+        error = np.concatenate([*errors, state.biases.ravel(), state.log_lengths.ravel()])
         precision = np.diag(np.pad(np.power(sigmas, -2.0), (0, state.log_lengths.size)))
         person = np.linalg.inv(PROPORTIONS**2 * np.eye(len(KINDS)) + SIZES**2)
         precision[len(sigmas) :, len(sigmas) :] = np.kron(np.eye(self._people), person)

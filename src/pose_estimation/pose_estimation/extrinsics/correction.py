@@ -21,7 +21,7 @@ from pose_estimation.extrinsics.matching import pair_costs
 from pose_estimation.extrinsics.moments import Clips, Lifted, SampledClip, sampled
 from pose_estimation.extrinsics.quality import LEAST_POSES, MOST_MISS, angle_deviations
 from pose_estimation.extrinsics.scene import LOOSE, TIGHT, Scene
-from pose_estimation.settings import FusionSettings
+from pose_estimation.settings import SceneSettings
 
 CLEARLY = 0.6
 """Another pairing of videos and cameras must leave at most this share of the disagreement."""
@@ -38,7 +38,7 @@ LEVEL, ON_FLOOR = np.radians(4), 0.1
 log = logging.getLogger(__name__)
 
 
-def corrected_rig(rig: Rig, clips: Clips, settings: FusionSettings) -> Rig:
+def corrected_rig(rig: Rig, clips: Clips, settings: SceneSettings) -> Rig:
     """Mends exchanged names, small errors, and a world that is tilted or off the floor, and logs each.
 
     The `rig` has the names of the `clips`. If nothing is clearly wrong, the result is the same object.
@@ -57,7 +57,7 @@ def corrected_rig(rig: Rig, clips: Clips, settings: FusionSettings) -> Rig:
     return _levelled(rig, scene)
 
 
-def relocated_rig(rig: Rig, clips: Clips, settings: FusionSettings, bumped: Collection[str]) -> Rig:
+def relocated_rig(rig: Rig, clips: Clips, settings: SceneSettings, bumped: Collection[str]) -> Rig:
     """Places the `bumped` cameras anew beside the others, or raises `PoseError` with what to do.
 
     Where only one camera has stayed, the height in the `settings` gives the scale.
@@ -77,7 +77,7 @@ def relocated_rig(rig: Rig, clips: Clips, settings: FusionSettings, bumped: Coll
     return replace(rig, method=_also(rig, "refined"), uncertainty=uncertainty)
 
 
-def _sampled(rig: Rig, clips: Clips, settings: FusionSettings) -> dict[str, SampledClip]:
+def _sampled(rig: Rig, clips: Clips, settings: SceneSettings) -> dict[str, SampledClip]:
     return sampled(clips, {*rig.mirrored, *settings.mirror}, {c.name: c.delay for c in rig.cameras})
 
 

@@ -17,9 +17,9 @@ from pose_estimation.extrinsics import segments
 from pose_estimation.extrinsics.bundle import FREE, CameraPrior, Solution
 from pose_estimation.extrinsics.initial_guess import guess_cameras, is_mirror_image
 from pose_estimation.extrinsics.moments import Clips, SampledClip, sampled
-from pose_estimation.extrinsics.quality import NO_MATCH, angle_deviations, check_scene
+from pose_estimation.extrinsics.quality import NO_MATCH, ROUGH, angle_deviations, check_scene
 from pose_estimation.extrinsics.scene import LOOSE, Scene
-from pose_estimation.settings import FusionSettings
+from pose_estimation.settings import SceneSettings
 
 FOCAL_SPREAD, DISTORTION_SPREAD = 0.2, 0.08
 """Standard deviations of the log focal length and of k1 among phones and webcams, about `Camera.ideal`."""
@@ -58,17 +58,20 @@ class PeopleCalibration:
         floor = (
             "" if rig.has_floor else " No two cameras saw the feet on the floor, so its height is a guess."
         )
-        return "\n".join([*lines, f"Up is known to +-{np.degrees(self.up_deviation):.1f} deg.{floor}"])
+        lines.append(f"Up is known to +-{np.degrees(self.up_deviation):.1f} deg.{floor}")
+        if rig.uncertainty > ROUGH:
+            lines.append("This rig is rough. For a better one, walk a circle in all views, or lay tags.")
+        return "\n".join(lines)
 
 
-def calibrate_from_people(clips: Clips, settings: FusionSettings, lenses: Sequence[Camera] = ()) -> Rig:
+def calibrate_from_people(clips: Clips, settings: SceneSettings, lenses: Sequence[Camera] = ()) -> Rig:
     """Returns the rig of `place_cameras`, and logs its report."""
     calibration = place_cameras(clips, settings, lenses)
     log.info("%s", calibration.report())
     return calibration.rig
 
 
-def place_cameras(clips: Clips, settings: FusionSettings, lenses: Sequence[Camera] = ()) -> PeopleCalibration:
+def place_cameras(clips: Clips, settings: SceneSettings, lenses: Sequence[Camera] = ()) -> PeopleCalibration:
     """Finds each camera's extrinsics and, unless it is among the known `lenses`, its focal length and k1.
 
     The origin is on the floor, under the middle of the person's path, and X points to the first camera.

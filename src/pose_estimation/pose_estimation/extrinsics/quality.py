@@ -8,10 +8,14 @@ from pose_estimation.extrinsics.bundle import Solution
 from pose_estimation.extrinsics.scene import Scene
 from pose_estimation.prior.body_points import points
 
-OVERCONFIDENCE = 1.0
-"""The true error over the one that the covariance predicts. `make bench ARGS=self_calibration` gives both."""
-MOST_DEVIATION = np.radians(3.2)
-"""The largest standard deviation of a camera's rotation that is accepted."""
+OVERCONFIDENCE = 1.3
+"""For two cameras, the true error over the one that the covariance predicts, on renders and on pose2sim.
+It grows with the root of the number of cameras, since a network's errors in different views are alike."""
+MOST_DEVIATION = np.radians(4.5)
+"""The largest standard deviation of a camera's rotation that is accepted. Pose2Sim's clips of 1.7 s reach
+3.9 degrees, and their joints are still about as good as with the laboratory's rig."""
+ROUGH = np.radians(2)
+"""From this standard deviation on, the report says how to do better."""
 LEAST_POSES = 5
 """The fewest distinct poses that each camera must share. Somebody who stands still gives one or two."""
 MOST_MISS = 0.03
@@ -29,7 +33,7 @@ def angle_deviations(solution: Solution) -> Floats:
     """(cameras,) the standard deviation of each one's rotation from the others, in radians."""
     traces = np.einsum("aibi->ab", solution.covariance[:, :3, :, :3])
     relative = traces.diagonal() + traces.diagonal()[:, None] - 2 * traces
-    return OVERCONFIDENCE * np.sqrt(relative.sum(1) / (len(traces) - 1))
+    return OVERCONFIDENCE * np.sqrt(relative.sum(1) / (len(traces) - 1) * len(traces) / 2)
 
 
 def check_scene(scene: Scene, solution: Solution) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses
 from pose_core.rig import Rig, read_rig
 from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.fusion import Fusion
+from pose_estimation.live_calibration import LiveCalibration
 from pose_estimation.live_fusion import LiveFusion
 from pose_estimation.node_settings import SilenceSettings
 from pose_estimation.nodes.landmarks_subscriber import LandmarksSubscriber
@@ -31,7 +33,7 @@ from pose_ros.codecs.transforms import encode_tf
 from pose_ros.names import first_person
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import Live, declare
-from pose_ros.nodes.rig_topics import RigSubscriber
+from pose_ros.nodes.rig_topics import RigPublisher, RigSubscriber
 from pose_ros.nodes.stage_node import STREAM, StageNode, has_subscribers
 from pose_ros.nodes.types import TYPES
 from pose_ros.settings import CameraListSettings, FrameSettings, RigSettings
@@ -49,6 +51,10 @@ class FusionNode(StageNode):
         rig = read_rig(Path(path)).paired(cameras) if path else None
         self._fusion = Fusion(settings, rig)
         self._live = LiveFusion(self._fusion, cameras, timeout)
+        self._from_people = LiveCalibration(self._fusion, cameras, ThreadPoolExecutor(1))
+        self._rig_publisher: RigPublisher | None = None
+        """Only once the node has found a rig itself. Any other rig's frames belong to whoever sends them."""
+        self._published_rig: Rig | None = None
         self._captures = Captures()
         self._people: tuple[Pose, ...] = ()
         self._selector = PersonSelector()
@@ -60,8 +66,8 @@ class FusionNode(StageNode):
         self._timer = self.create_one_shot_timer(timeout, self._on_timer)
         clocks = ClockOffsetEstimator()
         self._subscribers = [LandmarksSubscriber(self, camera, clocks, self._on_view) for camera in cameras]
-        reader = RigReader(cameras, self._frames, rig)
-        self._rig_subscriber = RigSubscriber(self, reader, self._frames, self._on_rig, self._on_lens)
+        self._reader = RigReader(cameras, self._frames, rig)
+        self._rig_subscriber = RigSubscriber(self, self._reader, self._frames, self._on_rig, self._on_lens)
         self._diagnostics = Diagnostics(self, own=self._status, cameras=self._camera_statuses)
         self.create_service(Trigger, "~/reset", self._on_reset)
 
@@ -93,6 +99,9 @@ class FusionNode(StageNode):
 
     def _on_view(self, view: Landmarks, capture: Message) -> None:
         self._captures.add(capture)
+        is_uncalibrated = not self._fusion.cameras.rig
+        if self._from_people.add(view) and is_uncalibrated:
+            self._rig_publisher = RigPublisher(self, self._cameras, self._frames)
         self._publish(self._live.add(view, self.elapsed()))
         self._set_timer()
 
@@ -110,6 +119,7 @@ class FusionNode(StageNode):
             return
         if not self._fusion.cameras.rig:  # Poses must agree with TF, so a rig will bring its own world.
             poses = replace(poses, world=PROVISIONAL_WORLD)
+        self._publish_rig()
         stamped = self._captures.header(TYPES, poses.stamp, self._frames.world_frame)
         self._people = poses.people
         if has_subscribers(self._body):
@@ -126,10 +136,20 @@ class FusionNode(StageNode):
                 self._tf.publish(encode_tf(TYPES, link, stamped))
         self._diagnostics.count(poses.stamp)
 
+    def _publish_rig(self) -> None:
+        """In the poses' world. A rig from tags is repeated, so that late subscribers get no older one."""
+        if not (self._rig_publisher and self._fusion.cameras.rig):
+            return
+        rig = self._fusion.anchor.rig_in_recording(self._fusion.cameras.rig)
+        if rig is not self._published_rig:
+            self._published_rig = rig
+            self._reader.expect(*self._rig_publisher.publish(rig))
+
     def _status(self) -> Status:
         seen = max((float(pose.seen.mean()) for pose in self._people), default=0.0)
         calibrated = self._fusion.cameras.rig is not None
-        return Status({"people": len(self._people), "bones_seen": seen, "calibrated": calibrated})
+        figures = {"people": len(self._people), "bones_seen": seen, "calibrated": calibrated}
+        return Status(figures, self._from_people.status)
 
     def _camera_statuses(self) -> Iterator[Status]:
         misses = self._fusion.misses if self._people else {}

@@ -4,7 +4,7 @@ A mirrored camera has a negative horizontal focal length, which is its pictures'
 z = 0 is not the floor says so with one more frame, `NO_FLOOR`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -58,6 +58,13 @@ class RigReader:
 
     def add_tf(self, message: Message) -> None:
         self.tree.add(message)
+
+    def expect(self, infos: Mapping[str, Message], tf: Message) -> None:
+        """Takes a rig that this node has sent, so that it is no news when it comes back."""
+        for camera, info in infos.items():
+            self.add_info(info, camera)
+        self.add_tf(tf)
+        self.news()
 
     def news(self, tolerance: float = 1e-6) -> Rig | None:
         """The rig, once every camera is in it, and again when a lens changes or a camera has moved.

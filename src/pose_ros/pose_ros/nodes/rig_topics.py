@@ -38,11 +38,13 @@ class RigPublisher:
             for name in cameras
         }
 
-    def publish(self, rig: Rig) -> None:
+    def publish(self, rig: Rig) -> tuple[dict[str, Message], Message]:
+        """Returns the messages, as `encode_rig` does."""
         infos, tf = encode_rig(TYPES, rig, self._node.now(), self._frames)
         for name, info in infos.items():
             self._infos[name].publish(info)
         self._tf.publish(tf)
+        return infos, tf
 
 
 class RigSubscriber:
