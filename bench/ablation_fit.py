@@ -51,7 +51,7 @@ OFF: dict[str, Any] = {
     "prior: directions across the image": patch.object(prior_residuals, "LATERAL", 0.0),
     "prior: gravity": patch.object(prior_residuals, "GRAVITY", 0.0),
     "prior: travel": patch.object(contacts, "TRAVEL_MEMORY", math.inf),
-    "prior: its lean as a coordinate": _held("prior_lean"),
+    "prior: its lean as a coordinate": _held("camera_lean"),
     "prior: robust loss": patch.object(direction_residuals, "OUTLIER", 1e3),
     "rays: robust loss": patch.object(ray_residuals, "OUTLIER", 1e3),
     "keypoints: offsets": _without(offsets={}),

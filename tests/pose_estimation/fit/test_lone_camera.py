@@ -51,13 +51,16 @@ def joints(take, *names):
 def test_the_jacobian_matches_finite_differences(seed):
     random = np.random.default_rng(seed)
     x, points = 0.3 * random.normal(size=len(SKELETON.names)), random.normal(size=(4, 3))
-    turned = lone_camera.turned(x, points, np.zeros((4, 3, len(x))))
+    turned = lone_camera.turned(x, points)
+    jacobian = lone_camera.turned_jacobian(x, turned, np.zeros((4, 3, len(x))))
     steps = 1e-6 * np.eye(len(x))
     moved = [
-        [lone_camera.placed(y, points @ lone_camera.rotation(y), 0.2) for y in x + s] for s in (steps, -steps)
+        [lone_camera.placed(y, lone_camera.turned(y, points), 0.2) for y in x + s] for s in (steps, -steps)
     ]
     np.testing.assert_allclose(
-        lone_camera.placed_jacobian(x, *turned, 0.2), np.moveaxis(np.subtract(*moved), 0, 2) / 2e-6, atol=1e-6
+        lone_camera.placed_jacobian(x, turned, jacobian, 0.2),
+        np.moveaxis(np.subtract(*moved), 0, 2) / 2e-6,
+        atol=1e-6,
     )
 
 

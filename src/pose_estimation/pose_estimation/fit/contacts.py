@@ -33,19 +33,24 @@ KNOWN_AFTER = 0.5
 STRIDE = 0.25
 """One steps onto a step. After so many seconds on neither foot, soles that hover are an error again."""
 
-CREEP, CREEP_MEASURED = 0.008, 0.07
+CREEP, CREEP_MEASURED = 0.003, 0.07
 """Metres that a resting part wanders in a second, as one camera sees it, and as several measure it.
 
 Several cameras need no help, and a firm hold would only delay a foot that lifts slowly.
 """
 DOUBT = 150.0
 """The creep grows by this times the squared odds against resting. It doubles where resting is 92% likely."""
+GAIT = 0.17
+"""The hips' speed in metres a second at which the creep doubles, for contacts that yield to a walk.
+
+The filter takes the last place for exact, so strides that it judges short would push the camera away.
+"""
 RELEASE = 1.5
 """The square distance from its rays, in variances, at which a part's creep doubles. So a part can slide."""
 TRAVEL_MEMORY = 2.0
 """Seconds for which an error in the predicted velocity persists.
 
-These five were chosen on opencap, pose2sim and rendered walks together.
+These six were chosen on opencap, pose2sim and rendered walks together.
 """
 
 _FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
@@ -73,7 +78,13 @@ def add_floor(
 
 
 def motion_residuals(
-    prior: PriorResiduals, moves: Floats, misses: Floats, velocity: Floats, seconds: float, alone: bool
+    prior: PriorResiduals,
+    moves: Floats,
+    misses: Floats,
+    velocity: Floats,
+    seconds: float,
+    alone: bool,
+    yields: bool,
 ) -> tuple[Floats, Floats]:
     """The errors (parts + 1, 3) and weights (parts + 1,) of the parts' `moves` and, last, the hips'.
 
@@ -84,6 +95,7 @@ def motion_residuals(
     errors[-1] += velocity * seconds
     creep = CREEP if alone else CREEP_MEASURED
     doubt = DOUBT * (1 / (prior.resting + 1e-9) - 1) ** 2 + (misses / RELEASE) ** 2
+    doubt += (np.hypot(*velocity[:2]) / GAIT) ** 4 * yields
     variances = np.append((creep * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
     return errors, 1 / (variances + (errors * errors).sum(1) / OUTLIER**2)
 

@@ -9,7 +9,7 @@ from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
 from pose_core.person import BONES, HEIGHT
 from pose_core.solver import Solver
-from pose_estimation.fit.lone_camera import LoneCamera, placed, rotation
+from pose_estimation.fit.lone_camera import LoneCamera, placed, turned
 from pose_estimation.fit.model import CAMERA, LINKS, SKELETON
 from pose_estimation.fit.view import View
 
@@ -41,9 +41,7 @@ class FitContext:
     def locate(self, x: Floats) -> Floats:
         """The points (points, 3) of the skeleton, which stands at `x`, among the views' rays."""
         positions = self.solver.kinematics.positions.take(LINKS, 0)
-        return (
-            placed(x, positions @ rotation(x), self.lone_camera.cast_zoom) if self.lone_camera else positions
-        )
+        return placed(x, turned(x, positions), self.lone_camera.cast_zoom) if self.lone_camera else positions
 
     def bones(self, x: Floats) -> tuple[Floats, Floats]:
         """A `Pose`'s translations and rotations of the skeleton, which stands at `x`.

@@ -86,29 +86,39 @@ class FrameResiduals:
 
         # The offsets are a centimetre or two, so their own Jacobian is left out.
         offsets = (kinematics.orientations(LINKS) @ self.displacements[..., None])[..., 0] * size
-        positions[-1], jacobian[-1] = _UP, 0  # the hips' row now carries the up direction
+        positions[-1], jacobian[-1] = (
+            positions[0] + _UP,
+            jacobian[0],
+        )  # the hips' row now shows which way is up
         if context.lone_camera:
-            positions, jacobian = lone_camera.turned(x, positions, jacobian)
+            positions = lone_camera.turned(x, positions)
+            jacobian = lone_camera.turned_jacobian(x, positions, jacobian)
             seen = lone_camera.placed(x, positions[:-1] + offsets @ lone_camera.rotation(x), self.cast_zoom)
             seen_jacobian = lone_camera.placed_jacobian(x, positions[:-1], jacobian[:-1], self.cast_zoom)
         else:
             seen, seen_jacobian = positions[:-1] + offsets, jacobian[:-1]
-        self.prior.add(
-            equations, x, positions[:-1], jacobian[:-1], positions[-1], jacobian[-1], self.prior_weight
-        )
+        self.prior.add(equations, x, positions, jacobian, self.prior_weight, bool(context.lone_camera))
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
         return Linearisation(
             self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS] + hovering, velocities
         )
 
-    def motion(self, x: Floats, now: Linearisation, before: Floats, seconds: float) -> tuple[Floats, Floats]:
+    def motion(
+        self, x: Floats, now: Linearisation, before: Floats, seconds: float, yields: bool = False
+    ) -> tuple[Floats, Floats]:
         """The flat errors and weights of how `moving_points` have moved since `before`."""
         velocity = self.prior.velocity * np.exp(x[SIZE])
         if self.context.lone_camera:
             velocity = lone_camera.rotation(x) @ velocity
         errors, weights = motion_residuals(
-            self.prior, now.points - before, now.misses, velocity, seconds, self.alone
+            self.prior,
+            now.points - before,
+            now.misses,
+            velocity,
+            seconds,
+            self.alone,
+            yields,
         )
         if self.legless:
             weights[:-1] = 0

@@ -4,9 +4,9 @@ The camera starts on the world's X axis and looks back along it, so someone who 
 person stands at x = 0, and scale comes from their height.
 
 The views' frame is the camera's at the start of the shot, turned upright. A world point `p` lies there at
-`(p @ R) * (1, 1, exp(-zoom)) + t`, where the zoom is the logarithm of the focal length over a usual one.
-So the camera pivots about the person, and their size in the image rests on `t` alone. That keeps the
-coordinates nearly independent, as a Kalman filter needs them to be.
+`((p - travel) @ R) * (1, 1, exp(-zoom)) + t`. The travel is along the floor, and the zoom is the logarithm of
+the focal length over a usual one. So the camera pivots about the person, whose size in the image rests on `t`
+alone. That keeps the coordinates nearly independent, as a Kalman filter needs them to be.
 """
 
 from dataclasses import replace
@@ -21,19 +21,28 @@ from pose_core.landmarks import CameraMotion
 from pose_estimation.fit.model import CAMERA, SKELETON
 from pose_estimation.fit.view import View
 
-_PITCH, _ROLL, _X, _Y, _Z, ZOOM, _LEAN = COORDINATES = [SKELETON.index[name] for name in CAMERA]
-_SHIFT = slice(_X, _Z + 1)
+COORDINATES = [SKELETON.index[name] for name in CAMERA]
+_PITCH, _ROLL, ZOOM = (SKELETON.index[f"camera_{name}"] for name in ("pitch", "roll", "zoom"))
+_SHIFT = slice(SKELETON.index["camera_x"], SKELETON.index["camera_z"] + 1)
+_TRAVEL = slice(SKELETON.index["camera_travel_x"], SKELETON.index["camera_travel_y"] + 1)
 _QUARTER_TURNS = [np.linalg.matrix_power([(0, -1, 0), (1, 0, 0), (0, 0, 1)], n) for n in range(4)]
 
-_STEADY = SKELETON.coordinates(dict(zip(CAMERA, (2e-3, 1e-3, 5e-4, 1e-3, 1e-3, 2e-3, 2e-2), strict=True)))
-"""How far each coordinate wanders in a second. A still camera does not, but its first estimate was wrong."""
-_TURNING = SKELETON.coordinates(dict(zip(CAMERA, (5e-3, 5e-3, 5e-3, 5e-3, 5e-3, 0, 0), strict=True)))
+
+def _drifts(**drifts: float) -> Floats:
+    return SKELETON.coordinates({f"camera_{name}": drift for name, drift in drifts.items()})
+
+
+# How far each coordinate wanders in a second. These were chosen on opencap and on rendered walks.
+_STEADY = _drifts(pitch=2e-3, roll=1e-3, x=5e-4, y=1e-3, z=1e-3, zoom=2e-3, lean=0.02)
+"""A still camera does not wander, but its first estimate was wrong."""
+_TURNING = _drifts(pitch=5e-3, roll=5e-3, x=5e-3, y=5e-3, z=5e-3)
 """More for one in the hand, whose turn the background gives only nearly."""
-_TRAVELLING = SKELETON.coordinates(dict(zip(CAMERA, (0.01, 0.01, 1.0, 0.2, 1.0, 0, 0), strict=True)))
+_TRAVELLING = _drifts(y=0.03, travel_x=1.0, travel_y=1.0)
+"""One that is carried may go anywhere, at about the same height."""
+_FLOORLESS = _drifts(y=1.0)
+"""With no legs in view the floor is only imagined, and stays under the feet."""
 _UNKNOWN = SKELETON.coordinates(dict.fromkeys(CAMERA, 10.0))
 """At the start of a shot, the last shot's camera says nothing."""
-_FLOORLESS = SKELETON.coordinates({"camera_y": 1.0})
-"""With no legs in view the floor is only imagined, and stays under the feet."""
 
 
 def rotation(x: Floats) -> Floats:
@@ -52,13 +61,19 @@ def zoom_of(lens: Camera) -> float:
     return float(np.log(lens.matrix[0, 0] / Camera.ideal(lens.name, lens.size).matrix[0, 0]))
 
 
-def turned(x: Floats, vectors: Floats, jacobian: Floats) -> tuple[Floats, Floats]:
-    """World vectors (n, 3) and their Jacobian, along the axes of the views' frame."""
+def turned(x: Floats, positions: Floats) -> Floats:
+    """World positions (..., 3) from the camera's pivot, along the axes of the views' frame."""
+    return (positions - (*x[_TRAVEL], 0)) @ rotation(x)
+
+
+def turned_jacobian(x: Floats, turned: Floats, jacobian: Floats) -> Floats:
+    """That of positions (n, 3) that have been `turned`, from their Jacobian in the world."""
     world_from_views = rotation(x)
-    vectors, jacobian = vectors @ world_from_views, world_from_views.T @ jacobian
-    jacobian[..., _PITCH] = quaternions.cross(vectors, -world_from_views[1])
-    jacobian[:, 0, _ROLL], jacobian[:, 1, _ROLL] = vectors[:, 1], -vectors[:, 0]
-    return vectors, jacobian
+    jacobian = world_from_views.T @ jacobian
+    jacobian[..., _PITCH] = quaternions.cross(turned, -world_from_views[1])
+    jacobian[:, 0, _ROLL], jacobian[:, 1, _ROLL] = turned[:, 1], -turned[:, 0]
+    jacobian[..., _TRAVEL] = -world_from_views[:2].T
+    return jacobian
 
 
 def placed(x: Floats, positions: Floats, cast_zoom: float) -> Floats:
@@ -123,7 +138,7 @@ class LoneCamera:
             move = np.array([0, rotation(x)[1] @ shift, lift])
             x[_SHIFT] = shift - move @ rotation(x) * stretch
         else:
-            move = rotation(x) @ ((shift - x[_SHIFT]) / stretch)
+            move = rotation(x) @ ((shift - x[_SHIFT]) / stretch) + (*x[_TRAVEL], 0)
         x[:3] += move
         return x
 
@@ -131,4 +146,4 @@ class LoneCamera:
         """(4, 4), exact at the hips. Until a body tells, the camera is taken to stand on a desk."""
         if x is None:
             return rigid(rotation(np.zeros(len(SKELETON.names))), (0, 0, 1.2))
-        return rigid(rotation(x), x[:3] - rotation(x) @ placed(x, x[:3] @ rotation(x), self.cast_zoom))
+        return rigid(rotation(x), x[:3] - rotation(x) @ placed(x, turned(x, x[:3]), self.cast_zoom))

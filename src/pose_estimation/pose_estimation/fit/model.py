@@ -13,7 +13,9 @@ from pose_core.person import HEIGHT, person_links
 from pose_estimation.detection.keypoint_model import mirror_order, unsided
 from pose_estimation.prior import body_points
 
-CAMERA = (*(f"camera_{name}" for name in ("pitch", "roll", "x", "y", "z", "zoom")), "prior_lean")
+CAMERA = tuple(
+    f"camera_{name}" for name in ("travel_x", "travel_y", "pitch", "roll", "x", "y", "z", "zoom", "lean")
+)
 """What is learned of a lone uncalibrated camera: see `LoneCamera`. With a rig these stay at zero."""
 
 _HIPS, *_OTHERS = person_links()
@@ -92,7 +94,7 @@ SPREAD = by_name(
         "camera_pitch": 0.5,
         "camera_roll": 0.1,
         "camera_zoom": 0.1,
-        "prior_lean": 0.05,
+        "camera_lean": 0.05,
         **dict.fromkeys(SKELETON.sizes[1:], 0.08),
     },
     np.inf,

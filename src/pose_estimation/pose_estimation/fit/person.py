@@ -154,7 +154,8 @@ class PersonFit:
             equations = prior(x)
             now = residuals.linearise(equations, x, speeds)
             if seconds < np.inf:
-                equations.add_rows(now.jacobian, *residuals.motion(x, now, self._moving, seconds))
+                yields = not residuals.samples[0].translating  # or only the contacts would show the travel
+                equations.add_rows(now.jacobian, *residuals.motion(x, now, self._moving, seconds, yields))
             self._information, self._last = equations.hessian, now
             return equations
 

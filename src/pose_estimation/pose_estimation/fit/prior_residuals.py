@@ -22,9 +22,9 @@ LEAST = 0.03
 """Added to each predicted standard deviation, since real footage differs from the simulation."""
 
 _BATCH = 128  # frames
-_SEGMENTS = differences(PRIOR_POINTS[SEGMENTS], len(POINTS))
+_SEGMENTS = differences(np.vstack([PRIOR_POINTS[SEGMENTS], (0, -1)]), len(POINTS) + 1)
 _TRUNK = np.flatnonzero(np.isin(SEGMENTS[:, 1], points("shoulder")) & np.isin(SEGMENTS[:, 0], points("hip")))
-_LEAN = SKELETON.index["prior_lean"]
+_LEAN = SKELETON.index["camera_lean"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,18 +79,16 @@ class PriorResiduals:
         x: Floats,
         positions: Floats,
         jacobian: Floats,
-        up: Floats,
-        tilt: Floats,
         weight: float,
+        leans: bool,
     ) -> None:
-        """Add the directions' residuals, in the views' frame. `tilt` (3, coordinates) is up's Jacobian.
+        """Add the directions' residuals, of `POINTS` and a last point above the first, along the views' axes.
 
-        The prior errs most about a lean of the whole scene towards a lone camera, so that is a coordinate.
+        The prior errs most by a lean of the whole scene towards a lone camera. If it `leans`, that is fitted.
         """
-        vectors = np.concatenate([_SEGMENTS @ positions, up[None]])
-        rows = np.concatenate([_SEGMENTS @ jacobian.reshape(len(positions), -1), tilt.reshape(1, -1)])
-        rows = rows.reshape(len(vectors), 3, -1)
-        if len(self.directions.axes) == 1 and tilt.any():
+        vectors = _SEGMENTS @ positions
+        rows = (_SEGMENTS @ jacobian.reshape(len(positions), -1)).reshape(len(vectors), 3, -1)
+        if leans:
             _, down, away = self.directions.axes[0]
             rows[..., _LEAN] = vectors @ (np.outer(down, away) - np.outer(away, down))
             vectors = vectors + x[_LEAN] * rows[..., _LEAN]
