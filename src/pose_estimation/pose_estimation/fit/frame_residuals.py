@@ -11,6 +11,7 @@ from pose_estimation.fit import lone_camera
 from pose_estimation.fit.contacts import PARTS, add_floor, motion_residuals
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.model import LINKS, SIZE, SKELETON, STATURE
+from pose_estimation.fit.placed_hands import HandDepths
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.prior.body_points import SOLES
@@ -62,6 +63,7 @@ class FrameResiduals:
     """Whether the legs rest out of sight, as at a desk."""
     step: float
     """See `Footing`."""
+    hand_depths: HandDepths | None
 
     def moving_points(self) -> Floats:
         """(parts + 1, 3) the parts that can rest, and the hips, in the world."""
@@ -98,6 +100,8 @@ class FrameResiduals:
         else:
             seen, seen_jacobian = positions[:-1] + offsets, jacobian[:-1]
         self.prior.add(equations, x, positions, jacobian, self.prior_weight, bool(context.lone_camera))
+        if self.hand_depths:
+            self.hand_depths.add(equations, positions[:-1], jacobian[:-1])
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
         return Linearisation(

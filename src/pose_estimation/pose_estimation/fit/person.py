@@ -10,7 +10,7 @@ from pose_core.cameras.camera import Camera
 from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_core.solver import NormalEquations
-from pose_estimation.fit import initial_guess, lone_camera
+from pose_estimation.fit import initial_guess, lone_camera, placed_hands
 from pose_estimation.fit.contacts import Footing, planted_bones
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.frame_residuals import FrameResiduals
@@ -89,6 +89,8 @@ class PersonFit:
         self.seen_whole += seconds * self._visibility.whole
         if (freed := self._limbs.freed(kalman.x, self._views, self._located, seconds)) is not None:
             kalman.jump(self._context.solver.limit(freed))
+        if (reaching := placed_hands.reaching(kalman.x, views[0], self._located)) is not None:
+            kalman.jump(self._context.solver.limit(reaching))
         self._observe(views, kalman.x, kalman.extrapolated(seconds), seconds)
         kalman.predict(seconds, PROCESS_NOISE, self.residuals.drift)
         x = self._solve(kalman.x, kalman.prior, kalman.speeds, seconds)
@@ -127,11 +129,13 @@ class PersonFit:
             targets[lone_camera.ZOOM], stiffness[lone_camera.ZOOM] = cast_zoom, INHERITED
         trust = np.array([view.confidence for view in self._views]) * visibility.heeded
         noise = np.array([view.model.deviations.take(LANDMARKS) for view in views])
+        placed = np.array([view.placed for view in self._views])
+        noise[placed] = placed_hands.RAY_NOISE
         self.residuals = FrameResiduals(
             context,
             self.stamp,
             RayResiduals(self._views, self.stamp, noise, trust),
-            np.array([view.model.displacements.take(LANDMARKS, 0) for view in views]),
+            np.array([view.model.displacements.take(LANDMARKS, 0) for view in views]) * ~placed[..., None],
             cast_zoom,
             samples,
             prior,
@@ -142,6 +146,7 @@ class PersonFit:
             visibility.cameras == 1,
             visibility.legless,
             self._footing.step,
+            placed_hands.HandDepths(self._views[0]) if visibility.cameras == 1 and placed.any() else None,
         )
         """What the newest views say, for fitting it again."""
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pose_core.arrays import Floats, Ints
+from pose_core.arrays import Flags, Floats, Ints
 from pose_core.cameras.camera import Camera
 from pose_core.geometry.vectors import unit
+from pose_core.humanoid import SIDES
 from pose_core.landmarks import CameraMotion, Sighting
 from pose_estimation.detection.keypoint_model import KeypointModel
 from pose_estimation.detection.keypoint_models import keypoint_models
@@ -17,6 +18,7 @@ from pose_estimation.prior.history import Sample
 
 _STARTS, _ENDS = PRIOR_POINTS[SEGMENTS].T
 _WRISTS, _FINGERS = points("wrist"), points("pinky", "index").reshape(2, 2)
+_HANDS, _EARS = np.vstack([_WRISTS, _FINGERS]).T, points("ear")
 _STILL = CameraMotion()
 
 
@@ -28,6 +30,8 @@ class View(CameraRays):
     mirrored: bool
     motion: CameraMotion
     """Of a lone camera. The lens has been turned by it already."""
+    hand_depths: Floats
+    """(points,) metres behind the ears of the points that the hand network has placed; NaN for the others."""
 
     @classmethod
     def of(
@@ -45,7 +49,16 @@ class View(CameraRays):
         )
         # Fingers in the image show where the wrist is, even beyond its edge.
         confidence[_WRISTS] = np.maximum(confidence[_WRISTS], confidence[_FINGERS].min(0))
-        return cls(camera, stamp, rays, confidence, shape, axes, sighting, mirrored, motion)
+        depths = np.full(len(rows), np.nan)
+        for side in sighting.placed_hands:
+            hand = _HANDS[SIDES.index(side) ^ mirrored]
+            depths[hand] = sighting.metric[rows[hand], 2] - sighting.metric[rows[_EARS], 2].mean()
+            confidence[hand] = sighting.confidence[rows[hand]]  # the fingers show where the rest is
+        return cls(camera, stamp, rays, confidence, shape, axes, sighting, mirrored, motion, depths)
+
+    @property
+    def placed(self) -> Flags:
+        return ~np.isnan(self.hand_depths)
 
     @property
     def track(self) -> int:
@@ -69,8 +82,9 @@ class View(CameraRays):
         return View.of(self.sighting, self.lens, self.stamp, not self.mirrored, self.motion)
 
     def relabelled(self, order: Ints) -> "View":
+        rays, confidence, shape = self.rays[order], self.confidence[order], self.shape[order]
         return replace(
-            self, rays=self.rays[order], confidence=self.confidence[order], shape=self.shape[order]
+            self, rays=rays, confidence=confidence, shape=shape, hand_depths=self.hand_depths[order]
         )
 
     def sample(self, trust: Floats, down: Floats, with_depth: bool = True) -> Sample:
