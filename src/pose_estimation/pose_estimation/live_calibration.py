@@ -28,6 +28,8 @@ RETRY = 3.0
 """Seconds between attempts. Each takes about half a second of one core, for two cameras."""
 IMPROVEMENTS = (10.0, 10.0, 20.0)
 """Seconds from a rig's first estimate to each further one, by when the person has shown more."""
+WARM_UP = 0.4
+"""Seconds of past views with which a new rig's fit starts."""
 BETTER = 0.7
 """A further estimate replaces the rig if it has at most this share of its uncertainty."""
 
@@ -122,7 +124,16 @@ class LiveCalibration:
                 log.info("%s\nAll %d cameras are tracking.", result.report(), len(rig.cameras))
         self._fusion.set_rig(rig, keep_world=True)
         self._state, self.status = (rig, frozenset()), ""
+        self._warm_up()
         return _with_delays(rig, self._stated_delays)
+
+    def _warm_up(self) -> None:
+        """A fit's first poses are its worst. So the new one starts in the past, and is aligned later."""
+        *views, newest = sorted((v for own in self._views.values() for v in own), key=lambda v: v.stamp)
+        self._fusion.anchor.is_catching_up = True
+        for view in views:
+            if view.stamp > newest.stamp - WARM_UP:
+                self._fusion([view])
 
 
 def _with_delays(rig: Rig, delays: Mapping[str, float]) -> Rig:

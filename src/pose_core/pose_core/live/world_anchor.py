@@ -37,6 +37,8 @@ class WorldAnchor:
         """(4, 4)."""
         self.has_floor = True
         """Whether z = 0 is the floor of the fit's world. If it is not, heights are aligned too."""
+        self.is_catching_up = False
+        """Set it when a new fit starts a little in the past. It is aligned once it reaches the present."""
         self._fit_world = 0
         self._last: Poses | None = None
         """The last result that held a person."""
@@ -53,8 +55,9 @@ class WorldAnchor:
         if not poses.people:
             return poses
         last = self._last or poses
-        if self._camera_is_aligned and -BLEND_TIME < poses.stamp - last.stamp < 0:
-            return last  # A new rig's fit waits for its late camera, so it starts a little in the past.
+        if self.is_catching_up and 0 < last.stamp - poses.stamp < 2 * BLEND_TIME:
+            return replace(last, stamp=poses.stamp)
+        self.is_catching_up = False
         follows_on = 0 <= poses.stamp - last.stamp < BLEND_TIME
         if self._last and poses.world != self._fit_world and (follows_on or not self._camera_is_aligned):
             self._align_people(_pairs(last, poses))

@@ -26,7 +26,7 @@ PEOPLE = 6
 """So many people's lengths are estimated. The others give only their rays."""
 PROPORTIONS, SIZES = 0.08, 0.15
 """The standard deviation among people of a segment's log length: by itself, and with all others."""
-OUTLIER = 1.5
+OUTLIER = 1.0
 """Standard deviations at which Cauchy's loss halves a residual's weight."""
 DEPTH_WEIGHT = 0.05
 """What the prior's depths count for. Their errors are alike in all of a clip's frames."""

@@ -13,11 +13,14 @@ from pose_estimation.extrinsics.matching import Matches
 from pose_estimation.prior.body_points import PARTS, POINTS, RADII, SOLES, points
 
 GRAVITY = 9.81
-PRIOR_NOISE, BALANCE_NOISE, HORIZON_NOISE = np.radians([2.0, 2.0, 5.0])
-"""How far up usually is from a clip's mean of the learned prior, from the mean line between the feet and the
-centre of mass, and from square to a camera's horizon. They were measured on renders and on pose2sim."""
+ROLL_NOISE, PITCH_NOISE, BALANCE_NOISE, HORIZON_NOISE = np.radians([2.0, 6.0, 3.0, 4.0])
+"""How far up usually is from one view's mean of the learned prior, across its sight and along it; from the
+mean line between the feet and the centre of mass; and from square to a camera's horizon.
+They were measured on renders and on pose2sim."""
 CONTACT_NOISE, FOOTPRINT = 0.012, 0.15
 """Metres by which a planted foot misses the floor, and within which it repeats that error."""
+LIFTED = 0.06
+"""Metres above the lowest part from which another is in the air, whatever the prior says."""
 MASS_NOISE = 0.015
 """Metres by which the centre of mass is off in one frame."""
 LEAST_CONTACTS = 5
@@ -55,17 +58,27 @@ def find_floor(positions: Floats, matches: Matches, times: Floats, cameras: Sequ
     views = matches.views
     rotations = np.array([camera.rotation for camera in cameras])
     trust = views.confidence.sum(2) * matches.weight[:, None]
-    prior_up = unit(np.einsum("cij,ncj,nc->i", rotations, views.directions[:, :, -1], trust))
+    ups, sights = (
+        np.einsum("cij,ncj,nc->ci", rotations, each, trust)
+        for each in (views.directions[:, :, -1], views.sight)
+    )
+    prior_up, rights = unit(ups.sum(0)), unit(np.cross(sights, ups))
+    # These should all be level: each view's axes across and along its sight, by the prior, and horizons.
+    level = np.vstack([rights, unit(np.cross(ups, rights)), rotations[:, :, 0]])
+    level_noise = np.repeat([ROLL_NOISE, PITCH_NOISE, HORIZON_NOISE], len(cameras))
     seen = (views.confidence > 0).sum(1) > 1
     touching = np.einsum("ncp,nc->np", views.touching, trust) / trust.sum(1, keepdims=True)
     # A network with no points on the feet gives the ankles, which touch whenever their soles do.
     parts, radii = np.append(PARTS, _ANKLES), np.append(RADII, [_ANKLE_HEIGHT] * 2)
     touching = np.hstack([touching, touching[:, SOLES].reshape(-1, 2, 2).max(1) * ~seen[:, PARTS[:2]]])
     touching *= seen[:, parts] & seen[:, _ANKLES].any(1, keepdims=True)
+    heights = positions[:, parts] @ prior_up - radii
+    lowest_height = np.where(touching > 0, heights, np.inf).min(1, keepdims=True)
+    touching *= heights < lowest_height + LIFTED
     middle = np.median(positions[:, points("hip")].mean(1), axis=0)
     mass = _MASS @ positions
 
-    directions = [(prior_up, PRIOR_NOISE)]
+    directions = []
     feet = touching * (np.isin(parts, PARTS[SOLES]) | np.isin(parts, _ANKLES))
     leans = mass - np.einsum("np,npi->ni", feet, positions[:, parts]) / (feet.sum(1, keepdims=True) + 1e-9)
     standing = (feet.max(1) > 0.5) & ((touching - feet).max(1) < 0.5) & (unit(leans) @ prior_up > 0.9)
@@ -80,9 +93,9 @@ def find_floor(positions: Floats, matches: Matches, times: Floats, cameras: Sequ
     for step in range(8):
         axes = level_frame(up, middle, rotations[0, :, 2])[:3, :3]
         # The unknowns are up's change along the two level axes, and the floor's height.
-        jacobian = [np.eye(2, 3)] * len(directions) + [rotations[:, :, 0] @ axes.T * (1, 1, 0)]
-        errors = [-axes[:2] @ direction for direction, _ in directions] + [rotations[:, :, 0] @ up]
-        noise = [[each] * 2 for _, each in directions] + [[HORIZON_NOISE] * len(cameras)]
+        jacobian = [np.eye(2, 3)] * len(directions) + [level @ axes.T * (1, 1, 0)]
+        errors = [-axes[:2] @ direction for direction, _ in directions] + [level @ up]
+        noise = [[each] * 2 for _, each in directions] + [level_noise.tolist()]
         shares = np.ones(sum(map(len, errors)))
         if is_seen:
             local = (positions[rows][:, parts] - middle) @ axes.T - radii[:, None] * (0, 0, 1)

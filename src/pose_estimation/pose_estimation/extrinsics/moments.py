@@ -17,7 +17,7 @@ from pose_estimation.extrinsics.segments import KIND, OTHER_SIDE, ROWS, TRUNK
 from pose_estimation.fit.camera_rays import crop_axes
 from pose_estimation.prior.features import LAGS, Windows
 from pose_estimation.prior.history import LONGEST_GAP
-from pose_estimation.prior.network import predict
+from pose_estimation.prior.network import Predictions, predict
 
 Clips = Mapping[str, Sequence[Landmarks]]
 """Each camera's landmarks in the order of their stamps, which are all on one clock."""
@@ -63,6 +63,7 @@ class SampledClip:
 
     def __init__(self, clip: Sequence[Landmarks], times: Floats) -> None:
         self.times = times
+        self._down: Floats | None = None
         tracks: dict[int, list[tuple[float, Sighting]]] = defaultdict(list)
         shown = [view for view in clip if view.people]
         self.size, self.model = shown[-1].size, keypoint_models()[shown[-1].people[0].model]
@@ -80,6 +81,7 @@ class SampledClip:
     def flipped(self) -> "SampledClip":
         """The mirror image."""
         other = copy(self)
+        other._down = None
         other._windows = self._windows[..., OTHER_SIDE, :] * (-1, 1, 1) + (self.size[0] - 1, 0, 0)
         other._shapes = self._shapes[..., OTHER_SIDE, :] * (-1, 1, 1)
         return other
@@ -99,10 +101,7 @@ class SampledClip:
         rays, confidence = np.ones(windows.shape), windows[..., 2]
         rays[..., :2] = camera.undistort(windows[..., :2].clip(0, camera.size)).reshape(*confidence.shape, 2)
         shapes = self._shapes[present] @ np.array([crop_axes(ray) for ray in rays[:, 0, TRUNK].mean(1)])
-        down = np.tile([0.0, 1.0, 0.0], (len(rays), 1))
-        prior = predict(
-            Windows(unit(rays), confidence, unit(segments.vectors(shapes)), down, np.zeros(len(rays)))
-        )
+        prior = self._predict(unit(rays), confidence, unit(segments.vectors(shapes)))
         rays, confidence = rays[:, 0], confidence[:, 0] * (confidence[:, 0] > LEAST_CONFIDENCE)
         directions = unit(prior.vectors[:, :-1])
         # Weak perspective: the segments' extent across the line of sight, in metres and in radians.
@@ -126,6 +125,21 @@ class SampledClip:
     @property
     def is_empty(self) -> bool:
         return bool((self._track < 0).all())
+
+    def _predict(self, rays: Floats, confidence: Floats, directions: Floats) -> Predictions:
+        """The prior expects a level camera. So the first call takes the roll out, by the prior's own up."""
+
+        def run(down: Floats, rows: slice = slice(None)) -> Predictions:
+            count = len(rays[rows])
+            downs, still = np.tile(down, (count, 1)), np.zeros(count)
+            return predict(Windows(rays[rows], confidence[rows], directions[rows], downs, still))
+
+        if self._down is None:
+            self._down = np.array([0.0, 1.0, 0.0])
+            for _ in range(3):
+                some = run(self._down, slice(None, None, len(rays) // 50 + 1))
+                self._down = -unit((some.vectors[:, -2:-1] @ some.axes).sum((0, 1)))
+        return run(self._down)
 
     def _add(self, number: int, track: Sequence[tuple[float, Sighting]], times: Floats) -> None:
         """Linear interpolation between the two images on either side of each time of each window."""
