@@ -13,7 +13,7 @@ from pose_core.pose import Pose, Poses
 from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
-from tests.support.fitness import FAULTS, RATE, Player, doing, hands_up, standing
+from tests.support.world.fitness import FAULTS, RATE, Player, doing, hands_up, standing
 
 GOOD, SLOPPY = 4, 4
 """Repetitions in good form, and then with each fault."""

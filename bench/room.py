@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from avatar_world.props import NAMES
 from avatar_world.room.topics import POSES
 from bench.harness import Rows, print_table, scratch, skip
-from tests.support.rooms import Net
-from tests.support.ros_graph import Ros
-from tests.support.ros_hosts import Host, until
-from tests.support.ros_rooms import Seat, start_room
-from tests.support.ros_switch import Switch, address
+from tests.support.ros.graph import Ros
+from tests.support.ros.hosts import Host, until
+from tests.support.ros.rooms import Seat, start_room
+from tests.support.ros.switch import Switch, address
+from tests.support.world.rooms import Net
 
 RMWS = ("rmw_fastrtps_cpp", "rmw_cyclonedds_cpp")
 SECONDS = 9

@@ -14,7 +14,7 @@ from pose_core.hand import RANGES
 from tests.support.command import POSE, finish, pose, read_video, refusal, started
 from tests.support.desktop import desktop  # noqa: F401
 from tests.support.hand_recordings import read_ang, whole_frames
-from tests.support.ros_hosts import until
+from tests.support.ros.hosts import until
 
 PAGE = (Path(__file__).parents[2] / "docs" / "studio.md").read_text("utf-8")
 ENDLESS = shlex.split("hand record -o out/a --frames 100000 --cameras 0,8 --size 96x72")

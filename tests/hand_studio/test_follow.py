@@ -8,7 +8,7 @@ from hand_studio.recording.recorder import record
 from hand_studio.settings import HandSettings, RecordSettings
 from hand_studio.space import rest_pose
 from pose_app.hand_feed import HandFeed
-from tests.support.ros_hosts import until
+from tests.support.ros.hosts import until
 
 
 def test_the_feed_gives_the_gesture_in_a_video_to_either_hand():

@@ -11,7 +11,7 @@ import typer
 from pose_app.cli.commands import app
 from pose_app.outputs.joint_csv import COLUMNS
 from tests.support.command import pose
-from tests.support.ros_docs import documented_settings
+from tests.support.ros.docs import documented_settings
 
 ROOT = Path(__file__).parents[2]
 FILES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

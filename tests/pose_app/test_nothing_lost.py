@@ -18,8 +18,8 @@ from pose_core.io.files import spreadsheet_text
 from pose_core.io.output_files import OutputFile
 from pose_core.pose import Poses
 from robot_teleop.description.maps import read_map
+from tests.support.avatar.takes import dancer, export
 from tests.support.command import folder_contents, pose, read_video, refusal
-from tests.support.takes import dancer, export
 
 SUFFIXES = [".csv", ".mp4", ".bvh", ".glb", ".trc"]
 

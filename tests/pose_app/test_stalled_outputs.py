@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pose_app
 from pose_app.takes import read_take
-from tests.support import vmc
+from tests.support.avatar import vmc
 from tests.support.command import read_video
 from tests.support.streams import Phone
 

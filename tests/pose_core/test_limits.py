@@ -24,7 +24,7 @@ from pose_ros.bags import storage
 from pose_ros.bags.takes import read_poses
 from robot_teleop.description.maps import read_map
 from robot_teleop.description.urdf import parse_urdf, read_urdf
-from tests.support.avatar_files import write_gltf
+from tests.support.avatar.avatar_files import write_gltf
 from tests.support.bags import dance, write_bag
 from tests.support.markers import marker_network
 

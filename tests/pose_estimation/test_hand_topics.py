@@ -11,7 +11,7 @@ from pose_ros.codecs.landmarks import LANDMARK, decode_landmarks, encode_keypoin
 from pose_ros.codecs.messages import BadMessage, header
 from pose_ros.codecs.poses import decode_poses, encode_poses
 from tests.support.hand_sightings import hand_sighting, playing
-from tests.support.ros_probe import TYPES
+from tests.support.ros.probe import TYPES
 from tests.support.sightings import ring, sighting, standing
 
 CAMERA, RNG, HEADER = ring(1).cameras[0], np.random.default_rng(0), header(TYPES, 1, "lens")

@@ -13,7 +13,7 @@ from pose_core.pose import Poses
 from robot_teleop.description.maps import RobotMap, read_map
 from robot_teleop.description.urdf import read_urdf
 from tests.support.command import pose, read_take, refusal
-from tests.support.robots import with_hand
+from tests.support.robot.robots import with_hand
 
 PAGE = (Path(__file__).parents[2] / "docs/robots.md").read_text(encoding="utf-8")
 

@@ -6,9 +6,9 @@ import pytest
 
 from pose_estimation.detection.mediapipe.models import IN_WHEEL, load_model
 from tests.support.desktop import desktop  # noqa: F401
-from tests.support.ros_graph import Ros
-from tests.support.ros_hosts import Host
-from tests.support.ros_launch import build
+from tests.support.ros.graph import Ros
+from tests.support.ros.hosts import Host
+from tests.support.ros.workspace import build
 
 
 @pytest.fixture(scope="session")

@@ -18,8 +18,8 @@ from pose_ros.codecs.images import encode_compressed, encode_image
 from pose_ros.codecs.messages import header
 from pose_ros.codecs.poses import encode_poses
 from pose_ros.codecs.transforms import encode_tf
-from tests.support.ros_probe import STORE, TYPES
-from tests.support.takes import dancer
+from tests.support.avatar.takes import dancer
+from tests.support.ros.probe import STORE, TYPES
 
 EPOCH = 1_700_000_000
 SECOND = 10**9

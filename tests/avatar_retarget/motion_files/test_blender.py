@@ -10,8 +10,8 @@ import pytest
 from scipy.spatial import KDTree
 
 from avatar_retarget.avatar import load_avatar
-from tests.support import takes
-from tests.support.takes import RATE, comings_and_goings, degrees_apart, export, moments_of, retargeter
+from tests.support.avatar import takes
+from tests.support.avatar.takes import RATE, comings_and_goings, degrees_apart, export, moments_of, retargeter
 
 pytestmark = pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
 

@@ -19,7 +19,7 @@ from pose_core.angles import joint_angles
 from pose_core.errors import PoseError
 from pose_core.person import BONES, keypoints
 from pose_core.pose import Poses
-from tests.support.takes import RATE, REST, dancer, degrees_apart, export, foreign_bvh
+from tests.support.avatar.takes import RATE, REST, dancer, degrees_apart, export, foreign_bvh
 
 pytestmark = pytest.mark.filterwarnings("ignore:Gimbal lock")
 

@@ -14,7 +14,7 @@ from avatar_retarget.motion_files.glb_writer import write_glb
 from avatar_retarget.motion_files.recording import Recording
 from avatar_retarget.retargeter import Retargeter
 from pose_core.pose import Poses
-from tests.support.takes import dancer
+from tests.support.avatar.takes import dancer
 
 
 def first_image(gltf):

@@ -9,10 +9,10 @@ import pose_app
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from pose_core.person import keypoints
 from tests.pose_app.conftest import footage, models  # noqa: F401
+from tests.support.avatar.takes import RATE, dancer, foreign_bvh
+from tests.support.avatar.vmc import frames, receiver
 from tests.support.command import joint, pose, read_take, read_video, refusal, shows_avatar
 from tests.support.desktop import desktop  # noqa: F401
-from tests.support.takes import RATE, dancer, foreign_bvh
-from tests.support.vmc import frames, receiver
 
 TRUTH = [dancer(frame / RATE) for frame in range(12)]
 

@@ -11,8 +11,8 @@ from avatar_retarget.settings import VmcSettings
 from avatar_retarget.vmc import VmcSender
 from pose_core.errors import PoseError
 from pose_core.pose import Poses
-from tests.support.takes import EPOCH, REST, comings_and_goings, export, retargeter
-from tests.support.vmc import frames, receiver
+from tests.support.avatar.takes import EPOCH, REST, comings_and_goings, export, retargeter
+from tests.support.avatar.vmc import frames, receiver
 
 SIGNATURES = {
     "/VMC/Ext/OK": "iiii",

@@ -17,8 +17,16 @@ from pose_core.landmarks import JOINTS
 from pose_core.model.finger_bones import hands_of
 from pose_core.person import keypoints
 from pose_core.pose import Poses
+from tests.support.avatar.takes import (
+    EPOCH,
+    RATE,
+    comings_and_goings,
+    dancer,
+    degrees_apart,
+    export,
+    moments_of,
+)
 from tests.support.command import read_take
-from tests.support.takes import EPOCH, RATE, comings_and_goings, dancer, degrees_apart, export, moments_of
 
 TAKE = comings_and_goings()
 

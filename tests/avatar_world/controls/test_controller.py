@@ -13,7 +13,7 @@ from avatar_world.controls.movements import MOVEMENTS
 from avatar_world.controls.routines import add
 from avatar_world.controls.settings import ControllerSettings
 from pose_core.errors import PoseError
-from tests.support.controls import RATE, doing, legless, placed, rest, stamped
+from tests.support.world.controls import RATE, doing, legless, placed, rest, stamped
 
 
 def controls_of(*people, **settings):

@@ -13,7 +13,7 @@ from pose_core.pose import Poses
 from robot_teleop.safety.deadman import DeadMan
 from robot_teleop.safety.watchdog import TICK
 from robot_teleop.settings import WatchdogSettings
-from tests.support.controls import RATE, doing, placed, stamped
+from tests.support.world.controls import RATE, doing, placed, stamped
 
 UNDER_WAY = 80
 """The frame by which the jogger has got going."""

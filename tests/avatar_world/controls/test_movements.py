@@ -18,7 +18,7 @@ from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 from tests.support.clips import frames_of
-from tests.support.controls import RATE, doing, legless, placed, rest, shaken, stamped
+from tests.support.world.controls import RATE, doing, legless, placed, rest, shaken, stamped
 
 
 def labels(poses, stance="auto"):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from avatar_world.room.packets import MAX_HOSTS, MAX_PEOPLE
-from tests.support.rooms import Net, ToyWorld, same_objects, standing
+from tests.support.world.rooms import Net, ToyWorld, same_objects, standing
 
 
 def agree(net):

@@ -23,7 +23,7 @@ from pose_core.geometry import quaternions
 from pose_core.pose import Pose
 from pose_ros.bags.cdr import TYPES, serialize
 from pose_ros.codecs.messages import BadMessage
-from tests.support.rooms import ToyWorld, standing
+from tests.support.world.rooms import ToyWorld, standing
 
 seeded = settings(max_examples=150, deadline=None, derandomize=True)
 HELLO = Hello(7, 1.0, "Ada", 1, heard={9: 2}, lines={0: "hi"})

@@ -11,7 +11,7 @@ from avatar_world.room.visit import Guest, Visit
 from avatar_world.settings import WorldSettings
 from avatar_world.world import World
 from pose_core.pose import Poses
-from tests.support.rooms import Net
+from tests.support.world.rooms import Net
 
 REST = load_avatar().rest
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from pose_capture.sources.focal_length import KEY
+from pose_capture.sources.media.focal_length import KEY
 from pose_core.io.mp4 import boxes, find_boxes
 from tests.support.clips import colour_card, frames_of, write_clip
 

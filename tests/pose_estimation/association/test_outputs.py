@@ -14,8 +14,8 @@ from pose_core.pose import Poses
 from pose_ros.bags.cdr import TYPES
 from pose_ros.bags.takes import encode_moment
 from pose_ros.codecs.messages import header
-from tests.support.takes import dancer
-from tests.support.vmc import frames, receiver
+from tests.support.avatar.takes import dancer
+from tests.support.avatar.vmc import frames, receiver
 
 
 def moment(stamp, *people):

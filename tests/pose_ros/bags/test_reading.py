@@ -25,8 +25,8 @@ from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header, seconds
 from pose_ros.codecs.transforms import encode_tf
 from tests.support.bags import EPOCH, dance, grey, placed, stamped, write_bag
-from tests.support.ros_graph import IMAGE
-from tests.support.ros_probe import STORE, TYPES
+from tests.support.ros.graph import IMAGE
+from tests.support.ros.probe import STORE, TYPES
 from tests.support.sightings import ring
 
 RIG = ring(2)

@@ -18,10 +18,10 @@ from pose_ros.bags.cdr import serialize
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.writer import _ENDING, BagWriter
 from tests.support import command
+from tests.support.avatar.takes import dancer
 from tests.support.bags import EPOCH, SECOND, dance, read_bag, studio, write_bag
-from tests.support.ros_graph import POSES, nanoseconds
-from tests.support.ros_hosts import until
-from tests.support.takes import dancer
+from tests.support.ros.graph import POSES, nanoseconds
+from tests.support.ros.hosts import until
 
 
 def write_dance(writer, seconds):

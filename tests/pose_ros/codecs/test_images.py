@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from pose_core.frame import JpegPicture, RgbPicture
 from pose_ros.codecs.images import decode_frame, encode_compressed, encode_image
 from pose_ros.codecs.messages import BadMessage, header
-from tests.support.ros_probe import TYPES, through_the_wire
+from tests.support.ros.probe import TYPES, through_the_wire
 
 HEADER = header(TYPES, 12.5, "left_optical_frame")
 COLOURS = np.kron([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [128, 128, 128]]], np.ones((16, 24, 1)))

@@ -14,7 +14,7 @@ from pose_ros.codecs.clouds import decode_cloud, encode_cloud
 from pose_ros.codecs.landmarks import LANDMARK, decode_landmarks, encode_keypoints, encode_landmarks
 from pose_ros.codecs.messages import BadMessage, Captures, header, seconds
 from pose_ros.codecs.poses import decode_poses, encode_poses
-from tests.support.ros_probe import TYPES, through_the_wire
+from tests.support.ros.probe import TYPES, through_the_wire
 
 HEADER = header(TYPES, 3.25, "world")
 IDS = st.lists(st.integers(0, 2**31), max_size=3, unique=True)

@@ -12,7 +12,7 @@ from pose_ros.codecs.messages import BadMessage, header
 from pose_ros.codecs.rigs import RigReader, encode_rig
 from pose_ros.codecs.transforms import FrameTree, encode_tf
 from pose_ros.settings import FrameSettings
-from tests.support.ros_probe import TYPES, through_the_wire
+from tests.support.ros.probe import TYPES, through_the_wire
 
 HEADER = header(TYPES, 0, "f")
 FRAMES = FrameSettings("map", "rig2/")

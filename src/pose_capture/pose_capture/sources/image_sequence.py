@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from pose_capture.sources.focal_length import in_pixels
+from pose_capture.sources.media.focal_length import in_pixels
 from pose_capture.sources.numbered_files import frame_indices, sequence_files
 from pose_core.errors import PoseError
 from pose_core.frame import MAX_PIXELS, Frame, RgbPicture, check_size

@@ -7,8 +7,8 @@ from urllib.error import HTTPError
 
 import av
 
-from pose_capture.sources.decoding import ANY_TAGS, Decoder
 from pose_capture.sources.live import STALL, StampedPicture
+from pose_capture.sources.media.decoding import ANY_TAGS, Decoder
 from pose_capture.sources.mjpeg import read_parts
 from pose_capture.sources.sender_clock import SenderClock
 from pose_capture.sources.urls import Address

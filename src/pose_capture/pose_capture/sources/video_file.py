@@ -8,10 +8,10 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from pose_capture.sources.decoding import ANY_TAGS, Decoder
-from pose_capture.sources.focal_length import in_pixels, video_equivalent
-from pose_capture.sources.sound_track import read_sound
-from pose_capture.sources.truncation import is_truncated
+from pose_capture.sources.media.decoding import ANY_TAGS, Decoder
+from pose_capture.sources.media.focal_length import in_pixels, video_equivalent
+from pose_capture.sources.media.sound_track import read_sound
+from pose_capture.sources.media.truncation import is_truncated
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.frame import Frame, Picture
