@@ -93,9 +93,7 @@ class Fusion:
         }
         people = tuple(replace(fit.pose(person), epoch=self._epochs[fit]) for person, fit in fits.items())
         self._poses = Poses(stamp, people, world=self._world)
-        return self._poses, [
-            PersonParts.of(track, used) for track in self.association.followers if self._hands
-        ]
+        return self._poses, [PersonParts.of(track, used) for track in self.association.tracks if self._hands]
 
     def add_hands(self, bodies: Poses, parts: Sequence[PersonParts]) -> Poses:
         if not (self._hands and parts):
@@ -118,7 +116,7 @@ class Fusion:
 
     def check_scale(self) -> None:
         if not self._context.height:
-            self._scale.check([track.fit for track in self.association.followers if track.fit])
+            self._scale.check([track.fit for track in self.association.tracks if track.fit])
 
     def configure(self, settings: FusionSettings) -> None:
         """Take another height or other mirrored cameras. The fit restarts only if it depends on them."""
@@ -165,7 +163,7 @@ class Fusion:
     @property
     def misses(self) -> dict[str, float]:
         """For each camera, how far its last sighting lay from the nearest fit, in metres."""
-        each = [track.misses for track in self.association.tracked or self.association.followers]
+        each = [track.misses for track in self.association.tracked or self.association.tracks]
         return {name: min(own.get(name, np.inf) for own in each) for misses in each for name in misses}
 
     @property
@@ -176,7 +174,7 @@ class Fusion:
     @property
     def camera(self) -> Camera | None:
         """With no rig: the lone camera in the poses' world, where the first person shows it to be."""
-        fit = next(iter(self.fits.values()), self.association.followers[0].fit)
+        fit = next(iter(self.fits.values()), self.association.tracks[0].fit)
         if self.cameras.rig or not (fit and self.cameras.latest):
             return None
         world_from_views = self.anchor.recording_from_fit @ self._world_from_views(fit.coordinates)

@@ -1,4 +1,4 @@
-"""Finds the sightings in different views that show one person, and starts a fit on them."""
+"""Epipolar matching: finds the views of different cameras that show one person, and starts a fit on them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ NEAR = 0.15
 FITS = 0.1
 """They do if one skeleton then comes within so many metres of each."""
 SEEDS = LEADERS = 3
-"""How many views are tried as the heart of a group, and for their own 3D estimate as the start of its fit."""
+"""How many views are tried as the seed of a group, and for their own 3D estimate as the start of its fit."""
 CLEARLY = 0.06
 """Metres of `mismatch` by which one pairing must beat another to undo it."""
 
@@ -26,17 +26,17 @@ _ANKLE_HEIGHT = 0.08
 _HINT, _MOST = 0.3, 0.5  # what a wrong size, shape or footing counts for beside the rays, and its cap
 
 
-def best_group(room: FitContext, seeds: Sequence[View], views: Sequence[View]) -> list[View]:
+def best_group(context: FitContext, seeds: Sequence[View], views: Sequence[View]) -> list[View]:
     """A seed, then the views that agree with it: whoever most views see, then whoever is largest."""
     seeds = sorted(seeds, key=lambda view: -view.prominence)[:SEEDS]
-    return max((_company(room, seed, views) for seed in seeds), key=len)
+    return max((_mutual_matches(context, seed, views) for seed in seeds), key=len)
 
 
-def fit_group(room: FitContext, group: list[View]) -> tuple[PersonFit, list[View]] | None:
+def fit_group(context: FitContext, group: list[View]) -> tuple[PersonFit, list[View]] | None:
     """A new fit, and the views that it bears out. The first always stays; alone, it must have depth."""
     while len(group) > 1 or group[0].has_depth:
         leaders = sorted(group, key=lambda view: -view.confidence.sum())[:LEADERS]
-        fits = [PersonFit(room, group, _with_depth(leader, group)) for leader in leaders]
+        fits = [PersonFit(context, group, _with_depth(leader, group)) for leader in leaders]
         # A body that faces the wrong way fits the rays worse, and has most views' sides against it.
         fit = min(fits, key=lambda f: sum(f.miss(v) + 0.02 * f.miss(v, either_side=False) for v in group))
         misses = [fit.miss(view) for view in group]
@@ -68,11 +68,11 @@ def mismatch(view: View, other: View, has_floor: bool) -> float:
     return disagreement([view], [other]) + _HINT * float(np.minimum(hints, _MOST).sum())
 
 
-def better_partner(room: FitContext, view: View, partner: View, views: Sequence[View]) -> View | None:
+def better_partner(context: FitContext, view: View, partner: View, views: Sequence[View]) -> View | None:
     """Another of the partner's camera's `views` that goes far better with `view`, if there is one."""
     rivals = [other for other in views if other.camera == partner.camera and other.track != partner.track]
-    bar = mismatch(view, partner, room.has_floor) - CLEARLY if rivals else 0
-    return next((other for other in rivals if mismatch(view, other, room.has_floor) < bar), None)
+    bar = mismatch(view, partner, context.has_floor) - CLEARLY if rivals else 0
+    return next((other for other in rivals if mismatch(view, other, context.has_floor) < bar), None)
 
 
 def _with_depth(view: View, group: Sequence[View]) -> View:
@@ -87,12 +87,14 @@ def _with_depth(view: View, group: Sequence[View]) -> View:
     return replace(view, shape=shape, confidence=np.minimum(view.confidence, other.confidence))
 
 
-def _company(room: FitContext, seed: View, views: Sequence[View]) -> list[View]:
+def _mutual_matches(context: FitContext, seed: View, views: Sequence[View]) -> list[View]:
     """The seed, and from each other camera the view that is its best match, if that is mutual."""
 
     def best(view: View, others: list[View]) -> View:
         return (
-            min(others, key=lambda other: mismatch(view, other, room.has_floor)) if others[1:] else others[0]
+            min(others, key=lambda other: mismatch(view, other, context.has_floor))
+            if others[1:]
+            else others[0]
         )
 
     gaps = {view: disagreement([seed], [view]) for view in views if view.camera != seed.camera}

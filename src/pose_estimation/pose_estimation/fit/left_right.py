@@ -1,4 +1,4 @@
-"""The network sometimes exchanges left and right. Try both ways, for head, arms and legs apart."""
+"""Resolves left and right, which the network sometimes exchanges, for head, arms and legs apart."""
 
 from collections.abc import Sequence
 
