@@ -56,14 +56,14 @@ def synchronised_landmarks(
         for clip in clips
         if isinstance(clip, VideoFile)
     }
-    clocks = align_clips(found, rig, offsets, onsets)
+    clocks = align_clips(found, rig, offsets, onsets, share_a_clock(clips))
     return Recording({name: restamped(found[name], clock) for name, clock in clocks.items()}, clocks)
 
 
 def given_offsets(clips: Sequence[Source], settings: SyncSettings) -> dict[str, float]:
-    """Those of `--offset`, by the clips' names. The stamps of cameras in a bag are in step already."""
+    """Those of `--offset`, by the clips' names."""
     first, *others = names = [clip.name for clip in clips]
-    offsets = dict.fromkeys(others, 0.0) if share_a_clock(clips) else {}
+    offsets = {}
     for given, seconds in settings.offsets().items():
         name = camera_named(given, names)
         if name not in others and (name != first or seconds):

@@ -1,7 +1,7 @@
 """Puts recorded clips that were started by hand on the first clip's clock."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -25,6 +25,7 @@ ROUGHLY = 0.25
 """Seconds by which an offset may be out that was read off a player, or taken from the sound."""
 SOUND_LAG = 0.06
 """Seconds by which the sound of videos in step may differ: it travels 20 m in this time."""
+BY_SOUND = "by the sound"
 MOMENTS = 24
 """At so many moments a rig's rays are compared."""
 
@@ -36,54 +37,59 @@ def align_clips(
     rig: Rig | None = None,
     offsets: Mapping[str, float] | None = None,
     onsets: Mapping[str, Floats] | None = None,
+    one_clock: bool = False,
 ) -> dict[str, ClockMap]:
     """For each clip, the map from its stamps to the first clip's. Raises `PoseError` if one is unknown.
 
     `offsets` are the seconds after the first clip's start that are known for some clips, and `onsets` those
-    of the clips' sound tracks. A clip that shares too little with the first is compared with the others.
+    of the clips' sound tracks. With `one_clock`, the clips were stamped together, as in a bag. A clip that
+    shares too little with the first is compared with the others.
     """
     first, *waiting = clips
     given, sounds, clocks = offsets or {}, onsets or {}, {first: ClockMap()}
     delays = {camera.name: camera.delay for camera in rig.cameras} if rig else dict.fromkeys(clips, 0.0)
     trajectories = {name: _trajectories(clip, rig) for name, clip in clips.items()}
 
+    def hints(reference: str, name: str) -> Iterator[Hint]:
+        """With a rig, what is left under one frame is the camera monitor's to find."""
+        frame, together = _frame_time(clips[name]), delays[reference] - delays[name]
+        if name in given:
+            yield Hint(given[name], ROUGHLY, frame / 2, "as given", binding=True)
+        if one_clock:
+            yield Hint(together, 2 * ROUGHLY, frame, "by the stamps", binding=True)
+        if {reference, name} <= sounds.keys():
+            heard = sound_offset(sounds[reference], sounds[name], LONGEST)
+            if heard is not None and rig and abs(heard - together) < SOUND_LAG:
+                yield Hint(together, ROUGHLY, frame, BY_SOUND)
+            elif heard is not None:
+                yield Hint(heard, ROUGHLY, 0.0, BY_SOUND)
+        # Videos that come with a rig, or are equally long, were most likely started together.
+        if rig:
+            yield Hint(together, 2 * ROUGHLY, frame, "")
+        elif abs(clips[name][-1].stamp - clips[reference][-1].stamp) < 1.5 * frame:
+            yield Hint(0.0, max(SOUND_LAG, frame), frame / 2, "")
+
     @cache
     def choose(reference: str, name: str) -> Choice:
-        hints, half_frame = [], _frame_time(clips[name]) / 2
-        together = delays[reference] - delays[name]
-        heard = (
-            sound_offset(sounds[reference], sounds[name], LONGEST) if {reference, name} <= {*sounds} else None
-        )
-        if name in given:
-            hints.append(Hint(given[name], ROUGHLY, half_frame, "as given", binding=True))
-        elif heard is not None and not (rig and abs(heard - together) < SOUND_LAG):
-            hints.append(Hint(heard, ROUGHLY, 0.0, "by the sound"))
-        # Videos that come with a rig, or are equally long, were most likely started together.
-        # With a rig, what is left under one frame is the camera monitor's to find.
-        if rig:
-            hints.append(
-                Hint(together, 2 * ROUGHLY, 2 * half_frame, "" if hints or heard is None else "by the sound")
-            )
-        elif abs(clips[name][-1].stamp - clips[reference][-1].stamp) < 3 * half_frame:
-            hints.append(Hint(0.0, max(SOUND_LAG, 2 * half_frame), half_frame, ""))
-        gap = rig and partial(_ray_gap, rig, clips[reference], clips[name])
-        return choose_offset(trajectories[reference], trajectories[name], hints, gap)
+        gap = partial(_ray_gap, rig, clips[reference], clips[name]) if rig else None
+        return choose_offset(trajectories[reference], trajectories[name], list(hints(reference, name)), gap)
 
+    maps = {first: ClockMap()}
     while waiting:
         pairs = ((reference, name) for reference in clocks for name in waiting)
         reference, name = next((pair for pair in pairs if choose(*pair).clock), (first, waiting[0]))
         choice = choose(reference, name)
         if choice.clock is None:
             raise PoseError(_refusal(first, name, choice))
-        clocks[name] = clock = choice.clock.then(clocks[reference])
-        waiting.remove(name)
-        if clock(clips[name][-1].stamp) < 0 or clock.offset > max(clips[other][-1].stamp for other in clocks):
+        if choice.clock(clips[name][-1].stamp) < 0 or choice.clock.offset > clips[reference][-1].stamp:
             raise PoseError(
-                f"With an offset of {clock.offset:g} s, {name} does not overlap {first}. Check it."
+                f"At {choice.clock.offset:g} s, {name} does not overlap {reference}. Check its --offset."
             )
-        _report(first, name, clock, choice)
-    # The fit takes off the delays that the rig states.
-    return {name: clocks[name].then(ClockMap(delays[name] - delays[first])) for name in clips}
+        waiting.remove(name)
+        clocks[name] = choice.clock.then(clocks[reference])
+        maps[name] = clocks[name].then(ClockMap(delays[name] - delays[first]))  # the fit takes those off
+        _report(first, name, maps[name], choice)
+    return {name: maps[name] for name in clips}
 
 
 def restamped(clip: Sequence[Landmarks], clock: ClockMap) -> list[Landmarks]:

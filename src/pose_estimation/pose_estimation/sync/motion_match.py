@@ -18,6 +18,10 @@ MIN_DRIFT_SPAN = 20.0
 CERTAIN = 3.0
 """Standard errors from which a difference is believed."""
 ITERATIONS = 3
+HOPELESS = 0.3
+"""An agreement that refining never lifts to one that counts."""
+MOST_SAMPLES = 6000
+"""Of a longer take, F and the clock are fitted to every few samples. It bounds the memory."""
 EXCHANGE_DOUBT = 2.0
 """Half a step later a walk looks the same, with left and right exchanged. Cameras on both sides of it even
 err alike then. So a match with exchanged sides needs this many times the lead."""
@@ -111,18 +115,23 @@ def refine(
         u, v, gap = flows(a, b, matrix)
         squares = (u + v) ** 2 + gap**2
         weights /= 1 + squares / (4 * np.average(squares, weights=weights) + 1e-12)  # Cauchy's loss
-        products = terms(a)[..., OF_A] * terms(b)[..., OF_B] * np.sqrt(weights)[..., None]
+        used = slice(None, None, len(times) // MOST_SAMPLES + 1)
+        products = terms(a[used])[..., OF_A] * terms(b[used])[..., OF_B] * np.sqrt(weights[used, :, None])
         rows = products.reshape(-1, len(OF_A))
         (agreement,), (matrix,) = best_matrix((rows.T @ rows)[None], known)
         u, v, gap = flows(a, b, matrix)
-        # A shift in time changes the gap by u, and u by its derivative. -v is the same, with other noise.
+        # A shift in time changes u by its derivative. That of -v is the same, with other noise.
         inner = (np.roll(seen, 1, 0) * np.roll(seen, -1, 0) > 0) * np.sqrt(weights)
-        slopes = np.hstack([np.gradient(u - v, 1 / RATE, axis=0) * inner, GAP[0, 0] * (u - v) * inner]) / 2
+        slopes = (np.gradient(u - v, 1 / RATE, axis=0) * inner / 2)[used]
+        # The gaps hold the landmarks' biases, so they only help to fix F.
+        slopes = np.hstack([slopes, np.zeros_like(slopes)])
         design = np.hstack([products @ (U + V), products @ GAP])
         residuals = design @ matrix
         if known is None:
             slopes = _beyond_matrix(slopes, design, residuals)
-        clock, deviation = _time_step(clock, times, slopes, residuals)
+        clock, deviation = _time_step(clock, times[used], slopes, residuals)
+        if agreement < HOPELESS:
+            break
 
     both = seen.any(1)
     missed, moved = (smooth((seen * each).sum(1), MOMENT) for each in ((u + v) ** 2 + gap**2, u**2 + v**2))

@@ -22,8 +22,12 @@ A fair one is believed if something else speaks for it, since slow or badly seen
 WEAK, STRONG = 1.1, 2.0
 """Evidence: the most that other performances gave; and how much, and how many times that of any other offset,
 speaks for a fair agreement."""
-RIVAL = 0.7
-"""The share of the best evidence that makes a rival. An exact repeat has it with half the overlap."""
+RIVAL, TIE = 0.7, 0.85
+"""Shares of the best evidence. The first makes a rival: an exact repeat has it with half the overlap. From the
+second on, a match that keeps left and right wins over one that exchanges them."""
+UNSHARED = 1.7
+"""Evidence that is needed on top, times the share of the motion that lies outside the overlap. Short pieces
+at the videos' ends are where an exercise that was done twice looks like one."""
 BY_MOTION = "by the motion"
 RAYS_MEET = 0.06
 """Metres. Rays of a real rig miss by 0.02 to 0.03, and those to different performances by 0.08 and more."""
@@ -69,20 +73,23 @@ def choose_offset(
     """
     motion = min(reference.moving.sum(), video.moving.sum()) / RATE
     least = min(max(motion / 2, SHARED_MOTION[0]), SHARED_MOTION[1])
+    is_bound = any(hint.binding for hint in hints)
     geometries: list[Floats | None] = [None]
     if reference.camera and video.camera:
         geometries.insert(0, fundamental_matrix(reference.camera, video.camera))
     for known in geometries:
         search = partial(find_matches, reference, video, known=known)
-        is_bound = any(hint.binding for hint in hints)
-        best = [] if is_bound else _unrefuted(_plausible(search((-LONGEST, LONGEST), least)))
+        matches = [] if is_bound else search((-LONGEST, LONGEST), least)
+        best = _unrefuted(_plausible(matches, motion))
+        is_rig_wrong = ray_gap is not None and known is None
         for hint in hints:
-            near = search((hint.offset - hint.reach, hint.offset + hint.reach), SHARED_MOTION[0])[:1]
-            bar = GOOD if best or (ray_gap and known is None) else FAIR
-            if near and near[0].agreement > bar and (choice := _confirmed(hint, near[0], best)):
-                return choice
+            for near in search((hint.offset - hint.reach, hint.offset + hint.reach), SHARED_MOTION[0])[:1]:
+                leads = hint.source or all(near.evidence > TIE * match.evidence for match in matches)
+                bar = FAIR if leads and not best and not is_rig_wrong else GOOD
+                if near.agreement > bar and (choice := _confirmed(hint, near, best)):
+                    return choice
             clock = ClockMap(hint.offset)
-            if hint.binding or (known is not None and not best and ray_gap and ray_gap(clock) < RAYS_MEET):
+            if hint.binding or (ray_gap and not (best or is_rig_wrong) and ray_gap(clock) < RAYS_MEET):
                 return Choice(clock, hint.source)
         if best:
             return Choice(best[0].clock if len(best) == 1 else None, BY_MOTION, _offsets(best))
@@ -98,32 +105,36 @@ def _confirmed(hint: Hint, near: Match, best: Sequence[Match]) -> Choice | None:
     ends = near.stamps[[0, -1]]
     change = abs(near.clock(ends) - ends - hint.offset).max()
     is_kept = hint.tolerance and change < max(hint.tolerance, CERTAIN * near.deviation)
-    clock = ClockMap(hint.offset) if is_kept else near.clock
     if hint.source:
-        return Choice(clock, hint.source if is_kept else BY_MOTION)
+        is_kept = is_kept or near.agreement < GOOD
+        return Choice(ClockMap(hint.offset), hint.source) if is_kept else Choice(near.clock, BY_MOTION)
     # A mere guess only breaks a tie, and does not settle it.
     rivals = [match for match in best if not (match.coincides(near) or near.refutes(match))]
     if not is_kept and rivals and (len(best) == 1 or near.evidence < RIVAL * best[0].evidence):
         return None
-    return Choice(clock, BY_MOTION, _offsets([near, *rivals]))
+    return Choice(ClockMap(hint.offset) if is_kept else near.clock, BY_MOTION, _offsets([near, *rivals]))
 
 
-def _plausible(matches: Sequence[Match]) -> list[Match]:
+def _plausible(matches: Sequence[Match], motion: float) -> list[Match]:
     """Of matches with the best first, those that can be the same performance."""
     if not matches:
         return []
     first, *rest = matches
     if first.agreement > FAIR and first.evidence > STRONG * max([WEAK, *(match.evidence for match in rest)]):
         return [first]
-    least = max(first.evidence / 2, WEAK)
-    return [match for match in matches if match.agreement > GOOD and match.evidence > least]
+    return [
+        match
+        for match in matches
+        if match.agreement > GOOD and match.evidence > WEAK + UNSHARED * max(1 - match.seconds / motion, 0)
+    ]
 
 
 def _unrefuted(matches: Sequence[Match]) -> list[Match]:
     """Those that no other explains clearly better, best first."""
     refuted = [match for match in matches if any(other.refutes(match) for other in matches)]
     left = [match for match in matches if match not in refuted]
-    left = [match for match in left if not match.exchanged] or left
+    if any(not match.exchanged and match.evidence > TIE * left[0].evidence for match in left):
+        left = [match for match in left if not match.exchanged]
 
     def is_cut_off(match: Match) -> bool:
         """What refutes a nearer offset would refute this one too, if the overlap still held it."""
