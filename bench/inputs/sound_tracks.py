@@ -14,7 +14,7 @@ RATE = 48_000
 def room_sound(seed: int, seconds: float, rate: int = RATE) -> Floats:
     """Steps, claps and syllables: bursts of coloured noise at random times."""
     random, samples = np.random.default_rng(seed), np.zeros(round((seconds + 1) * rate))
-    for start in random.integers(0, seconds * rate, round(2 * seconds)):
+    for start in random.integers(0, round(seconds * rate), round(2 * seconds)):
         length = round(random.uniform(0.03, 0.3) * rate)
         burst = np.convolve(random.normal(size=length), random.normal(size=12), "same")
         samples[start : start + length] += (

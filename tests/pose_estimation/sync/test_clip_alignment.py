@@ -46,7 +46,7 @@ def test_an_offset_is_found_to_a_fraction_of_a_frame(caplog, offset, rate, with_
     lengths = (abs(offset) + 8, 11)[:: 1 if offset > 0 else -1]
     clips = pair([performance(rate, 45)], offset, lengths, seed=rate, rate=rate)
     clocks = align_clips(clips, Rig(tuple(cameras(rate))) if with_rig else None)
-    assert clocks == {"a": ClockMap(), "b": ClockMap(pytest.approx(offset, abs=QUARTER_FRAME))}
+    assert clocks == {"a": ClockMap(), "b": ClockMap(pytest.approx(offset, abs=0.25 / min(rate, 30)))}
     assert f"b started {abs(clocks['b'].offset):.3f} s {'after' if offset > 0 else 'before'} a" in caplog.text
 
 

@@ -76,7 +76,7 @@ def _correlogram(
         ]
 
     best, matrices = np.full(len(lags), -1.0), np.zeros((len(lags), 9))
-    for ours, theirs, sides in product(spectra(reference), spectra(video), (slice(None), OTHER_SIDE)):
+    for ours, theirs, sides in product(spectra(reference), spectra(video), (np.sort(OTHER_SIDE), OTHER_SIDE)):
         sums = np.fft.irfft(ours.swapaxes(1, 2) @ theirs[:, sides].conj(), length, 0)[lags]
         agreements, found = best_matrix(
             sums[:, _MONOMIAL[np.ix_(OF_A, OF_A)], _MONOMIAL[np.ix_(OF_B, OF_B)]], known

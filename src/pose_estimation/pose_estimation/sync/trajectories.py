@@ -69,7 +69,7 @@ class Trajectories:
         lanes = np.zeros((MAX_LANES, len(times), len(_ROWS), 5))
         for span, samples in sorted(pieces, key=lambda piece: -_moving(piece[1]).sum()):
             for lane in lanes:
-                free = ~lane[span, :, 4].any(1)
+                free = lane[span, :, 4].sum(1) == 0
                 lane[span][free] = samples[free]
                 samples = samples * ~free[:, None, None]
         return cls(clip[0].stamp, lanes[: max(lanes.any((1, 2, 3)).sum(), 1)], camera)
@@ -81,7 +81,7 @@ class Trajectories:
     @cached_property
     def moving(self) -> Flags:
         """(times,) whether somebody moves faster than the noise."""
-        return _moving(self.samples).any(0)
+        return _moving(self.samples).sum(0) > 0
 
     def between(self, start: float, end: float) -> "Trajectories":
         """The samples between two stamps, and at least two."""
