@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
 
-from pose_app.bag_sources import epoch_of
+from pose_app.bag_sources import epoch_of, split_bag
 from pose_app.inputs import as_rig, make_fusion, opened, with_camera_names
 from pose_app.names import Name, Names, listed
 from pose_app.options import TRACK, Options
@@ -59,7 +59,15 @@ def track(
         options.of(LandmarkSettings).check_cameras(len(clips))
         given_offsets(clips, options.of(SyncSettings))  # a wrong name is refused before any work
         with writing(summary, options) as writers:
-            _track(clips, writers, options, summary, on_poses, _Progress(clips, on_progress))
+            try:
+                _track(clips, writers, options, summary, on_poses, _Progress(clips, on_progress))
+            except PoseError as error:
+                if len(clips) == len(specs) or summary.rig or not (bag := split_bag(specs[0])):
+                    raise
+                raise PoseError(
+                    f"{error} {bag[0]} has no camera_info and TF that place all its cameras, so you may "
+                    f"also give a --rig, or track one camera as {bag[0]}:{clips[0].name}"
+                ) from error
     for path in rig_paths:
         assert summary.rig
         write_rig(summary.rig, path)

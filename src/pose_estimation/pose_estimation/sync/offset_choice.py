@@ -20,8 +20,8 @@ GOOD, FAIR = 0.7, 0.4
 """Agreements. On real and rendered pairs, true offsets gave 0.75 to 0.99, and other performances up to 0.62.
 A fair one is believed if something else speaks for it, since slow or badly seen motion agrees less."""
 WEAK, STRONG = 1.1, 2.0
-"""Evidence. Other performances gave up to the first. A fair agreement needs the second times as much, and as
-any other offset has."""
+"""Other performances gave evidence up to `WEAK`. A fair agreement needs `STRONG` times that, and as many
+times the evidence of any other offset."""
 RIVAL, TIE = 0.7, 0.85
 """Shares of the best evidence. The first makes a rival: an exact repeat has it with half the overlap. From the
 second on, a match that keeps left and right wins over one that exchanges them."""
