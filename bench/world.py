@@ -11,7 +11,7 @@ from avatar_viz import moves, performer
 from avatar_viz.settings import ViewerSettings
 from avatar_world.drawing.viewer import WorldViewer
 from avatar_world.room import clouds
-from avatar_world.room.postures import PoseInterpolator, posture_of, worn
+from avatar_world.room.postures import PoseInterpolator, on_avatar, posture_of
 from avatar_world.room.visit import Guest, Visit
 from avatar_world.world import World
 from bench.harness import POSE, Command, print_table, scratch, timed
@@ -38,7 +38,7 @@ class Guests:
         """The room node's part: interpolation."""
         now = frame / RATE
         for index, glide in enumerate(self._glides):
-            glide.head_for(self._track[frame + 3 * index], now - 0.02, 1 / RATE)
+            glide.set_target(self._track[frame + 3 * index], now - 0.02, 1 / RATE)
         self._postures = [glide.at(now) for glide in self._glides]
 
     def send(self) -> None:
@@ -52,7 +52,7 @@ class Guests:
     def visit(self) -> Visit:
         """The world node's part."""
         guests = clouds.decode_guests(deserialize(self._bytes, "sensor_msgs/msg/PointCloud2"))
-        return Visit(tuple(Guest(guest.name, worn(guest.pose, self._rest)) for guest in guests))
+        return Visit(tuple(Guest(guest.name, on_avatar(guest.pose, self._rest)) for guest in guests))
 
 
 def frame_costs(count: int) -> tuple[object, ...]:

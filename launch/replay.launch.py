@@ -1,4 +1,4 @@
-"""Runs the pipeline again from a bag of pictures, or shows a bag of poses, on simulated time."""
+"""Runs the pipeline again from a bag of images, or shows a bag of poses, on simulated time."""
 
 from pose_bringup import replay
 from pose_bringup.launching import describe

@@ -33,13 +33,13 @@ from pose_capture.settings import SourceSettings
 from pose_core.settings import Description, Settings
 from pose_estimation.node_settings import RivalSettings, SilenceSettings
 from pose_estimation.settings import FusionSettings, LandmarkSettings
-from pose_ros.bags.settings import AudienceSettings, BagSettings, PlayerSettings, RecorderSettings
+from pose_ros.bags.settings import BagSettings, PlayerSettings, RecorderSettings, WaitSettings
 from pose_ros.network.settings import GatewaySettings
 from pose_ros.settings import (
     AvatarSettings,
     CameraListSettings,
     FrameSettings,
-    PictureSettings,
+    ImageSettings,
     RecordSettings,
     RigSettings,
     TransportSettings,
@@ -49,7 +49,7 @@ from robot_teleop.settings import WatchdogSettings
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/settings.md"
 
-_IMAGES = (PictureSettings, FrameSettings, TransportSettings)
+_IMAGES = (ImageSettings, FrameSettings, TransportSettings)
 _RIG = (CameraListSettings, RigSettings, FrameSettings)
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "camera": (CameraSettings, SourceSettings, PlaybackSettings, InStepSettings, *_IMAGES),
@@ -66,7 +66,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "robot": ROBOT_SETTINGS,
     "hand_studio": (HandSettings, StudioNodeSettings),
     "recorder": (RecordSettings, RecorderSettings),
-    "player": (BagSettings, PlayerSettings, AudienceSettings, RigSettings, FrameSettings),
+    "player": (BagSettings, PlayerSettings, WaitSettings, RigSettings, FrameSettings),
     "gateway": (GatewaySettings,),
 }
 """What each node declares. Only a running node can tell, so tests/ros compares the page with those."""

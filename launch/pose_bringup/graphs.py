@@ -43,7 +43,7 @@ def _landmarks(arguments: Arguments, camera: str, among_several: bool) -> Node:
 def tracking_nodes(
     arguments: Arguments, cameras: tuple[str, ...], remote: Collection[str] = ()
 ) -> Iterator[Node]:
-    """Everything from the pictures on; for `remote` cameras, from their landmarks on."""
+    """Everything from the images on; for `remote` cameras, from their landmarks on."""
     given, listed = arguments.parameters, {"cameras": cameras}
     arguments.settings(LandmarkSettings).check_cameras(len(cameras))
     yield from (_landmarks(arguments, camera, len(cameras) > 1) for camera in cameras if camera not in remote)
@@ -77,7 +77,7 @@ def _demo(arguments: Arguments) -> Iterator[Node]:
     shared = arguments.parameters(FilmSettings, PerformerSettings, TransportSettings, FrameSettings)
     shared |= {"start": time.time() + WARM_UP, "camera_info": False}
     for camera in DEMO_CAMERAS:
-        yield Node("avatar_viz", "virtual_camera", camera, shared | {"place": camera}, sends_pictures=True)
+        yield Node("avatar_viz", "virtual_camera", camera, shared | {"place": camera}, sends_images=True)
     yield _calibrator(arguments, DEMO_CAMERAS, output="")
     yield from tracking_nodes(arguments.with_defaults(show_cameras="true"), DEMO_CAMERAS)
 

@@ -8,10 +8,10 @@ from launch.logging import get_logger
 from launch_ros import actions
 
 from launch import Action, LaunchContext, LaunchDescription
-from pose_bringup.exits import RESPAWN_DELAY, Exits
 from pose_bringup.graph import Graph, Launch
 from pose_bringup.node import Node
-from pose_bringup.parameter_file import overlooked
+from pose_bringup.parameter_file import find_mistakes
+from pose_bringup.respawn import RESPAWN_DELAY, RespawnPolicy
 
 
 def describe(launch: Launch) -> LaunchDescription:
@@ -23,7 +23,7 @@ def describe(launch: Launch) -> LaunchDescription:
             log.warning(warning)
         given = {name: context.launch_configurations[name] for name in arguments}
         graph = launch.graph(given, context.environment, typed)
-        for warning in overlooked(graph, given, typed):
+        for warning in find_mistakes(graph, given, typed):
             log.warning(warning)
         return [LogInfo(msg=graph.notice), *(_process(graph, node) for node in graph.nodes)]
 
@@ -35,11 +35,11 @@ def describe(launch: Launch) -> LaunchDescription:
 
 
 def _process(graph: Graph, node: Node) -> Action:
-    exits = Exits(node)
+    policy = RespawnPolicy(node)
 
     def on_exit(event: Any, context: LaunchContext) -> list[Action]:
         """Launch logs an error raised here in one line, stops every node and exits with a failure."""
-        if context.is_shutdown or exits.respawn(event.returncode, time.monotonic()):
+        if context.is_shutdown or policy.respawn(event.returncode, time.monotonic()):
             return []
         return [Shutdown(reason=f"{node.name} was closed")]
 

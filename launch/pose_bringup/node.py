@@ -13,7 +13,7 @@ class Node:
     """For a node that serves one camera, that camera's namespace."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
-    sends_pictures: bool = False
+    sends_images: bool = False
     moves_robot: bool = False
     remote_inputs: tuple[str, ...] = ()
     """The only topics that it takes from other hosts, and only once it is opened."""

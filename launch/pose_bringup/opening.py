@@ -40,8 +40,8 @@ def on_network(
         notice = _wide_open(network.rmw, nodes, opened)
         return [_started_with(node, network.exposed(called)) for node in nodes], notice
 
-    if not network.carries_raw_pictures:
-        nodes = [_compressing(node) if node.sends_pictures else node for node in nodes]
+    if not network.carries_raw_images:
+        nodes = [_compressing(node) if node.sends_images else node for node in nodes]
     nodes = [replace(n, parameters={**n.parameters, "peers": called}) if n.joins else n for n in nodes]
     gateway = GatewaySettings(
         nodes=tuple(f"{node.camera}/{node.executable}" if node.camera else node.name for node in opened),
@@ -58,8 +58,8 @@ def on_network(
 
 
 def _names(node: Node) -> set[str]:
-    """What opens it. Pictures and robot commands leave only through a node that is opened by name."""
-    return {node.name, node.executable} | (set() if node.sends_pictures or node.moves_robot else {"all"})
+    """What opens it. Images and robot commands leave only through a node that is opened by name."""
+    return {node.name, node.executable} | (set() if node.sends_images or node.moves_robot else {"all"})
 
 
 def _remote_cameras(nodes: Sequence[Node]) -> set[str]:
@@ -95,7 +95,7 @@ def _wide_open(rmw: str, nodes: Sequence[Node], opened: Sequence[Node]) -> str:
         raise PoseError(f"{CANNOT_CLOSE.format(rmw=rmw)} give open:={','.join(sorted(everything))}.")
     return (
         f"Network: {rmw}'s own set-up decides which hosts can read, write and configure EVERY node."
-        + " PICTURES LEAVE this host if it allows." * any(node.sends_pictures for node in nodes)
+        + " PICTURES LEAVE this host if it allows." * any(node.sends_images for node in nodes)
         + " OTHER HOSTS CAN MOVE THE ROBOT." * any(node.moves_robot for node in nodes)
     )
 
@@ -106,8 +106,8 @@ def _what_is_open(nodes: Sequence[Node], opened: Sequence[Node], room: str, gate
     names = [node.name for node in opened] + [f"the poses, objects and chat of room {room}"] * bool(room)
     notice = f"Network: open to other hosts: {', '.join(names)}"
     notice += f" (peers: {', '.join(gateway.peers)})." if gateway.peers else "."
-    pictures = any(node.sends_pictures for node in opened)
-    notice += " PICTURES LEAVE this host." if pictures else " No picture leaves this host."
+    sends_images = any(node.sends_images for node in opened)
+    notice += " PICTURES LEAVE this host." if sends_images else " No picture leaves this host."
     if gateway.inputs:
         notice += f" The open nodes take only {', '.join(gateway.inputs)} from other hosts."
         notice += " OTHER HOSTS CAN MOVE THE ROBOT." * any(node.moves_robot for node in nodes)

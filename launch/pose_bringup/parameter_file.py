@@ -20,7 +20,7 @@ _CHOOSE_NODES = {
 _WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
 
 
-def overlooked(graph: Graph, arguments: Mapping[str, str], typed: Collection[str] = ()) -> Iterator[str]:
+def find_mistakes(graph: Graph, arguments: Mapping[str, str], typed: Collection[str] = ()) -> Iterator[str]:
     """Yields a warning for each misspelt node or parameter, and each value that the launch overrides.
 
     `arguments` are all that the launch has, as text. The file may serve other nodes too.

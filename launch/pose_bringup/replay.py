@@ -43,7 +43,7 @@ def _replay(arguments: Arguments) -> Iterator[Node]:
         awaited.append("avatar/pose")
     player = arguments.parameters(BagSettings, PlayerSettings, RigSettings, FrameSettings)
     player |= {"cameras": chosen.cameras or cameras, "wait_for": tuple(awaited)}
-    yield Node("pose_ros", "player", parameters=player, sends_pictures=bool(cameras), ends_launch=True)
+    yield Node("pose_ros", "player", parameters=player, sends_images=bool(cameras), ends_launch=True)
 
 
 def _cameras_in(bag: str, play: str, wanted: tuple[str, ...]) -> tuple[str, ...]:

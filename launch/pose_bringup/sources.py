@@ -87,5 +87,5 @@ def camera_nodes(arguments: Arguments, sources: dict[str, str], calibrated: bool
             namespace(name),
             parameters,
             {SOURCE_VARIABLE: spec},
-            sends_pictures=True,
+            sends_images=True,
         )

@@ -6,8 +6,8 @@ import numpy as np
 
 from avatar_retarget.avatar import load_avatar
 from avatar_world.layout import BAG, BOXES, COMPANION_HOME, HANDBALLS, HOMES
+from avatar_world.planar_pose import PlanarPose
 from avatar_world.settings import WorldSettings
-from avatar_world.spot import Spot
 from avatar_world.tour import Tour
 from avatar_world.world import World
 from pose_core.pose import Poses
@@ -28,5 +28,5 @@ def test_it_plays_with_everything_and_scores_again_in_its_second_round():
     assert hit.props.claims[HANDBALLS].any() and abs(hit.place - complex(*HOMES[BOXES[1], :2])) > 1.5
     summary = next(scene for scene in scenes if scene.game.phase == "summary")
     assert summary.game.results[0].count >= 2
-    companion = Spot(summary.place, summary.heading).inside(complex(*COMPANION_HOME))
+    companion = PlanarPose(summary.place, summary.heading).to_local(complex(*COMPANION_HOME))
     assert abs(companion) < 3.5 and -0.8 < cmath.phase(companion) < -0.1

@@ -16,9 +16,9 @@ from avatar_world.controls.controls import Controls, PersonControls
 from avatar_world.controls.routines import perform
 from avatar_world.fitness.framing import NOBODY
 from avatar_world.physics.physics import Physics
+from avatar_world.planar_pose import PlanarPose
 from avatar_world.room.visit import Guest, Visit
 from avatar_world.settings import WorldSettings
-from avatar_world.spot import Spot
 from avatar_world.walker import Walker
 from avatar_world.world import World
 from pose_core.pose import Poses
@@ -92,7 +92,7 @@ def test_jogging_walks_and_leaning_steers():
 
 
 def test_a_hand_that_hangs_beside_a_box_does_not_pick_it_up_in_a_lean():
-    physics, there = Physics(REST), Spot(complex(*layout.STACK), 0)
+    physics, there = Physics(REST), PlanarPose(complex(*layout.STACK), 0)
     for lean in (-1, 1):
         channels = AT_EASE | {"hips_roll": 5 * lean, "spine_bend": 24 * lean}
         pose = there.carry(Motion(REST, Score(channels), 3, {}).pose_at(0))

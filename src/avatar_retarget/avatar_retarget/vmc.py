@@ -29,14 +29,14 @@ class VmcSender:
 
     def __init__(self, settings: VmcSettings) -> None:
         self._receivers = [_Receiver(*receiver) for receiver in settings.receivers()]
-        self._seats = PersonSelector(len(self._receivers))
+        self._selector = PersonSelector(len(self._receivers))
         self._start: float | None = None
         self._most = len(self._receivers)
 
     def send(self, avatars: Poses) -> None:
         self._start = avatars.stamp if self._start is None else self._start
         poses: dict[int | None, Pose] = {pose.person: pose for pose in avatars.people}
-        for receiver, person in zip(self._receivers, self._seats(avatars), strict=True):
+        for receiver, person in zip(self._receivers, self._selector(avatars), strict=True):
             receiver.send(poses.get(person), avatars.stamp - self._start)
         if len(poses) > self._most:
             self._most = len(poses)

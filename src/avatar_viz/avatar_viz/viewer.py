@@ -1,4 +1,4 @@
-"""Shows avatars on the stage beside the cameras' pictures: in a window, or in a video."""
+"""Shows avatars on the stage beside the cameras' images: in a window, or in a video."""
 
 import logging
 from contextlib import ExitStack
@@ -76,7 +76,7 @@ class Viewer:
         self.playback.add(poses)
 
     def show_view(self, frame: Frame | None, landmarks: Landmarks | None) -> None:
-        """A camera's newest picture, its newest landmarks, or both."""
+        """A camera's newest image, its newest landmarks, or both."""
         for update in (frame, landmarks):
             if update and self.wants_cameras:
                 self._wall.add(update)
@@ -158,7 +158,7 @@ class Viewer:
             self.orbit.drag(-right if self.mirrored else right, down)
 
     def _annotate(self, now: float, size: tuple[int, int], tidy: bool = False) -> None:
-        """Places the overlay's pictures and labels. `tidy` hides them, to make room for the game."""
+        """Places the overlay's images and labels. `tidy` hides them, to make room for the game."""
         width, height = size
         margin, letters = height // 60, min(height, width) / 40
         rate, delay = self.playback.rate, self.playback.delay

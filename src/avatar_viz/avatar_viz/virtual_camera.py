@@ -37,7 +37,7 @@ WEBCAM = Flaws(blur=0.8, noise=3.0, jpeg=80)
 
 
 class Optics:
-    """Turns a perfect picture, drawn through `pinhole`, into what a real camera would give."""
+    """Turns a perfect image, drawn through `pinhole`, into what a real camera would give."""
 
     def __init__(self, camera: Camera, flaws: Flaws) -> None:
         self.camera, self._flaws = camera, flaws
@@ -59,7 +59,7 @@ class Optics:
 
     @cached_property
     def _grain(self) -> Floats:
-        """Two pictures' worth. Taking a random stretch of it costs a tenth of drawing fresh numbers."""
+        """Two images' worth. Taking a random stretch of it costs a tenth of drawing fresh numbers."""
         count = 2 * 3 * self.camera.size[0] * self.camera.size[1]
         return np.rint(self._flaws.noise * self._random.standard_normal(count, np.float32)).astype(np.int16)
 
@@ -81,7 +81,7 @@ class VirtualCamera:
         self._offscreen: LayeredRenderer | None = None
 
     def film(self, poses: Poses) -> Frame:
-        """The picture of these people, stamped as they are."""
+        """The image of these people, stamped as they are."""
         if self._offscreen is None:
             self._offscreen = LayeredRenderer(Stage(self._avatar), self._optics.pinhole.size, self._placards)
             self._offscreen.look_through(self._optics.pinhole)

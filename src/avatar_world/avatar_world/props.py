@@ -1,4 +1,4 @@
-"""The loose objects of the world, and their state at one moment."""
+"""The loose objects of the world, and their state in one frame."""
 
 from dataclasses import dataclass, replace
 

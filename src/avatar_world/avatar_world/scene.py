@@ -1,4 +1,4 @@
-"""The state of the whole world at one moment."""
+"""The state of the whole world in one frame."""
 
 from dataclasses import dataclass
 

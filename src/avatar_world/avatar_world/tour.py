@@ -14,8 +14,8 @@ from avatar_world import layout
 from avatar_world.companion.acts import Act, CrossFade, mix
 from avatar_world.companion.high_five import RAISED
 from avatar_world.controls.routines import perform
+from avatar_world.planar_pose import PlanarPose
 from avatar_world.scene import Scene
-from avatar_world.spot import Spot
 from pose_core.geometry.easing import gently
 from pose_core.model.skeleton import Vector
 from pose_core.pose import Pose
@@ -156,4 +156,4 @@ class Tour:
     def _seen(self, place: complex) -> complex:
         """Metres ahead of the avatar, and to its left."""
         scene = self._screen()
-        return Spot(scene.place, scene.heading).inside(place)
+        return PlanarPose(scene.place, scene.heading).to_local(place)

@@ -12,7 +12,7 @@ import numpy as np
 
 from avatar_world.controls.controls import Controls
 from avatar_world.obstacles import freed, stepped
-from avatar_world.spot import Spot
+from avatar_world.planar_pose import PlanarPose
 from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose, Poses
@@ -40,7 +40,7 @@ class Walker:
         """The party's middle, in the world and in the rig."""
         self._stamp = -math.inf
         self._arriving = self._settled = self._speed = self._walked = 0.0
-        self._anchor = Spot(0j, 0.0)
+        self._anchor = PlanarPose(0j, 0.0)
         self._hops: dict[int, float] = {}
 
     @property
@@ -61,7 +61,7 @@ class Walker:
         if not avatars.people:
             return avatars
         seconds, self._stamp = avatars.stamp - self._stamp, avatars.stamp
-        spots = [Spot.of(pose) for pose in avatars.people]
+        spots = [PlanarPose.of(pose) for pose in avatars.people]
         centre, facing = sum(spot.at for spot in spots) / len(spots), cmath.rect(1, spots[0].heading)
         if not 0 <= seconds < ABSENCE:
             self._arriving, self._speed, seconds = LONGEST_ARRIVAL, 0.0, 0.0
@@ -81,7 +81,7 @@ class Walker:
 
     def _arrive(self, centre: complex, facing: complex, seconds: float) -> None:
         """People walk in from the side, and then turn to the screen. The world should not go with that."""
-        spot, anchor = Spot(centre, cmath.phase(facing)), self._anchor
+        spot, anchor = PlanarPose(centre, cmath.phase(facing)), self._anchor
         self._settled += seconds
         if not seconds or abs(spot.at - anchor.at) + 0.4 * abs(anchor.turn_to(spot.heading)) > STILL:
             self._anchor, self._settled = spot, 0.0
@@ -106,7 +106,7 @@ class Walker:
         self.place += step
 
     def _placed(self, pose: Pose) -> Pose:
-        placed = Spot(self.place - self._turn * self._centre, cmath.phase(self._turn)).carry(pose)
+        placed = PlanarPose(self.place - self._turn * self._centre, cmath.phase(self._turn)).carry(pose)
         flown = (self._stamp - self._hops.get(pose.person, self._stamp)) / HOP_TIME
         placed.translations[0, 2] += 4 * HOP_HEIGHT * flown * (1 - flown)
         return _striding(placed, self._walked, abs(self._speed)) if abs(self._speed) > 0.01 else placed

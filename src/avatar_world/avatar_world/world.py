@@ -53,7 +53,7 @@ class World:
         self._screen, self._seat, self._waved = Screen(), 0, False
         self._player: int | None = None
         """Whom the companion and the game attend to."""
-        self._heard = self._drawn = float("nan")
+        self._received = self._drawn = float("nan")
 
     @property
     def props(self) -> Props:
@@ -61,7 +61,7 @@ class World:
         return self._physics.props
 
     def track(self, bodies: Poses, avatars: Poses) -> None:
-        """The people at one moment, as tracked and as retargeted. From any thread."""
+        """The people in one frame, as tracked and as retargeted. From any thread."""
         self._inbox.append((bodies, avatars))
 
     def restart(self) -> None:
@@ -77,9 +77,9 @@ class World:
             self._physics.adopt(visit.props, visit.theirs)
         guests = [guest.pose for guest in visit.guests]
         while self._inbox:
-            self._heard = now
+            self._received = now
             self._advance(*self._inbox.popleft(), guests)
-        if not 0 <= now - self._heard < GAP:  # no camera keeps the time, but the ball rolls on
+        if not 0 <= now - self._received < GAP:  # no camera keeps the time, but the ball rolls on
             self._history = deque([(0.0, self._physics.coast(now - self._drawn, guests))], maxlen=30)
         self._drawn = now
 

@@ -1,4 +1,4 @@
-"""One picture from one camera, kept in the form in which it arrived."""
+"""One image from one camera, kept in the form in which it arrived."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -24,19 +24,19 @@ _PLANAR = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 
 
 
 class Picture(Protocol):
-    """Pixels that are converted only where somebody looks."""
+    """An image in the form in which it arrived. Pixels are converted only where they are read."""
 
     @property
     def size(self) -> tuple[int, int]:
         """Width and height, upright."""
 
     def rgb(self) -> Bytes:
-        """The whole picture, (height, width, 3)."""
+        """The whole image, (height, width, 3)."""
 
-    def crop(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
+    def crop(self, image_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
         """RGB of that width and height, sampled through a (2, 3) affine map.
 
-        Outside the picture it is black or, with `extend`, the colour of the nearest edge.
+        Outside the image it is black or, with `extend`, the colour of the nearest edge.
         """
 
 
@@ -51,18 +51,18 @@ class RgbPicture:
     def rgb(self) -> Bytes:
         return self.pixels
 
-    def crop(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
-        return sample(*prefiltered(self.pixels, picture_from_crop, size), size, extend, 0)
+    def crop(self, image_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
+        return sample(*prefiltered(self.pixels, image_from_crop, size), size, extend, 0)
 
 
 @dataclass(frozen=True, eq=False)
 class YuvPicture:
-    """A video decoder's own planes. A crop of them costs a tenth of converting the whole picture."""
+    """A video decoder's own planes. A crop of them costs a tenth of converting the whole image."""
 
     y: Bytes
     """(height, width) as stored, which may be sideways."""
     u: Bytes
-    """Like `v`, it covers the same picture as `y` with as many rows and columns, or fewer."""
+    """Like `v`, it covers the same image as `y` with as many rows and columns, or fewer."""
     v: Bytes
     luma_weights: tuple[float, float] = _BT601
     """The shares of red and blue in brightness."""
@@ -96,8 +96,8 @@ class YuvPicture:
     def rgb(self) -> Bytes:
         return np.ascontiguousarray(np.rot90(self._to_rgb(self.y, self.u, self.v), self.turns))
 
-    def crop(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
-        y, luma_from_crop = self.luma(picture_from_crop, size, extend), self._as_stored(picture_from_crop)
+    def crop(self, image_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
+        y, luma_from_crop = self.luma(image_from_crop, size, extend), self._as_stored(image_from_crop)
 
         # Colour is sampled half as finely as brightness, as in the video itself.
         half = (size[0] + 1) // 2, (size[1] + 1) // 2
@@ -108,18 +108,18 @@ class YuvPicture:
         u, v = (sample(plane, chroma_from_half, half, extend, 128) for plane in (self.u, self.v))
         return self._to_rgb(y, u, v)
 
-    def luma(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool) -> Bytes:
-        """A crop's brightness alone, in the picture's own range."""
-        part, part_from_crop = prefiltered(self.y, self._as_stored(picture_from_crop), size)
+    def luma(self, image_from_crop: Floats, size: tuple[int, int], extend: bool) -> Bytes:
+        """A crop's brightness alone, in the image's own range."""
+        part, part_from_crop = prefiltered(self.y, self._as_stored(image_from_crop), size)
         return sample(part, part_from_crop, size, extend, 0 if self.full_range else 16)
 
-    def _as_stored(self, picture_from_crop: Floats) -> Floats:
+    def _as_stored(self, image_from_crop: Floats) -> Floats:
         """The same (2, 3) map, into `y`."""
         width, height = self.size
         for _ in range(self.turns % 4):
-            picture_from_crop = np.array([[0, 0, height - 1] - picture_from_crop[1], picture_from_crop[0]])
+            image_from_crop = np.array([[0, 0, height - 1] - image_from_crop[1], image_from_crop[0]])
             width, height = height, width
-        return picture_from_crop
+        return image_from_crop
 
     def _to_rgb(self, y: Bytes, u: Bytes, v: Bytes) -> Bytes:
         u, v = (cv2.resize(plane, y.shape[::-1]) for plane in (u, v))
@@ -128,13 +128,13 @@ class YuvPicture:
 
 @dataclass(frozen=True, eq=False)
 class JpegPicture:
-    """A JPEG that can be passed on as it came. It is decoded once, when somebody first looks."""
+    """A JPEG that can be passed on as it came. It is decoded once, when it is first read."""
 
     data: bytes
 
     @cached_property
     def size(self) -> tuple[int, int]:
-        """Read from the header alone. Raises PoseError if there is none, or the picture is too large."""
+        """Read from the header alone. Raises PoseError if there is none, or the image is too large."""
         if size := jpeg_size(self.data):
             check_size("The JPEG", *size)
             return size
@@ -143,8 +143,8 @@ class JpegPicture:
     def rgb(self) -> Bytes:
         return self._decoded.rgb()
 
-    def crop(self, picture_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
-        return self._decoded.crop(picture_from_crop, size, extend)
+    def crop(self, image_from_crop: Floats, size: tuple[int, int], extend: bool = False) -> Bytes:
+        return self._decoded.crop(image_from_crop, size, extend)
 
     @cached_property
     def _decoded(self) -> Picture:
@@ -155,7 +155,7 @@ class JpegPicture:
         decoder.thread_count = 1
         try:
             return YuvPicture.of(decoder.decode(av.Packet(self.data))[0])
-        except (av.FFmpegError, IndexError):  # one picture damaged on its way must not end a live session
+        except (av.FFmpegError, IndexError):  # one image damaged on its way must not end a live session
             return RgbPicture(np.zeros((height, width, 3), np.uint8))
 
 
@@ -163,19 +163,19 @@ class JpegPicture:
 class Frame:
     camera: str
     stamp: float
-    """When the picture was taken, in seconds: on the clip's own time line, or since 1970 if live."""
+    """When the image was taken, in seconds: on the clip's own time line, or since 1970 if live."""
     picture: Picture
     focal_length: float = 0.0
-    """In pixels of the upright picture, as the file's metadata gives it. It is 0.0 if unknown."""
+    """In pixels of the upright image, as the file's metadata gives it. It is 0.0 if unknown."""
 
 
-def grey_crop(picture: Picture, picture_from_crop: Floats, size: tuple[int, int]) -> Bytes:
+def grey_crop(picture: Picture, image_from_crop: Floats, size: tuple[int, int]) -> Bytes:
     """The brightness of an extended `Picture.crop`. From a decoder's planes, it takes half the time."""
     if isinstance(picture, JpegPicture):
         picture = picture._decoded
     if isinstance(picture, YuvPicture):
-        return picture.luma(picture_from_crop, size, extend=True)
-    return cv2.cvtColor(picture.crop(picture_from_crop, size, extend=True), cv2.COLOR_RGB2GRAY)
+        return picture.luma(image_from_crop, size, extend=True)
+    return cv2.cvtColor(picture.crop(image_from_crop, size, extend=True), cv2.COLOR_RGB2GRAY)
 
 
 def brightness(picture: Picture) -> Bytes:
@@ -188,7 +188,7 @@ def brightness(picture: Picture) -> Bytes:
 
 
 def check_size(what: str, width: int, height: int) -> None:
-    """Refuse a picture past the limit, before memory is spent on it."""
+    """Refuse an image past the limit, before memory is spent on it."""
     if not 0 < width * height <= MAX_PIXELS:
         raise PoseError(
             f"{what} is {width}x{height}; POSE takes up to {MAX_PIXELS // 10**6} megapixels (8K). "

@@ -14,7 +14,7 @@ class Meter:
         self._results: deque[tuple[float, float]] = deque()
 
     def count(self, delay: float, now: float) -> None:
-        """Note one result, `delay` seconds after its picture was taken."""
+        """Note one result, `delay` seconds after its image was taken."""
         self._results.append((now, delay))
         while self._results[0][0] <= now - WINDOW:
             self._results.popleft()

@@ -48,7 +48,7 @@ class TransportSettings(Settings):
 
 
 @dataclass(frozen=True)
-class PictureSettings(Settings):
+class ImageSettings(Settings):
     camera_info: bool = setting(
         True, "Publish a camera_info that says 'not calibrated'. Off beside a calibrator."
     )

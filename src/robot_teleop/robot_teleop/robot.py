@@ -68,8 +68,10 @@ class Robot:
         feedback, position = self._feedback, self._stream.end.position
         fault = "the robot is still stopping" if self._is_stopping else ""
         if self._is_real:
-            fault = fault or feedback.silence(now) or feedback.overstep()
-            if not feedback.is_settling(now) or feedback.straying():  # else the last command still stands
+            fault = fault or feedback.staleness(now) or feedback.limit_violation()
+            if (
+                not feedback.is_settling(now) or feedback.following_error()
+            ):  # else the last command still stands
                 position = feedback.position.clip(self.model.lower, self.model.upper)
         pose = self._watchdog.start(now, fault)
         self._start_stream(position, now)
@@ -120,9 +122,9 @@ class Robot:
         self._watchdog.check(now)
         if not self._is_real or (self.operator is None and not self._feedback.is_settling(now)):
             return
-        if fault := self._feedback.silence(now):
+        if fault := self._feedback.staleness(now):
             self.stop(fault)
-        elif fault := self._feedback.straying():
+        elif fault := self._feedback.following_error():
             self.stop(fault)
             self._start_stream(self._feedback.hold_position(self._stream.end.rest), now)
             self._stream.append(self._stream.end, REPEATS * TICK)

@@ -20,9 +20,9 @@ from avatar_world.controls.controller import Controller
 from avatar_world.controls.measures import Measures
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.fitness.courses import JUMPING_JACKS, SQUATS, WAIST_UP, WHOLE_BODY
-from avatar_world.fitness.tally import RepetitionScorer
+from avatar_world.fitness.repetition_scorer import RepetitionScorer
 from avatar_world.obstacles import crosses_net
-from avatar_world.spot import Spot
+from avatar_world.planar_pose import PlanarPose
 from pose_core.pose import Poses
 from tests.support.world.fitness import RATE, doing, hands_up, rest, sampled, standing
 
@@ -41,7 +41,7 @@ def offering(side, hand="ahead"):
 
 
 def placed(pose, x=0.0, y=0.0, heading=0.0):
-    return Spot(complex(x, y), heading).carry(pose)
+    return PlanarPose(complex(x, y), heading).carry(pose)
 
 
 class Meeting:
@@ -133,7 +133,7 @@ def test_it_walks_up_and_meets_a_high_five_once(side, hand, place):
     assert min(gaps) < 0.05 and gaps[-1] > 0.5
     touching = poses[np.argmin(gaps)].world_from_bone[player.bones.index(f"{side}Hand"), :3, 2]
     assert touching @ (math.cos(place[2]), math.sin(place[2]), 0) > 0.8  # its palm faces the player
-    assert min(abs(Spot.of(pose).at - Spot.of(player).at) for pose in poses) > 0.45
+    assert min(abs(PlanarPose.of(pose).at - PlanarPose.of(player).at) for pose in poses) > 0.45
     meeting.check_motion()
 
 
@@ -157,15 +157,15 @@ def test_what_is_no_offer(case):
     }[case]()
     poses = Meeting()(players, lead=SQUATS.demonstration if case == "choosing" else None)
     assert highest_hand(poses) < 1.5
-    assert min(abs(Spot.of(pose).at - Spot.of(players[0]).at) for pose in poses) > 1.5
+    assert min(abs(PlanarPose.of(pose).at - PlanarPose.of(players[0]).at) for pose in poses) > 1.5
 
 
 def test_it_walks_round_the_player_to_lead():
     meeting, player = Meeting(home=(-2.0, 1.4)), standing(1)[0]
     poses = meeting([player] * 7 * RATE, lead=JUMPING_JACKS.demonstration)
-    spot = Spot.of(poses[-1])
+    spot = PlanarPose.of(poses[-1])
     assert abs(spot.at - LEADING_SPOT) < 0.3 and abs(spot.turn_to(cmath.phase(-spot.at))) < 0.55
-    assert min(abs(Spot.of(pose).at) for pose in poses) > 0.55
+    assert min(abs(PlanarPose.of(pose).at) for pose in poses) > 0.55
     assert highest_hand(poses) > 1.85
 
 
@@ -184,7 +184,7 @@ def test_it_keeps_out_of_the_hedge_and_the_furniture(place):
 def test_it_walks_round_the_net(home, place):
     player = placed(offering("right"), *place)
     poses = Meeting(home)([player] * 11 * RATE)
-    path = [Spot.of(pose).at for pose in poses]
+    path = [PlanarPose.of(pose).at for pose in poses]
     assert not any(crosses_net(*step) for step in pairwise(path))
     assert min(math.dist(palm(pose, "right"), palm(player, "right")) for pose in poses) < 0.05
 

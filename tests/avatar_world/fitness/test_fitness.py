@@ -11,7 +11,7 @@ from avatar_world.controls.measures import Measures
 from avatar_world.controls.routines import ROUTINES
 from avatar_world.fitness import courses
 from avatar_world.fitness.framing import advice, seen_bones
-from avatar_world.fitness.tally import RepetitionScorer
+from avatar_world.fitness.repetition_scorer import RepetitionScorer
 from tests.support.world.fitness import FAULTS, LEGS, RATE, Player, doing, hands_up, hiding, standing
 
 DOC = (Path(__file__).parents[3] / "docs/world.md").read_text("utf-8")

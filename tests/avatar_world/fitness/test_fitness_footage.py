@@ -8,7 +8,7 @@ from avatar_retarget.avatar import load_avatar
 from avatar_viz.reenactment import Reenactment
 from avatar_world.controls.measures import Measures
 from avatar_world.fitness.courses import JUMPING_JACKS
-from avatar_world.fitness.tally import RepetitionScorer
+from avatar_world.fitness.repetition_scorer import RepetitionScorer
 from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings

@@ -16,8 +16,8 @@ from avatar_viz.virtual_camera import WEBCAM, VirtualCamera
 from avatar_world.companion.high_five import palm
 from avatar_world.layout import BALL, HANDBALLS, HOMES
 from avatar_world.physics.physics import Physics
+from avatar_world.planar_pose import PlanarPose
 from avatar_world.settings import WorldSettings
-from avatar_world.spot import Spot
 from avatar_world.world import World
 from pose_core.cameras.camera import Camera, look_at
 from pose_core.pose import Poses
@@ -77,7 +77,7 @@ def test_before_one_webcam_a_hand_closes_on_a_ball_and_throws_it():
     webcam = replace(Camera.ideal("webcam", (960, 540)), world_from_camera=look_at((2.8, 0, 1.2), (0, 0, 1)))
     frames = list(tracked(Motion(AVATAR.rest, score, 3, {}), np.arange(60) / 30, Rig((webcam,)), hands=True))
     ball, physics, speeds = HANDBALLS[0], Physics(AVATAR.rest), []
-    there = Spot(complex(*(HOMES[ball] - palm(frames[15][1].people[0], "right"))[:2]), 0)
+    there = PlanarPose(complex(*(HOMES[ball] - palm(frames[15][1].people[0], "right"))[:2]), 0)
     for bodies, avatars in frames:
         props = physics(Poses(avatars.stamp, (there.carry(avatars.people[0]),)), bodies)
         assert bodies.stamp > 0.6 or not props.claims.any()

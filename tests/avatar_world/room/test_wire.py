@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from avatar_world.room import clouds, wire
-from avatar_world.room.objects import things_of
-from avatar_world.room.packets import Hello, People, Things
-from avatar_world.room.postures import BONES, posture, posture_of, worn
+from avatar_world.room.objects import objects_of
+from avatar_world.room.packets import Hello, ObjectStates, People
+from avatar_world.room.postures import BONES, on_avatar, posture, posture_of
 from avatar_world.room.room import Room
 from avatar_world.room.settings import RoomSettings
 from avatar_world.room.text import plain
@@ -27,8 +27,8 @@ from tests.support.world.rooms import ToyWorld, standing
 
 seeded = settings(max_examples=150, deadline=None, derandomize=True)
 HELLO = Hello(7, 1.0, "Ada", 1, heard={9: 2}, lines={0: "hi"})
-BALL = things_of(ToyWorld().props)[0]
-SOUND = [wire.encode(p) for p in (HELLO, People(7, 2.0, (standing(0),)), Things(7, 2.0, (BALL,)))]
+BALL = objects_of(ToyWorld().props)[0]
+SOUND = [wire.encode(p) for p in (HELLO, People(7, 2.0, (standing(0),)), ObjectStates(7, 2.0, (BALL,)))]
 
 
 def hello_with(**fields):
@@ -39,7 +39,7 @@ def hello_with(**fields):
 def ball_with(column, value):
     state = BALL.state.copy()
     state[column] = value
-    return wire.encode(Things(7, 3.0, (replace(BALL, state=state),)))
+    return wire.encode(ObjectStates(7, 3.0, (replace(BALL, state=state),)))
 
 
 def test_a_pose_comes_through_to_a_hundredth_of_a_degree_in_500_bytes():
@@ -66,7 +66,7 @@ def test_a_posture_fits_an_avatar_of_another_size_with_fewer_bones():
     pose = replace(
         tall, rotations=quaternions.from_vector(np.random.default_rng(1).normal(size=(len(BONES), 3)))
     )
-    guest = worn(posture_of(pose, tall), short)
+    guest = on_avatar(posture_of(pose, tall), short)
     assert np.allclose(guest.translations, short.translations)
     theirs = pose.world_from_bone[[BONES.index(bone) for bone in bones]]
     assert np.allclose(guest.world_from_bone[:, :3, :3], theirs[:, :3, :3])
@@ -79,7 +79,7 @@ def test_a_posture_fits_an_avatar_of_another_size_with_fewer_bones():
         wire.encode(People(7, 3.0, (standing(0), standing(0)))),
         wire.encode(People(7, 3.0, tuple(map(standing, range(9))))),
         *(ball_with(*change) for change in [(0, np.nan), (2, 1e3), (6, 0), (7, 500), (12, 1e9)]),
-        wire.encode(Things(7, 3.0, (replace(BALL, claim=2**32 - 1),))),
+        wire.encode(ObjectStates(7, 3.0, (replace(BALL, claim=2**32 - 1),))),
         (POSES, SOUND[2][1]),
         (POSES, SOUND[1][1][:-40]),
         (POSES, SOUND[1][1] + bytes(10**6)),
@@ -99,10 +99,10 @@ def test_a_posture_fits_an_avatar_of_another_size_with_fewer_bones():
 def test_a_malformed_message_is_dropped_and_changes_nothing(datagram):
     room = Room("Bo", 9)
     for sound in SOUND[:2]:
-        room.hear(*sound, 1.0)
+        room.receive(*sound, 1.0)
     room.chat()
     with pytest.raises(BadMessage):
-        room.hear(*datagram, 1.1)
+        room.receive(*datagram, 1.1)
     (guest,) = room.guests(2.0)
     assert guest.name == "Ada" and not guest.pose.translations[0, 0]
     assert not room.chat() and not room.objects.corrections()
@@ -112,20 +112,20 @@ def test_a_malformed_message_is_dropped_and_changes_nothing(datagram):
 @given(st.sampled_from(SOUND), st.dictionaries(st.integers(0, 170), st.integers(0, 255), max_size=3))
 def test_damaged_bytes_give_sound_state_or_nothing(datagram, damage):
     room, data = Room("Bo", 9), bytearray(datagram[1])
-    room.hear(*wire.encode(replace(HELLO, stamp=0.5)), 1.0)
+    room.receive(*wire.encode(replace(HELLO, stamp=0.5)), 1.0)
     for place, value in damage.items():
         data[place % len(data)] = value
     with suppress(BadMessage):
-        room.hear(datagram[0], bytes(data), 1.0)
+        room.receive(datagram[0], bytes(data), 1.0)
     assert all(np.isfinite(guest.pose.world_from_bone).all() for guest in room.guests(1.1))
-    assert all(thing.sound for thing in room.objects.corrections()) and room.send(1.1)
+    assert all(item.is_valid for item in room.objects.corrections()) and room.send(1.1)
 
 
 @seeded
 @given(st.text(st.characters(), min_size=1, max_size=24))
 def test_whatever_a_host_calls_itself_or_says_is_shown_as_plain_text(text):
     room = Room("Bo", 9)
-    room.hear(*hello_with(name=text, lines={"0": text}), 1.0)
+    room.receive(*hello_with(name=text, lines={"0": text}), 1.0)
     for line in room.chat():
         assert line.replace("\u200c", "").replace("\u200d", "").isprintable()
     assert plain(plain(text)) == plain(text)
@@ -134,8 +134,8 @@ def test_whatever_a_host_calls_itself_or_says_is_shown_as_plain_text(text):
 def test_a_host_that_ignores_the_limits_floods_neither_the_chat_nor_the_room():
     room = Room("Bo", 9)
     for n in range(200):
-        room.hear(*hello_with(stamp=n, oldest=n, lines={n: "spam"}), 1 + n / 200)
-        room.hear(*hello_with(host=f"{100 + n:x}", name=f"bot {n}"), 1 + n / 200)
+        room.receive(*hello_with(stamp=n, oldest=n, lines={n: "spam"}), 1 + n / 200)
+        room.receive(*hello_with(host=f"{100 + n:x}", name=f"bot {n}"), 1 + n / 200)
     assert room.chat().count("Ada: spam") <= 12 and len(room.names) <= 17
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from avatar_retarget.avatar import load_avatar
 from avatar_viz import moves
 from avatar_world import layout
-from avatar_world.room.objects import props_of, things_of
-from avatar_world.room.postures import posture_of, worn
+from avatar_world.room.objects import objects_of, props_of
+from avatar_world.room.postures import on_avatar, posture_of
 from avatar_world.room.visit import Guest, Visit
 from avatar_world.settings import WorldSettings
 from avatar_world.world import World
@@ -26,9 +26,9 @@ def join(net, name, motion=None):
         if motion:
             people = Poses(now, (motion.pose_at(max(0.0, now - 1)),))
             world.track(people, people)
-        guests = tuple(Guest(guest.name, worn(guest.pose, REST)) for guest in room.guests(now))
+        guests = tuple(Guest(guest.name, on_avatar(guest.pose, REST)) for guest in room.guests(now))
         scene = world(now, Visit(guests, *props_of(room.objects.corrections()), seat=room.seat))
-        room.objects.simulate(things_of(world.props))
+        room.objects.simulate(objects_of(world.props))
         room.show([posture_of(pose, REST) for pose in world.avatars.people], now)
         return scene
 

@@ -12,7 +12,7 @@ from pose_core.live.person_selector import RESERVATION_TIME, PersonSelector
 from pose_core.model.finger_bones import hands_of
 from pose_core.pose import Poses
 from pose_ros.bags.cdr import TYPES
-from pose_ros.bags.takes import encode_moment
+from pose_ros.bags.takes import encode_take_frame
 from pose_ros.codecs.messages import header
 from tests.support.avatar.takes import dancer
 from tests.support.avatar.vmc import frames, receiver
@@ -49,6 +49,6 @@ def test_a_receiver_that_is_named_twice_is_refused():
 def test_the_hands_topics_carry_one_person():
     people = tuple(replace(load_avatar().rest, person=person) for person in (0, 1))
     poses = Poses(0, people, tuple(hand for pose in people for hand in hands_of(pose)))
-    topics = [topic for topic, _ in encode_moment(poses, header(TYPES, 0, "world"), 1)]
+    topics = [topic for topic, _ in encode_take_frame(poses, header(TYPES, 0, "world"), 1)]
     assert len(poses.hands) == 4
     assert topics[2:] == ["hand/left/joint_states", "hand/right/joint_states"]

@@ -17,10 +17,10 @@ from pose_capture.settings import SourceSettings
 from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
 from pose_ros.bags.cameras import bag_cameras
-from pose_ros.bags.playback import Playback
+from pose_ros.bags.monotonic_stamps import MonotonicStamps
+from pose_ros.bags.playback import BagPlayback
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.rigs import bag_lens, bag_rig
-from pose_ros.bags.timeline import Timeline
 from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header, seconds
 from pose_ros.codecs.transforms import encode_tf
@@ -91,8 +91,8 @@ def test_bags_recorded_side_by_side_stay_in_step():
 @settings(derandomize=True, max_examples=100)
 @given(st.lists(st.tuples(st.integers(0, 2**61), st.integers(0, 10**9))))
 def test_times_rise_whatever_the_stamps_do(messages):
-    timeline, recorded = Timeline(), np.cumsum([wait for _, wait in messages]).tolist()
-    times = [timeline.elapsed(stamp, time) for (stamp, _), time in zip(messages, recorded, strict=True)]
+    stamps, recorded = MonotonicStamps(), np.cumsum([wait for _, wait in messages]).tolist()
+    times = [stamps.elapsed(stamp, time) for (stamp, _), time in zip(messages, recorded, strict=True)]
     assert (np.diff([time for time in times if time is not None]) > 0).all()
 
 
@@ -186,7 +186,7 @@ def test_damage_anywhere_gives_a_take_or_a_message(storage, caplog):
 def test_playback_goes_by_stamps_and_seeks():
     late = [(time + 0.3, topic, message) for time, topic, message in filmed("right", 40)]
     cameras = cameras_of(filmed("left", 40, stamp=lambda time: stamped(time % 2)) + late)
-    playback = Playback(cameras[0].bag, {camera.topic: camera.first for camera in cameras})
+    playback = BagPlayback(cameras[0].bag, {camera.topic: camera.first for camera in cameras})
 
     def played(duration):
         images = [STORE.deserialize_cdr(record.data, IMAGE) for record in playback.advance(duration)]

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pose_bringup.exits import Exits
 from pose_bringup.graphs import CALIBRATE, CAMERA_HOST, DEMO, DUAL_CAMERA, SINGLE_CAMERA
 from pose_bringup.node import Node
 from pose_bringup.replay import REPLAY
+from pose_bringup.respawn import RespawnPolicy
 from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
@@ -142,17 +142,17 @@ def test_rigs_hand_out_ids_far_apart():
 
 
 def test_a_crash_respawns_but_bad_input_and_endless_faults_end_the_launch():
-    exits = Exits(Node("p", "fusion"))
-    assert all(exits.respawn(status, 0) for status in [-9, -11, 143, 0] * 5)
-    assert all(exits.respawn(1, minute * 60) for minute in range(10))
+    policy = RespawnPolicy(Node("p", "fusion"))
+    assert all(policy.respawn(status, 0) for status in [-9, -11, 143, 0] * 5)
+    assert all(policy.respawn(1, minute * 60) for minute in range(10))
     with pytest.raises(PoseError, match="keeps failing"):
         for second in range(5):
-            exits.respawn(1, 1000 + second)
+            policy.respawn(1, 1000 + second)
     with pytest.raises(PoseError, match="fusion cannot run"):
-        exits.respawn(BAD_INPUT, 0)
-    camera = Exits(Node("p", "camera", sends_pictures=True))
+        policy.respawn(BAD_INPUT, 0)
+    camera = RespawnPolicy(Node("p", "camera", sends_images=True))
     assert camera.respawn(-9, 0) and camera.respawn(BAD_INPUT, 1)
-    viewer = Exits(Node("p", "viewer", ends_launch=True))
+    viewer = RespawnPolicy(Node("p", "viewer", ends_launch=True))
     assert viewer.respawn(-9, 0) and not viewer.respawn(0, 0)
 
 

@@ -144,7 +144,7 @@ def test_with_no_network_no_message_comes_back(ros, tmp_path):
 
 
 def test_720p_pictures_reach_even_a_best_effort_subscriber_without_loss(ros):
-    if not Network(ros.host.environment).carries_raw_pictures:
+    if not Network(ros.host.environment).carries_raw_images:
         pytest.skip("under this ros2, cameras send JPEG instead")
     camera, landmarks = (ros.probe(ros.graph(SINGLE_CAMERA)) for _ in range(2))
     heard = landmarks.listen_to_headers(IMAGE, "/pictures", "best_effort")

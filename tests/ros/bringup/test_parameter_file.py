@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pose_bringup.graphs import SINGLE_CAMERA
-from pose_bringup.parameter_file import overlooked
+from pose_bringup.parameter_file import find_mistakes
 from pose_bringup.robots import ROBOT
 from pose_ros.settings import coerce
 
@@ -15,7 +15,7 @@ def warnings(folder, text, **given):
     arguments = {"params": str(folder / "a.yaml"), "source": "external", "camera": "desk", **given}
     graph = SINGLE_CAMERA.graph(arguments, {"ROS_HOME": str(folder)})
     defaults = {name: default for name, (default, _) in SINGLE_CAMERA.arguments().items()}
-    return " ".join(overlooked(graph, defaults | arguments, typed=given))
+    return " ".join(find_mistakes(graph, defaults | arguments, typed=given))
 
 
 @pytest.mark.parametrize("heading", ["/**", "/**/fusion", "fusion", "/rig2/fusion", "/lidar_driver"])

@@ -51,7 +51,7 @@ def graph(tmp_path):
 )
 def test_the_launch_picks_its_cameras_and_tracks_fingers_for_a_robot_with_any(graph, given, cameras, hands):
     nodes = graph(**given).nodes
-    assert [node.executable for node in nodes if node.sends_pictures] == cameras
+    assert [node.executable for node in nodes if node.sends_images] == cameras
     assert any(node.parameters.get("hands") for node in nodes) == hands
     assert not {"stale_after", "max_delay"} & robot_of(nodes).parameters.keys()
 

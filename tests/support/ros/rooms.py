@@ -4,7 +4,7 @@ import math
 import time
 
 from avatar_world.room import clouds
-from avatar_world.room.objects import things_of
+from avatar_world.room.objects import objects_of
 from pose_bringup.world import WORLD
 from pose_ros.codecs.messages import header
 from tests.support.ros.graph import CLOUD, TEXT
@@ -38,13 +38,13 @@ class Seat:
     def frame(self):
         self.process.check_running()
         while self._news:
-            self.world.adopt(clouds.decode_things(self._news.pop(0)))
+            self.world.adopt(clouds.decode_objects(self._news.pop(0)))
         now = time.monotonic()
         self.world.step(min(now - self._stepped, 0.2))
         self._stepped, stamp = now, header(TYPES, time.time(), "world")
         postures = [standing(person, arms=math.sin(now)) for person in range(self.people)]
         self._outlets[0](clouds.encode_postures(TYPES, postures, stamp))
-        self._outlets[1](clouds.encode_things(TYPES, things_of(self.world.props), stamp))
+        self._outlets[1](clouds.encode_objects(TYPES, objects_of(self.world.props), stamp))
 
     def say(self, text):
         self._say(TYPES[TEXT](text))

@@ -7,7 +7,7 @@ import random
 import numpy as np
 
 from avatar_world.props import NAMES, Props
-from avatar_world.room.objects import props_of, things_of
+from avatar_world.room.objects import objects_of, props_of
 from avatar_world.room.postures import BONES, posture
 from avatar_world.room.room import OVERHEAD, Room
 from pose_core.geometry import quaternions
@@ -39,8 +39,8 @@ class ToyWorld:
         self.props.velocities[:] *= np.clip(1 - self._friction * seconds / (speeds + 1e-9), 0, 1)
         self.props.positions[:] += self.props.velocities * seconds
 
-    def adopt(self, things):
-        props, theirs = props_of(things)
+    def adopt(self, objects):
+        props, theirs = props_of(objects)
         rows = theirs & (props.claims >= self.props.claims)
         for name in ("positions", "rotations", "velocities", "spins", "claims"):
             getattr(self.props, name)[rows] = getattr(props, name)[rows]
@@ -63,7 +63,7 @@ class Player:
         if not self.frozen:
             self.world.adopt(self.room.objects.corrections())
             self.world.step(seconds)
-            self.room.objects.simulate(things_of(self.world.props))
+            self.room.objects.simulate(objects_of(self.world.props))
             self.room.show(self.postures, self.clock(now))
         datagrams = self.room.send(self.clock(now))
         self.chat += self.room.chat()
@@ -103,7 +103,7 @@ class Net:
             self.now += self._frame
             while self._flying and self._flying[0][0] <= self.now:
                 *_, player, datagram = heapq.heappop(self._flying)
-                player.room.hear(*datagram, player.clock(self.now))
+                player.room.receive(*datagram, player.clock(self.now))
             for player in self.players:
                 for datagram in player.frame(self.now, self._frame):
                     self._post(player, datagram)

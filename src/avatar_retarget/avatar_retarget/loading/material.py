@@ -1,4 +1,4 @@
-"""How an avatar's surfaces look: their base colour, and the picture that is laid on them."""
+"""How an avatar's surfaces look: their base colour, and the image that is laid on them."""
 
 from dataclasses import dataclass
 from typing import Any

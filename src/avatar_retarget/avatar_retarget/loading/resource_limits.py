@@ -44,7 +44,7 @@ class ResourceLimits:
         return file.read_bytes()
 
     def linked(self, uri: str) -> Path:
-        """The buffer or picture that the avatar names. No other kind of file may end up in an export."""
+        """The buffer or image that the avatar names. No other kind of file may end up in an export."""
         file = self.beside(unquote(uri))
         if file is None or file.suffix.lower() not in _SUFFIXES:
             raise PoseError(

@@ -15,7 +15,7 @@ _SAME_TIME = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class AnimationClip:
-    """The fields of a `Pose`, for each of some moments."""
+    """The fields of a `Pose`, for each frame."""
 
     bones: tuple[str, ...]
     times: Floats

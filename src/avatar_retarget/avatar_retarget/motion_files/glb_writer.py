@@ -44,9 +44,9 @@ def write_glb(path: Path, avatar: Avatar, take: Recording[Pose]) -> None:
             animate(first + node, "rotation", times, rotations)
             if not np.allclose(translations, document["nodes"][node]["translation"], 1e-6, 1e-7):
                 animate(first + node, "translation", times, translations)
-        moments, shown = _presence(track.times, take)
+        key_times, shown = _presence(track.times, take)
         animate(
-            figures[-1], "scale", glb.accessor(moments[:, None]), np.outer(shown, figure["scale"]), "STEP"
+            figures[-1], "scale", glb.accessor(key_times[:, None]), np.outer(shown, figure["scale"]), "STEP"
         )
     document["animations"] = [{"name": "take", "channels": channels, "samplers": samplers}]
     document["scene"], document["scenes"] = 0, [{"nodes": figures}]
@@ -64,9 +64,9 @@ def _presence(times: Floats, take: Recording[Pose]) -> tuple[Floats, Floats]:
     duration, period, gone = take.times[-1], take.period(), np.diff(times) > take.gap()
     # Half a frame early and late, so that rounding hides no frame that has a pose.
     comes, goes = times[np.r_[True, gone]] - period / 2, times[np.r_[gone, True]] + period / 2
-    moments = np.unique(np.r_[0, comes, goes, duration].clip(0, duration).astype(np.float32))
-    probes = moments + period / 4
-    return moments, np.searchsorted(comes, probes) - np.searchsorted(goes, probes)
+    key_times = np.unique(np.r_[0, comes, goes, duration].clip(0, duration).astype(np.float32))
+    probes = key_times + period / 4
+    return key_times, np.searchsorted(comes, probes) - np.searchsorted(goes, probes)
 
 
 def _copy_nodes(document: dict[str, Any], nodes: int, skins: int) -> int:

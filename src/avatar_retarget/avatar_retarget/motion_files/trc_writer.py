@@ -21,14 +21,14 @@ MARKERS = (*JOINTS, *(f"{side}_hand_{joint}" for side in SIDES for joint in KEYP
 _NO_HAND = np.full((len(KEYPOINTS), 3), np.nan)
 
 
-def markers(moment: Poses) -> dict[int, Floats]:
+def markers(poses: Poses) -> dict[int, Floats]:
     """For each person (m, 3): the body's `MARKERS`, or with hands all of them; NaN where unknown."""
-    return {body.person: _markers(body, moment) for body in moment.people}
+    return {body.person: _markers(body, poses) for body in poses.people}
 
 
-def _markers(body: Pose, moment: Poses) -> Floats:
+def _markers(body: Pose, poses: Poses) -> Floats:
     points = keypoints(body)[0]
-    hands = [hand for hand in moment.hands if hand.person == body.person]
+    hands = [hand for hand in poses.hands if hand.person == body.person]
     if any(hand.alone for hand in hands):
         points *= np.nan
     by_side = {hand.side: hand.keypoints for hand in hands} or hand_keypoints(body)

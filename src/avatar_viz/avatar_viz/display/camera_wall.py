@@ -1,4 +1,4 @@
-"""Each camera's picture and landmarks, down the right side of the viewer."""
+"""Each camera's image and landmarks, down the right side of the viewer."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from pose_core.live.newest import Newest
 
 BORDER = (235, 238, 242)
 TIMEOUT = 1.5
-"""Seconds after which a picture is marked as stalled, and landmarks are taken off it."""
+"""Seconds after which an image is marked as stalled, and landmarks are taken off it."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""An orbit camera that keeps the people in the picture. The user rotates it around them and zooms."""
+"""An orbit camera that keeps the people in the image. The user rotates it around them and zooms."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
 DEAD_ZONE = 0.18
-"""The share of the picture's height by which people may move before the camera follows them."""
+"""The share of the image's height by which people may move before the camera follows them."""
 TIME_CONSTANT = 0.3
 """Seconds, for each of the two low-pass filters in series that smooth its travel."""
 DEBOUNCE = 1.0
@@ -25,7 +25,7 @@ class OrbitCamera:
     def __init__(self, stature: float) -> None:
         """`stature` is the height of the avatar's head bone at rest in metres; more, for a big head."""
         self._stature = stature
-        # A shot is the point looked at, and the metres that the picture's height spans there.
+        # A shot is the point looked at, and the metres that the image's height spans there.
         self._goal = self._lead = self.shot = self._whole(np.zeros(2))
         self._waist_up = self._aimed_at_several = False
         self._agreed = self._time = 0.0
@@ -38,7 +38,7 @@ class OrbitCamera:
         self._swing, self._elevation, self._zoom, self._aimed = 0.0, self.elevation, 1.0, False
 
     def drag(self, right: float, down: float) -> None:
-        """Turn the scene with the pointer, which has moved by these shares of the picture's height."""
+        """Turn the scene with the pointer, which has moved by these shares of the image's height."""
         self._swing -= 4 * right
         self._elevation = min(max(self._elevation + 2.5 * down, -0.1), 1.45)
 
@@ -81,7 +81,7 @@ class OrbitCamera:
         return np.array([*centre, 0.65 * self._stature, 1.62 * self._stature])
 
     def _frame(self, people: Sequence[Pose]) -> Floats:
-        """Returns the wanted shot (4,): the point to look at, and the picture's height in metres."""
+        """Returns the wanted shot (4,): the point to look at, and the image's height in metres."""
         heads = np.array([pose.position("head") for pose in people])
         hips = np.array([pose.translations[0, :2] for pose in people])
         shot = self._whole((hips.min(0) + hips.max(0)) / 2)

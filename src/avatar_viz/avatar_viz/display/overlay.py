@@ -1,4 +1,4 @@
-"""Labels and pictures drawn over the stage, placed in pixels from the top left corner."""
+"""Labels and images drawn over the stage, placed in pixels from the top left corner."""
 
 from functools import cache
 from pathlib import Path
@@ -71,7 +71,7 @@ class Inset:
     def __init__(self, overlay: Overlay) -> None:
         self._texture = p3d.Texture()
         self._texture.minfilter = self._texture.magfilter = p3d.SamplerState.FT_nearest
-        self.node = graphics.picture(self._texture)
+        self.node = graphics.textured_quad(self._texture)
         self.node.reparent_to(overlay.root)
 
     @property

@@ -90,7 +90,7 @@ class Playback:
         self.playhead = max(self.playhead, now - self._lag)
 
     def _between(self) -> dict[int, Pose]:
-        """Returns the poses at the playhead, interpolated between the two nearest moments."""
+        """Returns the poses at the playhead, interpolated between the two nearest frames."""
         before = after = self._history[0]
         for after in self._history:
             if after.stamp >= self.playhead:

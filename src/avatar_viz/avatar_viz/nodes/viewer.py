@@ -1,4 +1,4 @@
-"""The viewer node: the avatars and each camera's picture, in a window or a video."""
+"""The viewer node: the avatars and each camera's image, in a window or a video."""
 
 from collections.abc import Callable
 from copy import copy

@@ -22,14 +22,14 @@ class VirtualCameraNode(StageNode):
         self._motion, self._start = demo_performer(avatar, declare(self, PerformerSettings)), place.start
         self._lens = VirtualCamera(avatar, demo_rig(size).camera(place.place, size), demo_tags())
         self.resources.callback(self._lens.close)
-        self._pictures = ImagePublisher(self)
+        self._images = ImagePublisher(self)
         self._timer = self.create_timer(1 / film.film_rate, self._film)
 
     def _pace(self, film: FilmSettings) -> None:
         self._timer.timer_period_ns = round(1e9 / film.film_rate)
 
     def _film(self) -> None:
-        if self._pictures.wanted and (now := self.now()):  # simulated time is zero until /clock is heard
+        if self._images.wanted and (now := self.now()):  # simulated time is zero until /clock is received
             start = 0.0 if self.get_clock().ros_time_is_active else self._start
             performer = self._motion.pose_at(max(0.0, now - start))
-            self._pictures.publish(self._lens.film(Poses(now, (performer,))))
+            self._images.publish(self._lens.film(Poses(now, (performer,))))

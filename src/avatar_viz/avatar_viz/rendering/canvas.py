@@ -62,7 +62,7 @@ class Canvas:
     def look_through(self, camera: Camera, mirrored: bool = False) -> None:
         """Sets the view and projection matrices from a camera's extrinsics and pinhole intrinsics."""
         width, height = camera.size
-        # Pixel centres are whole numbers, so the picture's edges lie at -0.5 and size - 0.5.
+        # Pixel centres are whole numbers, so the image's edges lie at -0.5 and size - 0.5.
         clip_from_pixel = np.array(
             [[2 / width, 0, 1 / width - 1], [0, -2 / height, 1 - 1 / height], [0, 0, 1]]
         )

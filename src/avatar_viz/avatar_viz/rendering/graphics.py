@@ -66,7 +66,7 @@ def texture(pixels: Bytes, into: p3d.Texture | None = None) -> p3d.Texture:
     return result
 
 
-def picture(image: p3d.Texture) -> p3d.NodePath:
+def textured_quad(image: p3d.Texture) -> p3d.NodePath:
     """A `square` that shows the image, unlit."""
     node = square()
     node.set_shader(shader("flat"))

@@ -39,5 +39,5 @@ class LensDistortion:
         fine = cv2.resize(coarse.astype(np.float32), None, fx=CELL, fy=CELL)
         self._map = fine[CELL : CELL + height, CELL : CELL + width].copy()
 
-    def warp(self, pinhole_picture: Bytes) -> Bytes:
-        return cv2.remap(pinhole_picture, self._map, None, cv2.INTER_LINEAR)
+    def warp(self, pinhole_image: Bytes) -> Bytes:
+        return cv2.remap(pinhole_image, self._map, None, cv2.INTER_LINEAR)

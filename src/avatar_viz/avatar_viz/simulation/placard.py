@@ -1,4 +1,4 @@
-"""Flat pictures in the scene, such as the AprilTags on the demo's floor."""
+"""Flat images in the scene, such as the AprilTags on the demo's floor."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class Placard:
         rgb = cv2.cvtColor(self.image, cv2.COLOR_GRAY2RGB) if self.image.ndim == 2 else self.image
         texture = graphics.texture(rgb)
         texture.minfilter = texture.magfilter = p3d.SamplerState.FT_nearest
-        node = graphics.picture(texture)
+        node = graphics.textured_quad(texture)
         node.set_mat(graphics.matrix(self.world_from_placard * (self.size[0] / 2, self.size[1] / 2, 1, 1)))
         return node
 

@@ -11,7 +11,7 @@ from avatar_world.companion.acts import Act, CrossFade, idle, walking, waving
 from avatar_world.companion.footsteps import FootstepPlanner, Goal
 from avatar_world.companion.high_five import HighFive
 from avatar_world.companion.paths import clearance
-from avatar_world.spot import Spot
+from avatar_world.planar_pose import PlanarPose
 from pose_core.pose import Pose
 
 PERSON = -1
@@ -27,12 +27,12 @@ STAY = 4.0
 class Companion:
     def __init__(self, rest: Pose, home: tuple[float, float] = (2.0, 0.0), heading: float = math.pi) -> None:
         """It idles at `home`, and faces `heading` while nobody is there."""
-        self._home = Spot(complex(*home), heading)
+        self._home = PlanarPose(complex(*home), heading)
         self._eyes = float(rest.position("head")[2])
         self._blend, self._footing, self._five = CrossFade(rest), FootstepPlanner(self._home), HighFive(rest)
         self._stamp: float | None = None
         self._now = self._waves_until = self._stays_until = 0.0
-        self._pupil: Spot | None = None
+        self._pupil: PlanarPose | None = None
         """Where the player stood when it took its place to lead them."""
         self._gaze = np.zeros((2, 2))
         """Radians to its left and upwards, smoothed once and twice."""
@@ -46,7 +46,7 @@ class Companion:
         if waved and self._now >= self._waves_until:
             self._waves_until = self._now + self._blend.motion(waving).duration
         waves = self._now < self._waves_until and not lead
-        footing, there = self._footing, Spot.of(player) if player else None
+        footing, there = self._footing, PlanarPose.of(player) if player else None
 
         self._five.watch(None if lead or waves else player, footing.body, seconds)
         if lead or self._five.offered:
@@ -60,7 +60,7 @@ class Companion:
         pose = self._blend.motion(idle).pose_of(channels, reached)
         return replace(footing.body.carry(pose), person=PERSON)
 
-    def _goal(self, player: Spot | None, leads: bool) -> Goal:
+    def _goal(self, player: PlanarPose | None, leads: bool) -> Goal:
         here = self._footing.body
         if not leads:
             self._pupil = None
@@ -68,20 +68,20 @@ class Companion:
             return self._five.goal()
         at = here.at if self._now < self._stays_until else self._home.at
         if player is None:
-            return Goal(Spot(at, here.heading if at == here.at else self._home.heading), 0.3)
+            return Goal(PlanarPose(at, here.heading if at == here.at else self._home.heading), 0.3)
         if leads:
             if self._pupil is None or abs(player.at - self._pupil.at) > 0.9:
                 self._pupil = player
-            at = max(map(self._pupil.outside, LEADING_SPOTS), key=clearance)
+            at = max(map(self._pupil.to_world, LEADING_SPOTS), key=clearance)
         elif abs(at - player.at) < 0.9:  # it makes room
             at = player.at + cmath.rect(1.3, cmath.phase(here.at - player.at))
-        return Goal(Spot(at, cmath.phase(player.at - at)), 0.3)
+        return Goal(PlanarPose(at, cmath.phase(player.at - at)), 0.3)
 
     def _look(self, channels: defaultdict[str, float], player: Pose | None, seconds: float) -> None:
         """Turn the head to the player's, or let it wander. The chest takes a share of the turn."""
         if player:
             head = player.position("head")
-            way = self._footing.body.inside(complex(*head[:2])) - complex(channels["x"], channels["y"])
+            way = self._footing.body.to_local(complex(*head[:2])) - complex(channels["x"], channels["y"])
             wanted = np.array([cmath.phase(way), math.atan2(head[2] - self._eyes - channels["z"], abs(way))])
             wanted *= abs(wanted[0]) < 2  # it does not strain to see behind its back
         else:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from avatar_world.companion.paths import detour, kept_clear, past_net
-from avatar_world.spot import Spot
+from avatar_world.planar_pose import PlanarPose
 from pose_core.geometry.easing import gently
 from pose_core.humanoid import SIDES
 
@@ -20,20 +20,20 @@ FAR = 0.9
 
 @dataclass(frozen=True)
 class Goal:
-    spot: Spot
+    spot: PlanarPose
     slack: float
     """Metres by which it may stand off the spot."""
     askew: float = math.radians(30)
     """Radians by which it may face another way."""
 
-    def reached_by(self, spot: Spot) -> bool:
+    def reached_by(self, spot: PlanarPose) -> bool:
         return abs(spot.at - self.spot.at) < self.slack and abs(spot.turn_to(self.spot.heading)) < self.askew
 
 
 class FootstepPlanner:
     """Each foot has a spot of its own, beside which it stands. The body keeps between the two."""
 
-    def __init__(self, spot: Spot) -> None:
+    def __init__(self, spot: PlanarPose) -> None:
         self.body = spot
         self._feet = [spot, spot]
         self._foot, self._landing, self._progress = 0, spot, 1.0
@@ -55,7 +55,7 @@ class FootstepPlanner:
         for foot, side in enumerate(SIDES):
             spot = self._swinging(gently(min(self._progress, 1))) if foot == self._foot else self._feet[foot]
             stance = complex(channels[f"{side}_foot_x"], channels[f"{side}_foot_y"])
-            place = self.body.inside(spot.outside(stance))
+            place = self.body.to_local(spot.to_world(stance))
             channels[f"{side}_foot_x"], channels[f"{side}_foot_y"] = place.real, place.imag
             channels[f"{side}_foot_yaw"] += math.degrees(self.body.turn_to(spot.heading))
             ahead = (place - stance).real
@@ -67,7 +67,7 @@ class FootstepPlanner:
             channels[f"{SIDES[self._foot]}_foot_z"] += (0.025 + 0.04 * length) * arc
             channels["y"] += 0.02 * arc * (1 if self._foot else -1)
 
-    def _swinging(self, share: float) -> Spot:
+    def _swinging(self, share: float) -> PlanarPose:
         return self._feet[self._foot].towards(self._landing, min(share, 1))
 
     def _begin_step(self, goal: Goal, player: complex | None) -> None:
@@ -78,7 +78,7 @@ class FootstepPlanner:
         way = detour(last.at, target, player)
         near = abs(way) < FAR and target == goal.spot.at
         turn = last.turn_to(goal.spot.heading if near else cmath.phase(way))
-        stride = last.inside(last.at + way)
+        stride = last.to_local(last.at + way)
         # From standing, the foot on the side to which it goes leads.
         self._foot = int(stride.imag + 0.3 * turn < 0) if together else 1 - self._foot
         self._progress = 0.0 if together else self._progress - 1
@@ -88,5 +88,5 @@ class FootstepPlanner:
         ahead = min(max(stride.real, -BACK if near else 0), AHEAD)
         aside = sign * min(max(sign * stride.imag, -INWARDS), OUTWARDS if near else 0.12)
         turn = sign * min(max(sign * turn, -TURN_IN), TURN_OUT)
-        at = kept_clear(last.at, last.outside(complex(ahead, aside)), target, player)
-        self._landing = Spot(at, last.heading + turn)
+        at = kept_clear(last.at, last.to_world(complex(ahead, aside)), target, player)
+        self._landing = PlanarPose(at, last.heading + turn)

@@ -9,7 +9,7 @@ import numpy as np
 from avatar_viz.score import arm, sided
 from avatar_world.companion.acts import mix
 from avatar_world.companion.footsteps import Goal
-from avatar_world.spot import Spot
+from avatar_world.planar_pose import PlanarPose
 from pose_core.arrays import Floats
 from pose_core.geometry.easing import gently
 from pose_core.humanoid import SIDES, SIGNS
@@ -63,12 +63,12 @@ class HighFive:
         self._touched = 0.0
         """Seconds. After `LINGER` the hand must come down before it is offered again."""
 
-    def watch(self, player: Pose | None, here: Spot, seconds: float) -> None:
+    def watch(self, player: Pose | None, here: PlanarPose, seconds: float) -> None:
         """With no `player` there is no offer."""
         if player and self.offered and _is_raised(player, self._side, 0.4):
             lag = math.exp(-seconds / 0.05)
             self._palm = lag * self._palm + (1 - lag) * palm(player, self._side)
-            self.offered = self._touched < LINGER and abs(here.at - Spot.of(player).at) < NEAR + 1
+            self.offered = self._touched < LINGER and abs(here.at - PlanarPose.of(player).at) < NEAR + 1
         else:
             self.offered = False
             self._await_offer(player, here, seconds)
@@ -85,10 +85,10 @@ class HighFive:
         above = self._palm[2] - self._shoulder[2] - self._rise()
         gap = math.sqrt(max((0.85 * self._arm) ** 2 - above**2, 0.2**2))
         aside = SIGNS[self._side] * (self._shoulder[1] + 0.06)
-        at = Spot(complex(*self._palm[:2]), self._heading).outside(complex(-gap - THICKNESS, -aside))
-        return Goal(Spot(at, self._heading), 0.08, math.radians(15))
+        at = PlanarPose(complex(*self._palm[:2]), self._heading).to_world(complex(-gap - THICKNESS, -aside))
+        return Goal(PlanarPose(at, self._heading), 0.08, math.radians(15))
 
-    def add_to(self, channels: defaultdict[str, float], here: Spot) -> Floats:
+    def add_to(self, channels: defaultdict[str, float], here: PlanarPose) -> Floats:
         """Raise the arm of a posture that stands `here`. Gives the frame (4, 4) for its hand to reach."""
         side, sign, share = self._side, SIGNS[self._side], gently(self._raised)
         mix(channels, sided(side, **RAISED, on_waist=0, reach=0), share)
@@ -100,7 +100,7 @@ class HighFive:
         channels["hips_pitch"] -= 50 * min(rise, 0)
         for foot in SIDES:
             channels[f"{foot}_foot_pitch"] += 600 * max(rise, 0)
-        target = here.inside(complex(*self._palm[:2]))
+        target = here.to_local(complex(*self._palm[:2]))
         touching = np.array([target.real - THICKNESS, target.imag, self._palm[2] - PALM])
         shoulder = self._shoulder * (1, sign, 1) + (0, 0, rise)
         wound_up = shoulder + np.array([0.1, 0.12 * sign, np.clip(touching[2] - shoulder[2], 0.1, 0.35)])
@@ -113,17 +113,17 @@ class HighFive:
         above = self._palm[2] - self._shoulder[2]
         return float(np.clip(above - np.clip(above, 0, 0.8 * self._arm), -CROUCH, TIPTOE))
 
-    def _await_offer(self, player: Pose | None, here: Spot, seconds: float) -> None:
+    def _await_offer(self, player: Pose | None, here: PlanarPose, seconds: float) -> None:
         sides = [side for side in SIDES if player and _is_raised(player, side, 0.4)]
         if not player or len(sides) != 1 or not _is_raised(player, sides[0], 0):
             self._still = 0.0
             self._touched *= bool(sides)
             return
-        hand, there = palm(player, sides[0]), Spot.of(player)
+        hand, there = palm(player, sides[0]), PlanarPose.of(player)
         self._still += seconds
         if math.dist(hand, self._anchor) > STILL:
             self._anchor, self._still = hand, 0.0
-        seen_at = there.inside(here.at)
+        seen_at = there.to_local(here.at)
         faced = abs(seen_at) < NEAR and abs(cmath.phase(seen_at)) < math.radians(100)
         if self._still > STILL_FOR and faced and self._touched < LINGER and not self._raised:
             self.offered, self._side, self._palm = True, sides[0], hand

@@ -59,7 +59,7 @@ def _jumping_jack(trail: Trail) -> float:
 
 
 def _is_no_pump(trail: Trail) -> bool:
-    """Only one elbow need be bent, since the lower hand may leave the picture. In a punch an elbow rises."""
+    """Only one elbow need be bent, since the lower hand may leave the image. In a punch an elbow rises."""
     left, right = trail.now.left, trail.now.right
     is_raised = max(left.upper_arm[2], right.upper_arm[2]) > -0.25
     bend = trail.most(lambda body: max(body.left.elbow, body.right.elbow), 0.3)
@@ -87,7 +87,7 @@ def _punch(trail: Trail) -> float:
 def _is_no_punch(trail: Trail) -> bool:
     body = trail.now
     both_arms = trail.rise(lambda body: _reach(body.right), 0.35) > 0.2 and _reach(body.right) > 0.85
-    # A fist that comes into the picture seems to leap, so only what was seen makes a swing.
+    # A fist that comes into the image seems to leap, so only what was seen makes a swing.
     swung = trail.range(lambda then: (then if then.left.hand_seen else body).left.hand[2], 0.35) > 0.6
     return both_arms or swung or (body.legs_seen and (abs(body.left.lift) > 0.3 or body.hips_height < 0.75))
 

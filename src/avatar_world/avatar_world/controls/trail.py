@@ -14,21 +14,21 @@ Measure = Callable[[Measures], float]
 
 class Trail:
     def __init__(self) -> None:
-        self._moments: deque[tuple[float, Measures]] = deque()
+        self._samples: deque[tuple[float, Measures]] = deque()
 
     def add(self, stamp: float, body: Measures) -> None:
-        self._moments.appendleft((stamp, body))
-        while self._moments[-1][0] < stamp - LONGEST:
-            self._moments.pop()
+        self._samples.appendleft((stamp, body))
+        while self._samples[-1][0] < stamp - LONGEST:
+            self._samples.pop()
 
     @property
     def now(self) -> Measures:
-        return self._moments[0][1]
+        return self._samples[0][1]
 
     def values(self, measure: Measure, seconds: float) -> list[float]:
         """Over the last so many seconds, the newest first."""
-        since = self._moments[0][0] - seconds
-        return [measure(body) for _, body in takewhile(lambda moment: moment[0] >= since, self._moments)]
+        since = self._samples[0][0] - seconds
+        return [measure(body) for _, body in takewhile(lambda sample: sample[0] >= since, self._samples)]
 
     def most(self, measure: Measure, seconds: float) -> float:
         return max(self.values(measure, seconds))

@@ -1,1 +1,1 @@
-"""The picture of the world."""
+"""The image of the world."""

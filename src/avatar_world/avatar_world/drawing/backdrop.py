@@ -1,4 +1,4 @@
-"""The sky and the lawn. The lawn is one picture, with its markings and the scenery's shadows painted on."""
+"""The sky and the lawn. The lawn is one image, with its markings and the scenery's shadows painted on."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from pose_core.arrays import Bytes, Floats
 from pose_core.geometry import quaternions
 
 HALF_SIZE, TEXELS = 10.0, 1536
-"""Metres from the middle of the lawn's picture to its edge, and texels along that edge."""
+"""Metres from the middle of the lawn's image to its edge, and texels along that edge."""
 GRASS, STRIPE, CHALK, CLAY, MAT = (
     (112, 168, 78),
     (122, 178, 84),
@@ -97,5 +97,5 @@ def _lawn(furniture: Shape, to_light: Floats) -> Bytes:
 
 
 def _texels(places: Floats | Sequence[tuple[float, ...]]) -> NDArray[np.int32]:
-    """(n, 2) in the picture, in OpenCV's fixed point."""
+    """(n, 2) in the image, in OpenCV's fixed point."""
     return np.rint(((places - MIDDLE[:2]) * (1, -1) + HALF_SIZE) * _SCALE * 2**_SUBPIXEL).astype(np.int32)

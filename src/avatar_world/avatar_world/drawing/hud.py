@@ -6,7 +6,7 @@ from avatar_world.fitness.screen import Choice, Screen
 from pose_core.humanoid import SIDES
 
 TINY, SMALL, MEDIUM, LARGE = 5.5, 6.5, 8.5, 10.0
-"""Sizes of text, where the picture is 90 high."""
+"""Sizes of text, where the image is 90 high."""
 PLATE: Colour = (0.05, 0.07, 0.13, 0.84)
 INK: Colour = (0.05, 0.07, 0.13, 1.0)
 FAINT: Colour = (1.0, 1.0, 1.0, 0.2)
@@ -125,7 +125,7 @@ def _dial(pen: Pen, screen: Screen) -> None:
 
 
 def _figure(pen: Pen, screen: Screen) -> None:
-    """How to stand: a figure in the camera's picture, green where it is seen and red where it must be."""
+    """How to stand: a figure in the camera's image, green where it is seen and red where it must be."""
     x, y = 23, pen.height / 2 + 2
 
     def draw(bone: str, start: Point, end: Point, thickness: float, needed: bool, sign: int = 1) -> None:

@@ -29,10 +29,10 @@ def _font() -> p3d.TextFont:
 
 
 class Pen:
-    """Lengths are in units of which a 16:9 picture has 160 by 90, from its top left corner."""
+    """Lengths are in units of which a 16:9 image has 160 by 90, from its top left corner."""
 
     def __init__(self, overlay: Overlay) -> None:
-        self._root = overlay.root.attach_new_node("hud", sort=1)  # over the cameras' pictures
+        self._root = overlay.root.attach_new_node("hud", sort=1)  # over the cameras' images
         self._root.set_transparency(p3d.TransparencyAttrib.M_alpha)
         self._square = graphics.square()
         self._ruler = p3d.TextNode("")
@@ -40,7 +40,7 @@ class Pen:
         self._pixels, self.width, self.height = 1.0, 160.0, 90.0
 
     def begin(self, size: tuple[int, int]) -> None:
-        """Wipe the picture, which has this size in pixels. One of another shape gets more units one way."""
+        """Wipe the image, which has this size in pixels. One of another shape gets more units one way."""
         self._root.node().remove_all_children()
         self._pixels = min(size[0] / 160, size[1] / 90)
         self.width, self.height = size[0] / self._pixels, size[1] / self._pixels

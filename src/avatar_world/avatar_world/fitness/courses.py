@@ -8,7 +8,7 @@ _MOVEMENTS = {movement.name: movement for movement in MOVEMENTS}
 
 
 def _is_overhead(side: Side, height: float) -> bool:
-    # A hand that has left the top of the picture is only guessed, but its elbow tells where it went.
+    # A hand that has left the top of the image is only guessed, but its elbow tells where it went.
     return bool(side.hand[2] > height if side.hand_seen else side.arm_seen and side.upper_arm[2] > 0.2)
 
 

@@ -22,7 +22,7 @@ class Hint:
 
     text: str
     unless: Test | None = None
-    """What must be true at some moment of a repetition."""
+    """What must be true in at least one frame of a repetition."""
     when: Test | None = None
     """What must not be true for long."""
 

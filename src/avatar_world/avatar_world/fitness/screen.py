@@ -1,4 +1,4 @@
-"""What the game shows at one moment. `avatar_world.drawing.hud` draws it."""
+"""What the game shows in one frame. `avatar_world.drawing.hud` draws it."""
 
 from dataclasses import dataclass
 from typing import Literal

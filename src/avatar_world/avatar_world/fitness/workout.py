@@ -7,8 +7,8 @@ from avatar_world.companion.acts import cheering, idle
 from avatar_world.controls.measures import Measures
 from avatar_world.fitness.exercise import Course
 from avatar_world.fitness.framing import advice
+from avatar_world.fitness.repetition_scorer import RepetitionScorer
 from avatar_world.fitness.screen import Screen, Tone
-from avatar_world.fitness.tally import RepetitionScorer
 
 SETTLING, PAUSING = 1.0, 0.8
 """Seconds for which the player must be in view before play goes on, or out of it before it stops."""

@@ -45,7 +45,7 @@ class RoomNode(StageNode):
         self._room, self._joined = Room(settings.name, secrets.randbits(48)), time.monotonic()
         self.resources.callback(lambda: self._gateway.pipe.send(self._room.leave(self._age())))
         self._receive = dropping_bad(
-            lambda datagram: self._room.hear(datagram[0], datagram[1], self._age()),
+            lambda datagram: self._room.receive(datagram[0], datagram[1], self._age()),
             f"{settings.namespace}/room",
         )
         self._guests = self.create_publisher(PointCloud2, "room/poses", STREAM)
@@ -53,7 +53,7 @@ class RoomNode(StageNode):
         self._chat = self.create_publisher(String, "room/chat", BACKLOG)
         self._seat = self.create_publisher(UInt8, "room/seat", LATCHED)
         self._people = self.create_publisher(String, "room/people", LATCHED)
-        self._told: tuple[int | None, list[str]] = None, []
+        self._published: tuple[int | None, list[str]] = None, []
         self._diagnostics = Diagnostics(self, own=lambda: Status({"hosts": len(self._room.names)}))
         self.create_subscription(PointCloud2, "world/props", self._on_props, NEWEST)
         self.create_subscription(PointCloud2, "world/poses", self._on_poses, NEWEST, count_drops=True)
@@ -78,10 +78,10 @@ class RoomNode(StageNode):
         self._diagnostics.count(seconds(message.header))
 
     def _on_props(self, message: Message) -> None:
-        self._room.objects.simulate(clouds.decode_things(message))
+        self._room.objects.simulate(clouds.decode_objects(message))
         self._receive_all()
-        if things := self._room.objects.corrections():
-            self._props.publish(clouds.encode_things(TYPES, things, message.header))
+        if objects := self._room.objects.corrections():
+            self._props.publish(clouds.encode_objects(TYPES, objects, message.header))
 
     def _receive_all(self) -> None:
         for datagram in islice(self._gateway.pipe.items(wait=False), _AT_ONCE):
@@ -94,8 +94,8 @@ class RoomNode(StageNode):
         for line in self._room.chat():
             self._chat.publish(String(data=line))
         seat, names = self._room.seat, self._room.names
-        if (seat, names) != self._told:
-            self._told = seat, names
+        if (seat, names) != self._published:
+            self._published = seat, names
             self._seat.publish(UInt8(data=seat or 0))
             self._people.publish(String(data="\n".join(names)))
             log.info("In the room: %s.", ", ".join(names))

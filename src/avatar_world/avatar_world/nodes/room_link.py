@@ -6,9 +6,9 @@ from std_msgs.msg import String, UInt8
 
 from avatar_world.props import Props
 from avatar_world.room import clouds
-from avatar_world.room.objects import props_of, things_of
-from avatar_world.room.packets import Thing
-from avatar_world.room.postures import posture_of, worn
+from avatar_world.room.objects import objects_of, props_of
+from avatar_world.room.packets import ObjectState
+from avatar_world.room.postures import on_avatar, posture_of
 from avatar_world.room.visit import Guest, Visit
 from pose_core.pose import Pose, Poses
 from pose_ros.codecs.messages import Message, header
@@ -17,7 +17,7 @@ from pose_ros.nodes.types import TYPES
 
 EVERY_ONE = QoSProfile(depth=50)
 BACKLOG = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-"""The room is often joined, and its recent chat heard, before the world has started."""
+"""The room is often joined, and its recent chat received, before the world has started."""
 
 
 class RoomLink:
@@ -25,7 +25,7 @@ class RoomLink:
         """`rest` is the T-pose of the avatar that this world draws."""
         self._node, self._rest = node, rest
         self._guests: tuple[Guest, ...] = ()
-        self._things: list[Thing] = []
+        self._objects: list[ObjectState] = []
         self._chat: list[str] = []
         self._seat = 0
         self._poses = node.create_publisher(PointCloud2, "world/poses", STREAM)
@@ -33,7 +33,7 @@ class RoomLink:
         self._say = node.create_publisher(String, "room/say", EVERY_ONE)
         node.create_subscription(PointCloud2, "room/poses", self._on_guests, NEWEST)
         node.create_subscription(
-            PointCloud2, "room/props", lambda m: self._things.extend(clouds.decode_things(m)), EVERY_ONE
+            PointCloud2, "room/props", lambda m: self._objects.extend(clouds.decode_objects(m)), EVERY_ONE
         )
         node.create_subscription(
             String, "room/chat", lambda message: self._chat.append(message.data), BACKLOG
@@ -43,15 +43,15 @@ class RoomLink:
     def visit(self) -> Visit:
         """The guests as they are now, and what else has come since the last call."""
         guests = self._guests if has_subscribers(self._poses) else ()
-        props, theirs = props_of(self._things) if self._things else (None, None)
-        chat, self._chat, self._things = tuple(self._chat), [], []
+        props, theirs = props_of(self._objects) if self._objects else (None, None)
+        chat, self._chat, self._objects = tuple(self._chat), [], []
         return Visit(guests, props, theirs, chat, self._seat)
 
     def send(self, avatars: Poses, props: Props) -> None:
         """Once a frame. The room answers each call, so it keeps the world's pace."""
         now = header(TYPES, self._node.now(), "world")
         if has_subscribers(self._props):  # first, since the poses make the room send both
-            self._props.publish(clouds.encode_things(TYPES, things_of(props), now))
+            self._props.publish(clouds.encode_objects(TYPES, objects_of(props), now))
         if has_subscribers(self._poses):
             postures = [posture_of(pose, self._rest) for pose in avatars.people]
             self._poses.publish(clouds.encode_postures(TYPES, postures, now))
@@ -63,7 +63,9 @@ class RoomLink:
             self._chat.append("* Not sent: you are in no room")
 
     def _on_guests(self, message: Message) -> None:
-        self._guests = tuple(Guest(g.name, worn(g.pose, self._rest)) for g in clouds.decode_guests(message))
+        self._guests = tuple(
+            Guest(g.name, on_avatar(g.pose, self._rest)) for g in clouds.decode_guests(message)
+        )
 
     def _on_seat(self, message: Message) -> None:
         self._seat = message.data

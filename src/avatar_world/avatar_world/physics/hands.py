@@ -38,7 +38,7 @@ def finger_bend(body: Pose | None, side: str) -> float | None:
     return float(2 * np.arccos(np.abs(body.rotations[fingers, 3]).clip(0, 1)).mean())
 
 
-class _Moment(NamedTuple):
+class _PalmSample(NamedTuple):
     stamp: float
     velocity: Floats
     """(3,) the palm's, in the world."""
@@ -60,10 +60,10 @@ class Hand:
         self._hanging = 0.4 * scale
         """Metres from the hip within which a hand only hangs there, also in a lean."""
         self._palm = self._inward = self._hips = np.zeros(3)
-        self._recent: deque[_Moment] = deque()
+        self._recent: deque[_PalmSample] = deque()
         self._closed_for = self._rested = 0.0
-        self._reaching = self._sated = False
-        """Once it has let go, it is sated: it takes nothing until it has moved away."""
+        self._reaching = self._just_released = False
+        """Once it has let go, it takes nothing until it has moved away."""
 
     @property
     def grip(self) -> Floats:
@@ -74,21 +74,21 @@ class Hand:
     @property
     def throw(self) -> Floats:
         """(3,) the velocity of what it lets go. One pose's direction is too noisy to aim with."""
-        velocities = np.array([moment.velocity for moment in self._recent])
+        velocities = np.array([sample.velocity for sample in self._recent])
         speeds = np.linalg.norm(velocities, axis=1)
         forwards = velocities @ velocities[speeds.argmax()] > 0  # not the wind-up
         return speeds.max() * unit((forwards * speeds**2) @ velocities)
 
     @property
-    def _latest(self) -> list[_Moment]:
-        return [moment for moment in self._recent if self._recent[-1].stamp - moment.stamp <= SPEED_WINDOW]
+    def _latest(self) -> list[_PalmSample]:
+        return [sample for sample in self._recent if self._recent[-1].stamp - sample.stamp <= SPEED_WINDOW]
 
     def follow(self, avatar: Pose, stamp: float, seconds: float, solid: bool) -> None:
         """`solid` is false if it has not really come this way."""
         frame = avatar.world_from_bone[avatar.bones.index(f"{self.side}Hand")]
         palm, hips = frame[:3] @ self._palm_offset, avatar.translations[0]
         velocity, carried = solid * np.array([palm - self._palm, hips - self._hips]) / seconds
-        self._recent.append(_Moment(stamp, velocity, velocity - carried))
+        self._recent.append(_PalmSample(stamp, velocity, velocity - carried))
         while not 0 <= stamp - self._recent[0].stamp <= THROW_WINDOW:
             self._recent.popleft()
         self._palm, self._inward, self._hips = palm, -frame[:3, 2], hips
@@ -99,14 +99,14 @@ class Hand:
         closed = self._closed_for > 0 if bend is None else bend > CLOSED  # a fist that blurs is still a fist
         self._closed_for = self._closed_for + seconds if closed else 0.0
         nearest = self._nearest(states, free)
-        self._sated &= nearest is not None
-        self._rest(nearest is not None and self._reaching and not self._sated, seconds)
+        self._just_released &= nearest is not None
+        self._rest(nearest is not None and self._reaching and not self._just_released, seconds)
         # A fist that arrives closed is a punch.
         if nearest is not None and (self._rested > DWELL if bend is None else 0 < self._closed_for < 0.25):
             self.prop, self._rested = nearest, 0.0
 
     def lets_go(self, bend: float | None, seconds: float) -> bool:
-        swings = [moment.swing for moment in self._latest]
+        swings = [sample.swing for sample in self._latest]
         speeds = np.linalg.norm(swings, axis=1)
         least = THROW + math.dist(self._recent[-1].velocity, swings[-1]) / 2  # a jog swings the arms too
         throwing = bool(speeds.max() > least and _mean_speed(swings) > CALM)
@@ -114,15 +114,15 @@ class Hand:
             return bend < (CLOSED if throwing else OPEN)
         assert self.prop is not None
         low = self.grip[2] < _SIZES[self.prop] + 0.15
-        self._sated |= not low  # what was taken from the ground has to be lifted first
-        self._rest(low and self._sated, seconds)
+        self._just_released |= not low  # what was taken from the ground has to be lifted first
+        self._rest(low and self._just_released, seconds)
         return self._rested > DWELL or (throwing and bool(speeds[-1] < 0.85 * speeds.max()))
 
     def release(self) -> None:
-        self.prop, self._rested, self._sated = None, 0.0, True
+        self.prop, self._rested, self._just_released = None, 0.0, True
 
     def _rest(self, in_place: bool, seconds: float) -> None:
-        rests = in_place and _mean_speed([moment.velocity for moment in self._latest]) < CALM
+        rests = in_place and _mean_speed([sample.velocity for sample in self._latest]) < CALM
         self._rested = self._rested + seconds if rests else 0.0
 
     def _nearest(self, states: Floats, free: Flags) -> int | None:

@@ -9,7 +9,7 @@ from avatar_world.room.token_bucket import TokenBucket
 
 KEPT_LINES = 20
 KEPT_SECONDS = 600.0
-"""How much of what a host said it offers to those who come later, or come back."""
+"""How much of its own chat a host keeps for those who join later, or come back."""
 RATE, BURST = 1.0, 5
 """Lines a second, and at once."""
 _PACKET_BYTES = 800
@@ -60,7 +60,7 @@ class ChatReceiver:
     awaited: int = 0
     _bucket: TokenBucket = field(default_factory=lambda: TokenBucket(2 * RATE, 2 * BURST))
 
-    def hear(self, hello: Hello, now: float) -> list[str]:
+    def receive(self, hello: Hello, now: float) -> list[str]:
         self.awaited, lines = max(self.awaited, hello.oldest), []
         while self.awaited in hello.lines and self._bucket.take(now):
             lines.append(hello.lines[self.awaited])

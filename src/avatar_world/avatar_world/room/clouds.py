@@ -14,7 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from avatar_world.room.packets import MAX_OBJECTS, MAX_PEOPLE, REACH, Thing
+from avatar_world.room.packets import MAX_OBJECTS, MAX_PEOPLE, REACH, ObjectState
 from avatar_world.room.postures import BONES, posture
 from avatar_world.room.visit import Guest
 from pose_core.geometry import quaternions
@@ -27,7 +27,7 @@ _NAME_BYTES = 128
 _PLACE = [("x", "<f4"), ("y", "<f4"), ("z", "<f4")]
 _POSTURE = np.dtype([*_PLACE, ("person", "<u4"), ("turns", "<i2", 3 * len(BONES))])
 _GUEST = np.dtype([*_POSTURE.descr, ("name", "u1", _NAME_BYTES)])
-_THING = np.dtype(
+_OBJECT = np.dtype(
     [*_PLACE, ("motion", "<f4", 10), ("claim", "<u4"), ("goals", "<u4"), ("object", "u1"), ("author", "u1")]
 )
 
@@ -60,20 +60,20 @@ def decode_guests(message: Message) -> tuple[Guest, ...]:
     return tuple(map(Guest, names, postures))
 
 
-def encode_things(types: Types, things: Sequence[Thing], header: Message) -> Message:
-    points = [(*t.state[:3], t.state[3:], t.claim, t.goals, t.number, t.author) for t in things]
-    return encode_cloud(types, np.array(points, _THING), header)
+def encode_objects(types: Types, objects: Sequence[ObjectState], header: Message) -> Message:
+    points = [(*t.state[:3], t.state[3:], t.claim, t.goals, t.number, t.author) for t in objects]
+    return encode_cloud(types, np.array(points, _OBJECT), header)
 
 
-def decode_things(message: Message) -> tuple[Thing, ...]:
+def decode_objects(message: Message) -> tuple[ObjectState, ...]:
     _check_size(message, MAX_OBJECTS)
     columns = decode_cloud(message, ("x", "y", "z", "claim", "goals", "object", "author"), motion=10)
     states = np.column_stack([columns[name] for name in ("x", "y", "z", "motion")])
     numbers, claims, goals = (map(int, columns[name]) for name in ("object", "claim", "goals"))
-    things = tuple(map(Thing, numbers, claims, states, map(bool, columns["author"]), goals))
-    if not all(thing.sound for thing in things):
+    objects = tuple(map(ObjectState, numbers, claims, states, map(bool, columns["author"]), goals))
+    if not all(item.is_valid for item in objects):
         raise BadMessage("An object is too far away or too fast, or its rotation is no unit quaternion.")
-    return things
+    return objects
 
 
 def _point(pose: Pose) -> tuple[object, ...]:

@@ -22,8 +22,8 @@ _REMEMBERED = 256
 class Member:
     hello: Hello
     """Its newest."""
-    heard_at: float = 0.0
-    listener: ChatReceiver = field(default_factory=ChatReceiver)
+    received_at: float = 0.0
+    chat: ChatReceiver = field(default_factory=ChatReceiver)
     announced: bool = False
     """Whether the chat has said that it joined."""
     _stamps: dict[type[Packet], float] = field(default_factory=dict)
@@ -40,16 +40,16 @@ class Member:
     def move(self, packet: People, gap: float, now: float, ids: Iterator[int]) -> None:
         known, self._people, self._posed_at = self._people, {}, now
         for posture in packet.postures:
-            person, glide = known.get(posture.person) or (next(ids), PoseInterpolator(posture, now))
-            glide.head_for(posture, now, gap)
-            self._people[posture.person] = person, glide
+            person, motion = known.get(posture.person) or (next(ids), PoseInterpolator(posture, now))
+            motion.set_target(posture, now, gap)
+            self._people[posture.person] = person, motion
 
     def guests(self, now: float) -> list[Guest]:
         """Whoever shares a host's cameras with Ada is `Ada +1`."""
         people = self._people.values() if now - self._posed_at < SILENCE else ()
         return [
-            Guest(self.hello.name + f" +{rank}" * bool(rank), replace(glide.at(now), person=person))
-            for rank, (person, glide) in enumerate(people)
+            Guest(self.hello.name + f" +{rank}" * bool(rank), replace(motion.at(now), person=person))
+            for rank, (person, motion) in enumerate(people)
         ]
 
 
@@ -70,11 +70,11 @@ class Members:
         if member:
             self._gone.remove(member)
         member = self.present[hello.host] = member or Member(hello)
-        member.heard_at, member.announced = now, False
+        member.received_at, member.announced = now, False
         return member
 
     def departures(self, now: float) -> list[Member]:
-        left = [m for m in self.present.values() if m.hello.leaving or now - m.heard_at > SILENCE]
+        left = [m for m in self.present.values() if m.hello.leaving or now - m.received_at > SILENCE]
         self._gone.extend(self.present.pop(member.hello.host) for member in left)
         return left
 

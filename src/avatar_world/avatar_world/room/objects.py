@@ -14,7 +14,7 @@ import numpy as np
 
 from avatar_world.layout import BALL
 from avatar_world.props import NAMES, Props
-from avatar_world.room.packets import Packet, Thing, Things
+from avatar_world.room.packets import ObjectState, ObjectStates, Packet
 from pose_core.arrays import Flags
 
 REPEAT = 1.0
@@ -33,28 +33,28 @@ class _Bid(NamedTuple):
 class Objects:
     def __init__(self, host: int) -> None:
         self._host = host
-        self._ours: dict[int, Thing] = {}
-        self._sent: dict[int, Thing] = {}
+        self._ours: dict[int, ObjectState] = {}
+        self._sent: dict[int, ObjectState] = {}
         self._repeated = -math.inf
         self._rivals: dict[int, tuple[_Bid, float]] = {}
-        """The best of the other hosts' bids for each object, and when it was heard."""
+        """The best of the other hosts' bids for each object, and when it was received."""
         self._adopted: dict[int, int] = {}
         """The claim that last came from another host. A higher one is our own."""
-        self._news: dict[int, Thing] = {}
+        self._news: dict[int, ObjectState] = {}
 
-    def simulate(self, things: Iterable[Thing]) -> None:
+    def simulate(self, objects: Iterable[ObjectState]) -> None:
         """How our world has them."""
-        self._ours = {t.number: replace(t, author=t.claim > self._adopted.get(t.number, 0)) for t in things}
+        self._ours = {t.number: replace(t, author=t.claim > self._adopted.get(t.number, 0)) for t in objects}
 
-    def hear(self, packet: Things, now: float) -> None:
-        for thing in packet.things:
-            bid, rival = _bid(thing, packet), self._rival(thing.number, now)
+    def receive(self, packet: ObjectStates, now: float) -> None:
+        for item in packet.objects:
+            bid, rival = _bid(item, packet), self._rival(item.number, now)
             if rival and rival.host != bid.host and rival > bid:
                 continue
-            self._rivals[thing.number] = bid, now
-            ours = self._ours.get(thing.number)
+            self._rivals[item.number] = bid, now
+            ours = self._ours.get(item.number)
             if ours is None or not self._owns(ours, now):
-                self._news[thing.number], self._adopted[thing.number] = thing, thing.claim
+                self._news[item.number], self._adopted[item.number] = item, item.claim
 
     def forget(self, host: int) -> None:
         self._rivals = {number: rival for number, rival in self._rivals.items() if rival[0].host != host}
@@ -63,12 +63,12 @@ class Objects:
         """Send everything next time, for somebody new."""
         self._repeated = -math.inf
 
-    def corrections(self) -> tuple[Thing, ...]:
+    def corrections(self) -> tuple[ObjectState, ...]:
         """For our world, since the last call."""
         news, self._news = self._news, {}
         return tuple(news.values())
 
-    def to_send(self, now: float) -> tuple[Thing, ...]:
+    def to_send(self, now: float) -> tuple[ObjectState, ...]:
         """Those that we own and that have changed; every `REPEAT`, all that we own."""
         if now - self._repeated >= REPEAT:
             self._repeated, self._sent = now, {}
@@ -76,37 +76,37 @@ class Objects:
         self._sent |= due
         return tuple(due.values())
 
-    def _owns(self, thing: Thing, now: float) -> bool:
-        rival = self._rival(thing.number, now)
-        return rival is None or _bid(thing, Packet(self._host, now)) > rival
+    def _owns(self, item: ObjectState, now: float) -> bool:
+        rival = self._rival(item.number, now)
+        return rival is None or _bid(item, Packet(self._host, now)) > rival
 
     def _rival(self, number: int, now: float) -> _Bid | None:
-        bid, heard = self._rivals.get(number, (None, -math.inf))
-        return bid if now - heard < LAPSE else None
+        bid, received = self._rivals.get(number, (None, -math.inf))
+        return bid if now - received < LAPSE else None
 
 
-def things_of(props: Props) -> list[Thing]:
+def objects_of(props: Props) -> list[ObjectState]:
     """Converts the props to the objects of a packet, except any that has left the world."""
-    things = list(map(Thing, range(len(props.claims)), props.claims.tolist(), props.states))
-    things[BALL] = replace(things[BALL], goals=props.goals)
-    return [thing for thing in things if thing.sound]
+    objects = list(map(ObjectState, range(len(props.claims)), props.claims.tolist(), props.states))
+    objects[BALL] = replace(objects[BALL], goals=props.goals)
+    return [item for item in objects if item.is_valid]
 
 
-def props_of(things: Sequence[Thing]) -> tuple[Props, Flags]:
+def props_of(objects: Sequence[ObjectState]) -> tuple[Props, Flags]:
     """With the rows that they fill. Objects that this world does not have are left out."""
     states, claims, given = np.zeros((len(NAMES), 13)), np.zeros(len(NAMES), int), np.zeros(len(NAMES), bool)
-    for thing in things:
-        if thing.number < len(NAMES):
-            states[thing.number], claims[thing.number], given[thing.number] = thing.state, thing.claim, True
-    goals = next((thing.goals for thing in reversed(things) if thing.number == BALL), 0)
+    for item in objects:
+        if item.number < len(NAMES):
+            states[item.number], claims[item.number], given[item.number] = item.state, item.claim, True
+    goals = next((item.goals for item in reversed(objects) if item.number == BALL), 0)
     return Props.of(states, claims, goals), given
 
 
-def _bid(thing: Thing, sender: Packet) -> _Bid:
-    return _Bid(thing.claim, thing.author, *sender.precedence)
+def _bid(item: ObjectState, sender: Packet) -> _Bid:
+    return _Bid(item.claim, item.author, *sender.precedence)
 
 
-def _differ(thing: Thing, sent: Thing | None) -> bool:
-    if sent is None or (sent.claim, sent.goals) != (thing.claim, thing.goals):
+def _differ(item: ObjectState, sent: ObjectState | None) -> bool:
+    if sent is None or (sent.claim, sent.goals) != (item.claim, item.goals):
         return True
-    return bool(np.abs(sent.state - thing.state).max() > _STILL)
+    return bool(np.abs(sent.state - item.state).max() > _STILL)

@@ -1,4 +1,4 @@
-"""The three things that hosts tell each other. Any of them may be lost, late, out of order or doubled."""
+"""The three kinds of packet that hosts exchange. Any of them may be lost, late, out of order or doubled."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -38,15 +38,15 @@ class Packet:
 
 @dataclass(frozen=True, eq=False)
 class Hello(Packet):
-    """Who is there, and what they have said and heard. Each host numbers its lines of chat from 0."""
+    """Who is there, and the chat that they sent and received. Each host numbers its lines of chat from 0."""
 
     name: str
     seat: int
     leaving: bool = False
     heard: Mapping[int, int] = field(default_factory=dict)
-    """For each host that has spoken, the number of the line that this one waits for."""
+    """Acknowledgements: for each host that has chatted, the next line that this one waits for."""
     oldest: int = 0
-    """The number of the oldest line that it still offers."""
+    """The number of the oldest line that it can still retransmit."""
     lines: Mapping[int, str] = field(default_factory=dict)
 
 
@@ -56,7 +56,7 @@ class People(Packet):
 
 
 @dataclass(frozen=True, eq=False)
-class Thing:
+class ObjectState:
     """One object's state."""
 
     number: int
@@ -70,7 +70,7 @@ class Thing:
     """Scored with it so far."""
 
     @property
-    def sound(self) -> bool:
+    def is_valid(self) -> bool:
         sizes = np.abs(self.state)
         within = sizes[:10].max() <= REACH and sizes[10:].max() <= MAX_SPIN
         turns = abs(self.state[3:7] @ self.state[3:7] - 1) < 0.01
@@ -79,5 +79,5 @@ class Thing:
 
 
 @dataclass(frozen=True, eq=False)
-class Things(Packet):
-    things: tuple[Thing, ...]
+class ObjectStates(Packet):
+    objects: tuple[ObjectState, ...]

@@ -32,7 +32,7 @@ def posture_of(pose: Pose, rest: Pose) -> Pose:
     return posture(pose.person, pose.translations[0] / _stature(rest), rotations)
 
 
-def worn(posture: Pose, rest: Pose) -> Pose:
+def on_avatar(posture: Pose, rest: Pose) -> Pose:
     """Converts a posture to a pose of the avatar whose T-pose is `rest`."""
     translations, rotations = rest.translations.copy(), posture.rotations.copy()
     translations[0] = posture.translations[0] * _stature(rest)
@@ -49,7 +49,7 @@ class PoseInterpolator:
         self._from = self._to = first
         self._start, self._seconds = now, 1.0
 
-    def head_for(self, posture: Pose, now: float, gap: float) -> None:
+    def set_target(self, posture: Pose, now: float, gap: float) -> None:
         """`gap` is the time since the posture before, by its sender's clock."""
         self._from, self._to = self.at(now), posture
         # A little longer than the gap, so that it still moves when the next one is late.

@@ -13,9 +13,9 @@ from avatar_world.room.packets import (
     MAX_PEOPLE,
     MAX_PEOPLE_OF_HOST,
     Hello,
+    ObjectStates,
     Packet,
     People,
-    Things,
 )
 from avatar_world.room.text import plain
 from avatar_world.room.token_bucket import TokenBucket
@@ -40,7 +40,7 @@ class Room:
         self.seat: int | None = 0
         """None while the room is full."""
         self.objects = Objects(host)
-        self._host, self._members, self._speaker = host, Members(), ChatSender()
+        self._host, self._members, self._chat_sender = host, Members(), ChatSender()
         self._budget, self._refusals = TokenBucket(BUDGET, BUDGET / 20), TokenBucket(1.0, 2)
         self._share_of_objects = TokenBucket(BUDGET / 3, BUDGET / 20)
         """Every host simulates them, so they need news less often than people do."""
@@ -53,8 +53,8 @@ class Room:
     @property
     def names(self) -> list[str]:
         """Of every host, this one too, by seat."""
-        seated = [(m.hello.seat, m.hello.name) for m in self._members.present.values()]
-        return [name for _, name in sorted(seated + ([] if self.seat is None else [(self.seat, self.name)]))]
+        by_seat = [(m.hello.seat, m.hello.name) for m in self._members.present.values()]
+        return [name for _, name in sorted(by_seat + ([] if self.seat is None else [(self.seat, self.name)]))]
 
     def show(self, postures: Sequence[Pose], now: float) -> None:
         """Our people. Call it for every frame of the world, which is how the room knows that it runs."""
@@ -64,7 +64,7 @@ class Room:
     def say(self, text: str, now: float) -> None:
         if not (line := plain(text[:MAX_BYTES])):
             return
-        if not (refusal := "the room is full" if self.seat is None else self._speaker.say(line, now)):
+        if not (refusal := "the room is full" if self.seat is None else self._chat_sender.say(line, now)):
             self._chat.append(f"{self.name}: {line}")
         elif self._refusals.take(now):
             self._chat.append(f"* Not sent: {refusal}")
@@ -80,7 +80,7 @@ class Room:
         lines, self._chat = self._chat, []
         return tuple(lines)
 
-    def hear(self, topic: str, data: bytes, now: float) -> None:
+    def receive(self, topic: str, data: bytes, now: float) -> None:
         """Raises `BadMessage` for a malformed one, which changes nothing."""
         packet = wire.decode(topic, data)
         member = self._members.present.get(packet.host)
@@ -91,17 +91,17 @@ class Room:
             self.objects.greet()
         if member is None or not (gap := member.gap(packet)):
             return
-        member.heard_at = now
+        member.received_at = now
         if isinstance(packet, Hello):
             self._on_hello(member, packet, now)
         elif isinstance(packet, People):
             member.move(packet, gap, now, self._ids)
-        elif isinstance(packet, Things):
-            self.objects.hear(packet, now)
+        elif isinstance(packet, ObjectStates):
+            self.objects.receive(packet, now)
 
     def send(self, now: float) -> list[wire.Datagram]:
         """What is due, for every other host. Call it at least ten times a second."""
-        self._keep_order(now)
+        self._update_members(now)
         if self.seat is None:  # the others took it for a member until it saw that the room was full
             goodbye, self._urgent = [self.leave(now)] * self._urgent, False
             return goodbye
@@ -125,10 +125,10 @@ class Room:
             member.announced = True
             self._chat.append(f"* {hello.name} joined")
         if member.announced:
-            self._chat += [f"{hello.name}: {line}" for line in member.listener.hear(hello, now)]
+            self._chat += [f"{hello.name}: {line}" for line in member.chat.receive(hello, now)]
             self._urgent = self._urgent or bool(hello.lines)
 
-    def _keep_order(self, now: float) -> None:
+    def _update_members(self, now: float) -> None:
         for member in self._members.departures(now):
             self.objects.forget(member.hello.host)
             self._chat += [f"* {member.hello.name} left"] * member.announced
@@ -142,21 +142,21 @@ class Room:
 
     def _hellos(self, seat: int, spare: bool, now: float) -> list[Hello]:
         members = self._members.present
-        owed = self._speaker.owed((m.hello.heard.get(self._host, 0) for m in members.values()), now)
+        owed = self._chat_sender.owed((m.hello.heard.get(self._host, 0) for m in members.values()), now)
         if now - self._greeted_at < (_URGENT_HELLO if spare and (self._urgent or owed) else _HELLO):
             return []
         self._greeted_at, self._urgent = now, False
-        heard = {host: member.listener.awaited for host, member in members.items() if member.listener.awaited}
-        lines = self._speaker.repeat(owed) if owed and spare else {}
-        return [Hello(self._host, now, self.name, seat, False, heard, self._speaker.oldest(now), lines)]
+        heard = {host: member.chat.awaited for host, member in members.items() if member.chat.awaited}
+        lines = self._chat_sender.repeat(owed) if owed and spare else {}
+        return [Hello(self._host, now, self.name, seat, False, heard, self._chat_sender.oldest(now), lines)]
 
-    def _states(self, now: float) -> list[People | Things]:
+    def _states(self, now: float) -> list[People | ObjectStates]:
         """None once our world has stopped, so that another host takes over the objects."""
         if now - self._shown_at > SILENCE or now - self._posed_at < _POSES:
             return []
-        things = self.objects.to_send(now) if self._share_of_objects.allows(now) else ()
-        if not (things or self._moved or now - self._posed_at >= _IDLE_POSES):
+        objects = self.objects.to_send(now) if self._share_of_objects.allows(now) else ()
+        if not (objects or self._moved or now - self._posed_at >= _IDLE_POSES):
             return []
         self._posed_at, self._moved = now, False
         people = People(self._host, now, self._postures)
-        return [people, Things(self._host, now, things)] if things else [people]
+        return [people, ObjectStates(self._host, now, objects)] if objects else [people]

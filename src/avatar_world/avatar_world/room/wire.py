@@ -8,7 +8,15 @@ import re
 from typing import Any, TypeAlias
 
 from avatar_world.room import clouds
-from avatar_world.room.packets import MAX_HOSTS, MAX_LINES, MAX_PEOPLE_OF_HOST, Hello, Packet, People, Things
+from avatar_world.room.packets import (
+    MAX_HOSTS,
+    MAX_LINES,
+    MAX_PEOPLE_OF_HOST,
+    Hello,
+    ObjectStates,
+    Packet,
+    People,
+)
 from avatar_world.room.text import MAX_LINE, MAX_NAME, plain
 from avatar_world.room.topics import CHAT, MAX_BYTES, OBJECTS, POSES, TOPICS
 from pose_ros.bags.cdr import TYPES, deserialize, serialize
@@ -18,7 +26,7 @@ Datagram: TypeAlias = tuple[str, bytes]
 """A topic, and a message on it."""
 
 
-def encode(packet: Hello | People | Things) -> Datagram:
+def encode(packet: Hello | People | ObjectStates) -> Datagram:
     if isinstance(packet, Hello):
         fields = {name: value for name, value in vars(packet).items() if value or name in ("stamp", "seat")}
         fields |= {"host": f"{packet.host:x}", "stamp": round(packet.stamp, 3)}
@@ -28,7 +36,7 @@ def encode(packet: Hello | People | Things) -> Datagram:
     sender = header(TYPES, packet.stamp, f"{packet.host:x}")
     if isinstance(packet, People):
         return POSES, serialize(clouds.encode_postures(TYPES, packet.postures, sender))
-    return OBJECTS, serialize(clouds.encode_things(TYPES, packet.things, sender))
+    return OBJECTS, serialize(clouds.encode_objects(TYPES, packet.objects, sender))
 
 
 def decode(topic: str, data: bytes) -> Packet:
@@ -43,7 +51,7 @@ def decode(topic: str, data: bytes) -> Packet:
             raise BadMessage("It is not what a room sends. To chat, publish on room/say.") from None
     sender = _host(message.header.frame_id), seconds(message.header)
     if topic == OBJECTS:
-        return Things(*sender, clouds.decode_things(message))
+        return ObjectStates(*sender, clouds.decode_objects(message))
     if len(postures := clouds.decode_postures(message)) > MAX_PEOPLE_OF_HOST:
         raise BadMessage(f"It has more than {MAX_PEOPLE_OF_HOST} people.")
     return People(*sender, postures)

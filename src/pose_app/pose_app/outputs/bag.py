@@ -1,4 +1,4 @@
-"""A bag with the topics that the nodes would publish: the people, the rig and, on request, the pictures."""
+"""A bag with the topics that the nodes would publish: the people, the rig and, on request, the images."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from pose_core.live.person_selector import PersonSelector
 from pose_core.pose import Poses
 from pose_core.rig import Rig
 from pose_ros.bags.cdr import TYPES, nanoseconds, serialize
-from pose_ros.bags.takes import encode_moment
+from pose_ros.bags.takes import encode_take_frame
 from pose_ros.bags.writer import BagWriter
 from pose_ros.codecs.images import encode_compressed
 from pose_ros.codecs.messages import Message, header
@@ -26,7 +26,7 @@ class BagFile(Output):
         self._writer, self._images = writer, images
         self._rig: Rig | None = None
         self._written_rig: Rig | None = None
-        self._seats = PersonSelector()
+        self._selector = PersonSelector()
         self.is_worth_keeping = False
 
     def show_rig(self, rig: Rig | None) -> None:
@@ -47,7 +47,7 @@ class BagFile(Output):
             for name, info in infos.items():
                 self._put(f"{namespace(name)}/camera_info", info, stamped)
             self._put("tf_static", tf, stamped)
-        for topic, message in encode_moment(bodies, stamped, *self._seats(bodies)):
+        for topic, message in encode_take_frame(bodies, stamped, *self._selector(bodies)):
             self._put(topic, message, stamped)
         self.is_worth_keeping |= bool(bodies.people)
 

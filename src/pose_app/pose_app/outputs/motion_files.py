@@ -87,6 +87,6 @@ def _gathering(
         journal.path.unlink()
 
 
-def _poses(moment: Poses) -> dict[int, Pose]:
+def _poses(poses: Poses) -> dict[int, Pose]:
     """Copies each pose without the matrices that other outputs leave cached on it, to save memory."""
-    return {pose.person: replace(pose) for pose in moment.people}
+    return {pose.person: replace(pose) for pose in poses.people}

@@ -10,13 +10,13 @@ from pose_core.rig import Rig
 
 class Output(ABC):
     shows_views = False
-    """Whether it wants the cameras' pictures."""
+    """Whether it wants the cameras' images."""
     epoch = 0
     """Set by the run: the nanoseconds that were taken off a bag's stamps, to begin them at zero."""
 
     @abstractmethod
     def write(self, bodies: Poses) -> None:
-        """The tracked people at each moment, in order."""
+        """The tracked people of each frame, in order."""
 
     def show_view(self, frame: Frame, landmarks: Landmarks) -> None:  # noqa: B027
         """What one camera sees. May be called from any thread."""
@@ -28,5 +28,5 @@ class Output(ABC):
         """The rig of the poses that follow."""
 
     def draw(self, now: float) -> bool:
-        """Called for each picture, from the thread that opened the output. False ends the run."""
+        """Called for each image, from the thread that opened the output. False ends the run."""
         return True

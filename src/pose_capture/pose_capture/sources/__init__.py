@@ -1,4 +1,4 @@
-"""Where frames come from: webcams, network streams, video files and numbered pictures.
+"""Where frames come from: webcams, network streams, video files and numbered images.
 
 Launch files import this with no PyAV or OpenCV at hand, so those are imported on opening a source.
 """
@@ -49,7 +49,7 @@ class Source(Protocol):
 
 
 def open_source(spec: str, settings: SourceSettings, name: str | None = None) -> Source:
-    """Open a webcam (number, path or stable id), a URL, a video file, or a folder or pattern of pictures.
+    """Open a webcam (number, path or stable id), a URL, a video file, or a folder or pattern of images.
 
     Raises PoseError if it cannot.
     """
@@ -75,7 +75,7 @@ def open_source(spec: str, settings: SourceSettings, name: str | None = None) ->
 
 
 def is_recording(spec: str) -> bool:
-    """Whether it names a video file or numbered pictures."""
+    """Whether it names a video file or numbered images."""
     return not (is_url(spec) or webcam_device(spec)) and (
         is_sequence(as_path(spec)) or as_path(spec).is_file()
     )

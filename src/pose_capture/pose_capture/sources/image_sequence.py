@@ -1,4 +1,4 @@
-"""Numbered pictures as a clip, and the reading of one picture."""
+"""Numbered images as a clip, and the reading of one image."""
 
 import logging
 import warnings
@@ -16,7 +16,7 @@ from pose_core.frame import MAX_PIXELS, Frame, RgbPicture, check_size
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 250_000_000
-"""Of one file: enough for the largest picture as a TIFF of 16 bits."""
+"""Of one file: enough for the largest image as a TIFF of 16 bits."""
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 # Pillow warns of damaged EXIF, which does no harm, and of sizes that `check_size` refuses anyway.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -65,7 +65,7 @@ class ImageSequence:
 
 
 def read_picture(path: Path) -> tuple[RgbPicture, float]:
-    """The picture, turned upright as its EXIF says, and its focal length in pixels, or 0.0 if unknown."""
+    """The image, turned upright as its EXIF says, and its focal length in pixels, or 0.0 if unknown."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise PoseError(f"{path} is over {MAX_BYTES // 10**6} MB. Save it as a JPEG or PNG.")

@@ -13,13 +13,13 @@ from pose_core.live.newest import Newest
 log = logging.getLogger(__name__)
 
 StampedPicture = tuple[float, Picture]
-"""A capture time on `pose_core.clock`, and the picture."""
+"""A capture time on `pose_core.clock`, and the image."""
 
 STALL = 4
 """Seconds of silence after which a camera counts as gone."""
 RETRY = 0.5
 """Seconds between attempts to reconnect."""
-_MAX_UNREADABLE = 30  # pictures in a row
+_MAX_UNREADABLE = 30  # images in a row
 
 
 class LiveSource:
@@ -27,7 +27,7 @@ class LiveSource:
     duration: float | None = None
 
     def __init__(self, name: str, connect: Callable[[], Generator[StampedPicture, None, None]]) -> None:
-        """`connect()` gives pictures until it raises PoseError. Before the very first one, that is final."""
+        """`connect()` gives images until it raises PoseError. Before the very first one, that is final."""
         self.name = name
         self._connect = connect
         self._newest = Newest[Frame]()

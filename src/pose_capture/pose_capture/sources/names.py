@@ -13,7 +13,7 @@ from pose_capture.sources.urls import Address, is_url
 from pose_core.io.files import as_path
 
 _NO_LABEL = re.compile(r"(?<![a-z])(frame|image|img)(?![a-z])", re.IGNORECASE)
-"""Words in the names of pictures that do not tell one camera from another."""
+"""Words in the names of images that do not tell one camera from another."""
 
 
 def source_names(specs: Sequence[str]) -> list[str]:

@@ -19,7 +19,7 @@ MAX_GAP = 300
 
 
 def is_sequence(path: Path) -> bool:
-    """Whether it is a folder, a picture, or a pattern such as `frames/%04d.jpg` or `frames/*.jpg`."""
+    """Whether it is a folder, an image, or a pattern such as `frames/%04d.jpg` or `frames/*.jpg`."""
     # The functions of `os.path`, unlike those of `Path`, do not raise on a name that is too long.
     return os.path.isdir(path) or path.suffix.lower() in SUFFIXES  # noqa: PTH112
 
@@ -35,7 +35,7 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def sequence_files(path: Path) -> list[Path]:
-    """The pictures of a path for which `is_sequence` holds, in order. Raises PoseError if there are none."""
+    """The images of a path for which `is_sequence` holds, in order. Raises PoseError if there are none."""
     if not is_pattern(path):
         return _main_series(path) if path.is_dir() else [path]
     parts = PLACEHOLDER.split(path.name)
@@ -57,7 +57,7 @@ def frame_indices(files: list[Path]) -> list[int]:
 
 
 def _main_series(folder: Path) -> list[Path]:
-    """The pictures whose names differ only in their numbers. Others, such as a preview, are left out."""
+    """The images whose names differ only in their numbers. Others, such as a preview, are left out."""
     pictures, by_form = pictures_in(folder), defaultdict(list)
     for path in pictures:
         if _numbers(path):

@@ -1,4 +1,4 @@
-"""Capture times for pictures that cross a network, whose delay varies."""
+"""Capture times for images that cross a network, whose delay varies."""
 
 import math
 from collections import deque
@@ -9,12 +9,12 @@ _DRIFT = 3e-4  # seconds a second by which two clocks may part
 _MAX_BACKLOG = 1.5  # seconds; a sender that seems further behind has a clock that runs slow
 _WINDOW = 5.0  # seconds over which the rate of a camera without a clock is measured
 _STEADY = 1.0  # seconds for which a camera without a clock is trusted to keep its rate
-_BURSTY = 0.05  # the share of pictures that come on the heels of another, from which a link counts as uneven
+_BURSTY = 0.05  # the share of images that come on the heels of another, from which a link counts as uneven
 _MAX_CATCH_UP = 0.3  # seconds
 
 
 class SenderClock:
-    """Puts the sender's times on this computer's clock, as if every picture came as fast as the fastest.
+    """Puts the sender's times on this computer's clock, as if every image came as fast as the fastest.
 
     The delay that remains is constant, and the fit finds it from the person's motion.
     """
@@ -42,7 +42,7 @@ class SenderClock:
 
 
 def _evened(arrivals: list[float]) -> float:
-    """When the last picture would have come at a steady rate. On an even link, when it did come."""
+    """When the last image would have come at a steady rate. On an even link, when it did come."""
     if len(arrivals) < 10:
         return arrivals[-1]
     ages = np.subtract(arrivals[-1], arrivals[::-1])

@@ -43,7 +43,7 @@ class Stream:
         self._address = address
 
     def pictures(self) -> Generator[StampedPicture, None, None]:
-        """Pictures until the connection fails."""
+        """Images until the connection fails."""
         sender = SenderClock()
         pictures = self._http() if self._address.scheme.startswith("http") else self._ffmpeg()
         try:
@@ -71,7 +71,7 @@ class Stream:
         yield from self._ffmpeg()
 
     def _request(self) -> HTTPResponse:
-        """Goes straight to the camera: a proxy set for the web should see neither password nor pictures."""
+        """Goes straight to the camera: a proxy set for the web should see neither password nor images."""
         address = self._address
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         if address.user or address.password:

@@ -34,7 +34,7 @@ class Webcam:
         os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(STALL))
 
     def pictures(self) -> Generator[StampedPicture, None, None]:
-        """Pictures until the camera fails. The caller never pauses, so none waits in the driver's queue."""
+        """Images until the camera fails. The caller never pauses, so none waits in the driver's queue."""
         capture = self._open()
         try:
             as_jpeg = self._negotiate(capture)

@@ -47,7 +47,7 @@ def prefiltered(pixels: Bytes, pixels_from_crop: Floats, size: tuple[int, int]) 
 
 
 def shrunk(pixels_from_crop: Floats, steps: Floats) -> Floats:
-    """The same (2, 3) map, into a picture whose pixels are `steps` (2,) times as wide and high."""
+    """The same (2, 3) map, into an image whose pixels are `steps` (2,) times as wide and high."""
     shrunk = pixels_from_crop / steps[:, None]
     shrunk[:, 2] += 0.5 / steps - 0.5
     return shrunk

@@ -1,4 +1,4 @@
-"""A change that starts and stops with no jolt."""
+"""Easing: a change that starts and stops with zero speed."""
 
 from typing import TypeVar
 
@@ -8,5 +8,5 @@ T = TypeVar("T", float, Floats)
 
 
 def gently(progress: T) -> T:
-    """From 0 to 1, as `progress` goes from 0 to 1."""
+    """Smoothstep: from 0 to 1, as `progress` goes from 0 to 1."""
     return progress * progress * (3 - 2 * progress)

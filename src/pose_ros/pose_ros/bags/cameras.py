@@ -7,9 +7,9 @@ from dataclasses import replace
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_ros.bags.cdr import deserialize, nanoseconds
+from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
-from pose_ros.bags.timeline import Timeline
 from pose_ros.codecs.images import decode_frame
 from pose_ros.codecs.messages import BadMessage, Message
 
@@ -17,33 +17,31 @@ IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 OWN_CLOCK = 10**9
 """Nanoseconds. A camera whose stamps lag the recording by so much more than another's has its own clock."""
 SMALLEST = 16
-"""Pixels along a picture's shorter side."""
+"""Pixels along an image's shorter side."""
 _TRIES = 5
 
 
 class BagCamera:
-    """A `Source`. The bag's first picture, of whichever camera, is stamped zero."""
+    """A `Source`. The bag's first image, of whichever camera, is stamped zero."""
 
     live = False
 
     def __init__(self, bag: Bag, topic: str) -> None:
-        """Raises BadMessage if the topic's first few messages are no usable pictures."""
+        """Raises BadMessage if the topic's first few messages are no usable images."""
         self.bag, self.topic, self.name = bag, topic, ""
         self.namespace = topic.removesuffix("/compressed").rpartition("/")[0]
         self.duration: float | None = (bag.end - bag.start) / 1e9
         self.first, self.recorded = self._first_times()
-        """Its first picture's stamp, and when that was recorded, in nanoseconds."""
+        """Its first image's stamp, and when that was recorded, in nanoseconds."""
         self.epoch = self.first
         """The stamp in the bag that is zero in the frames."""
         self._closed = False
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
-        timeline = Timeline()
+        stamps = MonotonicStamps()
 
         def decode(record: Record, message: Message) -> tuple[Frame, int | None]:
-            return decode_frame(message, self.name), timeline.elapsed(
-                nanoseconds(message.header), record.time
-            )
+            return decode_frame(message, self.name), stamps.elapsed(nanoseconds(message.header), record.time)
 
         for frame, elapsed in self.bag.decoded([self.topic], decode):
             if self._closed:
@@ -68,7 +66,7 @@ class BagCamera:
 
 
 def bag_cameras(bag: Bag, wanted: Sequence[str] = ()) -> list[BagCamera]:
-    """One for each namespace that has usable pictures, or just those `wanted`, by name or by topic."""
+    """One for each namespace that has usable images, or just those `wanted`, by name or by topic."""
     found: defaultdict[str, list[BagCamera]] = defaultdict(list)
     faults = ""
     for topic in sorted(bag.named(IMAGE, COMPRESSED), key=lambda topic: _preference(bag, topic)):
@@ -93,7 +91,7 @@ def bag_cameras(bag: Bag, wanted: Sequence[str] = ()) -> list[BagCamera]:
 
 
 def _preference(bag: Bag, topic: str) -> tuple[bool, bool, bool]:
-    """The camera's own pictures come before those made from them, and raw ones before their JPEGs."""
+    """The camera's own images come before those made from them, and raw ones before their JPEGs."""
     base = topic.removesuffix("/compressed")
     return not base.endswith("/image_raw"), "rect" in base, bag.topics[topic].kind == COMPRESSED
 

@@ -1,4 +1,4 @@
-"""Prints what a bag offers for a replay, as JSON. Launch asks this, since its Python cannot read bags."""
+"""Prints which cameras of a bag to replay, as JSON. Launch asks this, since its Python cannot read bags."""
 
 import json
 import sys

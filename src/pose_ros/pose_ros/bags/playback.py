@@ -1,19 +1,19 @@
-"""A bag's pictures or poses, each when its capture stamp is due, on a clock that can be set."""
+"""A bag's images or poses, each when its capture stamp is due, on a clock that can be set."""
 
 import heapq
 import struct
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
-from pose_ros.bags.timeline import Timeline
 
 RUN_OUT = 50_000_000
 """Nanoseconds that the clock runs on after the last message, so that nobody is left waiting for another."""
 
 
-class Playback:
+class BagPlayback:
     """It goes by stamps, as `pose track` does, and so is free of the recorder's delays."""
 
     def __init__(self, bag: Bag, firsts: Mapping[str, int | None]) -> None:
@@ -47,12 +47,12 @@ class Playback:
 
     def _timed(self, topic: str, start: int) -> Iterator[Record]:
         """The topic's records from that stamp on, with their stamps for times."""
-        timeline, opening, first = Timeline(), self._openings[topic], self._firsts[topic]
+        stamps, opening, first = MonotonicStamps(), self._openings[topic], self._firsts[topic]
         recorded = opening.time + start - first - 10**9
         if recorded > opening.time:
-            timeline.elapsed(_stamp(opening), opening.time)
+            stamps.elapsed(_stamp(opening), opening.time)
         for record in self._bag.records([topic], max(recorded, 0)):
-            elapsed = timeline.elapsed(_stamp(record), record.time)
+            elapsed = stamps.elapsed(_stamp(record), record.time)
             if elapsed is not None and first + elapsed >= start:
                 yield _restamped(record, first + elapsed)
 

@@ -77,11 +77,11 @@ def _info(camera: BagCamera, frames: Collection[str] = ()) -> Message | None:
 
 def _changes(bag: Bag, topics: list[str]) -> Iterator[Message]:
     """The TF messages that bring a new frame or a static one, and of the others one a second."""
-    heard: dict[tuple[str, ...], int] = {}
+    last_second: dict[tuple[str, ...], int] = {}
     for record, message in bag.messages(topics):
         children, second = tuple(link.child_frame_id for link in message.transforms), record.time // 10**9
-        if record.topic.endswith("static") or heard.get(children) != second:
-            heard[children] = second
+        if record.topic.endswith("static") or last_second.get(children) != second:
+            last_second[children] = second
             yield message
 
 

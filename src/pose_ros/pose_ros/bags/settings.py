@@ -26,5 +26,5 @@ class PlayerSettings(Settings):
 
 
 @dataclass(frozen=True)
-class AudienceSettings(Settings):
+class WaitSettings(Settings):
     wait_for: tuple[str, ...] = setting((), "Topics that must have a publisher and a subscriber first.")

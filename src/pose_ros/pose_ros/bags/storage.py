@@ -19,7 +19,7 @@ from mcap.writer import MCAP0_MAGIC
 from pose_core.errors import PoseError
 
 MAX_RECORD = 256_000_000
-"""Bytes of a message, or of a chunk of them, once unpacked. The largest raw picture has 144 MB."""
+"""Bytes of a message, or of a chunk of them, once unpacked. The largest raw image has 144 MB."""
 
 log = logging.getLogger(__name__)
 

@@ -16,9 +16,9 @@ from pose_core.live.world_anchor import in_calibrated_world
 from pose_core.person import BONES
 from pose_core.pose import Poses, TrackedHand
 from pose_ros.bags.cdr import TYPES, nanoseconds
+from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
-from pose_ros.bags.timeline import Timeline
 from pose_ros.codecs.clouds import decode_cloud
 from pose_ros.codecs.hands import decode_hand, encode_hand, hand_topic
 from pose_ros.codecs.joints import JOINT_STATE
@@ -33,17 +33,17 @@ KINDS = {
     **{hand_topic(side): JOINT_STATE for side in SIDES},
 }
 _OVERTAKING = 20
-"""By how many moments a busy recorder may let one topic overtake another."""
+"""By how many frames a busy recorder may let one topic overtake another."""
 
 T = TypeVar("T")
 
 
-def encode_moment(poses: Poses, header: Message, seated: int | None) -> Iterator[tuple[str, Message]]:
-    """The hands' own topics carry only those of the person who is `seated`."""
+def encode_take_frame(poses: Poses, header: Message, selected: int | None) -> Iterator[tuple[str, Message]]:
+    """The hands' own topics carry only those of the person who is `selected`."""
     yield BODIES, encode_poses(TYPES, poses, header)
     yield KEYPOINTS, encode_keypoints(TYPES, poses, header)
     for hand in poses.hands:
-        if hand.person == seated:
+        if hand.person == selected:
             yield hand_topic(hand.side), encode_hand(TYPES, hand.side, hand.angles, header)
 
 
@@ -64,15 +64,15 @@ def read_poses(path: Path) -> Iterator[Poses]:
     bag = Bag(path)
     if not (topics := take_topics(bag)):
         raise bag.lacks(f"{BODIES} topic", "If it has pictures, `pose track` turns them into a take.")
-    take = _moments(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
+    take = _frames(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
     return (
         in_calibrated_world(take) if "/tf_static" in bag.topics else take
     )  # With no rig, no pose need wait.
 
 
-def _moments(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
+def _frames(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
     names = {topic: name for name, topic in topics.items()}
-    timeline, first = Timeline(), None
+    stamps, first = MonotonicStamps(), None
     others: deque[tuple[int, str, Message]] = deque(maxlen=12 * _OVERTAKING)
 
     def decode(record: Record, message: Message) -> tuple[int, int, Poses] | None:
@@ -83,7 +83,7 @@ def _moments(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
 
     for stamp, recorded, poses in _delayed(filter(None, bag.decoded(names, decode)), _OVERTAKING):
         first = stamp if first is None else first
-        if (elapsed := timeline.elapsed(stamp, recorded)) is not None:
+        if (elapsed := stamps.elapsed(stamp, recorded)) is not None:
             hands: tuple[TrackedHand, ...] = ()
             # The fingers are in the bones too, which alone say whose they are.
             if len(poses.people) == 1:
@@ -103,7 +103,7 @@ def _delayed(items: Iterable[T], count: int) -> Iterator[T]:
 
 
 def _hands(messages: list[tuple[str, Message]]) -> Iterator[TrackedHand]:
-    """From one moment's keypoints and joint states, which hold each side's hands in the same order."""
+    """From one frame's keypoints and joint states, which hold each side's hands in the same order."""
     for cloud in [message for name, message in messages if name == KEYPOINTS][:1]:
         columns = decode_cloud(cloud, KEYPOINT.names or ())
         people, joints = columns["person"], columns["joint"]

@@ -59,8 +59,10 @@ class BagWriter:
             if kind not in self._schemas:
                 self._schemas[kind] = self._mcap.register_schema(kind, "ros2msg", definition(kind).encode())
             if topic not in self._channels:
-                offer = {"offered_qos_profiles": _qos(topic)}
-                self._channels[topic] = self._mcap.register_channel(topic, "cdr", self._schemas[kind], offer)
+                metadata = {"offered_qos_profiles": _qos(topic)}
+                self._channels[topic] = self._mcap.register_channel(
+                    topic, "cdr", self._schemas[kind], metadata
+                )
             self._last = max(self._last, time)
             self._first = self._last if self._first is None else self._first
             self._mcap.add_message(self._channels[topic], self._last, data, self._last)

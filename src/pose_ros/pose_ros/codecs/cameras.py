@@ -9,7 +9,7 @@ from pose_ros.codecs.messages import BadMessage, Message, Types
 
 
 def encode_camera_info(types: Types, lens: Camera | tuple[int, int], header: Message) -> Message:
-    """Of a camera, or of a picture size alone: all zeros is how ROS says "not calibrated"."""
+    """Of a camera, or of an image size alone: all zeros is how ROS says "not calibrated"."""
     known = isinstance(lens, Camera)
     camera = lens if isinstance(lens, Camera) else Camera("", lens, np.zeros((3, 3)))
     terms = np.trim_zeros(camera.distortions, "b")
@@ -34,7 +34,7 @@ def encode_camera_info(types: Types, lens: Camera | tuple[int, int], header: Mes
 
 
 def decode_camera_info(message: Message, name: str) -> Camera | None:
-    """The lens of the pictures as they are sent, after cropping and binning. None if not calibrated."""
+    """The lens of the images as they are sent, after cropping and binning. None if not calibrated."""
     matrix, terms = np.array(message.k, float).reshape(3, 3), np.array(message.d, float)
     if matrix[0, 0] == 0:
         return None
@@ -55,6 +55,6 @@ def decode_camera_info(message: Message, name: str) -> Camera | None:
 
 
 def flipped(camera: Camera) -> Camera:
-    """The lens that gives the same picture mirrored. Its horizontal focal length changes sign."""
+    """The lens that gives the same image mirrored. Its horizontal focal length changes sign."""
     mirror = np.array([[-1, 0, camera.size[0] - 1], [0, 1, 0], [0, 0, 1]])
     return replace(camera, matrix=mirror @ camera.matrix)

@@ -38,7 +38,7 @@ def encode_image(types: Types, picture: Picture, header: Message) -> Message:
 
 
 def encode_compressed(types: Types, picture: Picture, header: Message) -> Message:
-    """A picture that came as a JPEG goes on byte for byte."""
+    """An image that came as a JPEG goes on byte for byte."""
     file = picture.data if isinstance(picture, JpegPicture) else jpeg(picture.rgb(), JPEG_QUALITY)
     data = np.frombuffer(file, np.uint8)
     return types["sensor_msgs/msg/CompressedImage"](header=header, format=JPEG_FORMAT, data=data)

@@ -70,7 +70,7 @@ def encode_landmarks(types: Types, view: Landmarks, header: Message) -> Message:
 
 
 def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] = (0, 0)) -> Landmarks:
-    """A cloud that shows nobody has no point to tell the picture's size, and is given `last_size`."""
+    """A cloud that shows nobody has no point to tell the image's size, and is given `last_size`."""
     columns = decode_cloud(message, tuple(name for name, _ in _REQUIRED))
     joints, tracks = columns["joint"], columns["person"]
     size = (int(columns["image_width"][0]), int(columns["image_height"][0])) if len(joints) else last_size

@@ -1,6 +1,6 @@
 """A rig as messages: each camera's lens as CameraInfo, and its place as a frame in TF.
 
-A mirrored camera has a negative horizontal focal length, which is its pictures' true projection. A rig whose
+A mirrored camera has a negative horizontal focal length, which is its images' true projection. A rig whose
 z = 0 is not the floor says so with one more frame, `NO_FLOOR`.
 """
 
@@ -44,7 +44,7 @@ class RigReader:
         self.tree = FrameTree()
 
     def add_info(self, message: Message, camera: str) -> Camera | None:
-        """Returns the lens, if it or its frame is new. Drivers repeat theirs with every picture."""
+        """Returns the lens, if it or its frame is new. Drivers repeat theirs with every image."""
         lens, frame = decode_camera_info(message, camera), message.header.frame_id
         old_frame, old = self._lenses.get(camera, ("", None))
         if lens is None or (old and old_frame == frame and _alike(lens, old, 1e-6)):

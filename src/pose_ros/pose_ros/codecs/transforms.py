@@ -46,7 +46,7 @@ def encode_tf(types: Types, parent_from_child: dict[str, Floats], header: Messag
 
 
 class FrameTree:
-    """The newest transform of every frame heard of: as much of tf2 as cameras that stand still need."""
+    """The newest transform of every frame received: as much of tf2 as cameras that stand still need."""
 
     def __init__(self) -> None:
         self._parents: dict[str, tuple[str, Floats]] = {}

@@ -51,8 +51,8 @@ class Network:
         return any(not re.search(r"\b(127\.0\.0\.1|localhost)\b", server) for server in servers)
 
     @property
-    def carries_raw_pictures(self) -> bool:
-        """Cyclone has no shared memory, and Linux's usual socket buffer is far smaller than a picture."""
+    def carries_raw_images(self) -> bool:
+        """Cyclone has no shared memory, and Linux's usual socket buffer is far smaller than an image."""
         return not (self.cyclone and SOCKET_LIMIT.exists() and int(SOCKET_LIMIT.read_text()) < 4 << 20)
 
     def peers(self, named: Sequence[str]) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 from pose_ros.network import LOOPBACK, MAX_PROCESSES, Reach
 from pose_ros.network.elements import at, move_ports, read, remove
 
-# The default segment of half a megabyte is smaller than one picture, and drops about every other one.
+# The default segment of half a megabyte is smaller than one image, and drops about every other one.
 _TRANSPORTS = f"""
 <transport_descriptors>
   <transport_descriptor>

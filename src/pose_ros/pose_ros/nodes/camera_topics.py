@@ -19,7 +19,7 @@ from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, StageNode, has_subscribers
 from pose_ros.nodes.types import TYPES
-from pose_ros.settings import FrameSettings, PictureSettings, TransportSettings
+from pose_ros.settings import FrameSettings, ImageSettings, TransportSettings
 
 _IMAGE_TYPES = {"raw": Image, "compressed": CompressedImage}
 _RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
@@ -38,7 +38,7 @@ class ImagePublisher:
     """Sends frames on `image_raw` or `image_raw/compressed`, and does no work while nobody listens."""
 
     def __init__(self, node: StageNode) -> None:
-        settings, frames = declare(node, PictureSettings), declare(node, FrameSettings)
+        settings, frames = declare(node, ImageSettings), declare(node, FrameSettings)
         self._node, self._transport = node, declare(node, TransportSettings).transport
         self._frame_id = optical_frame(node.camera, frames.frame_prefix)
         self._images: Publisher | None = None
@@ -69,7 +69,7 @@ class ImagePublisher:
 
 
 class ImageSubscriber:
-    """Calls back with each newest frame and its header, raw or compressed as the camera offers them.
+    """Calls back with each newest frame and its header, raw or compressed as the camera sends them.
 
     An image is many packets, and best effort loses it with any one of them. So this subscribes reliably where
     the publisher allows it. It polls the graph, since drivers start late and are replaced.
@@ -86,14 +86,14 @@ class ImageSubscriber:
         needed: bool = True,
         queue: int = 1,
     ) -> None:
-        """It subscribes only while pictures are `wanted`. If they are `needed`, it says when none come."""
+        """It subscribes only while images are `wanted`. If they are `needed`, it says when none come."""
         self._node, self._camera, self._callback = node, camera, callback
         self._wanted, self._needed, self._queue = wanted, needed, queue
         self._topics = {
             each: _image_topic(node, topic, each) for each in _IMAGE_TYPES if transport in ("auto", each)
         }
         self._subscription: Subscription | None = None
-        self._offer: tuple[str, bool] | None = None
+        self._mode: tuple[str, bool] | None = None
         self._empty_polls = 0
         self._stamp: float | None = None
         self._resting_until = 0.0
@@ -101,19 +101,19 @@ class ImageSubscriber:
         self._update_subscription()
 
     def rest(self, seconds: float) -> None:
-        """Unsubscribe for about so long, so that neither end spends time on pictures."""
+        """Unsubscribe for about so long, so that neither end spends time on images."""
         self._resting_until = time.monotonic() + seconds
         self._update_subscription()
 
     def _update_subscription(self) -> None:
         resting = time.monotonic() < self._resting_until or not self._wanted()
-        offer = None if resting else self._find_offer() or self._offer
-        if offer != self._offer:
+        mode = None if resting else self._find_mode() or self._mode
+        if mode != self._mode:
             if self._subscription:
                 self._node.destroy_subscription(self._subscription)
-            self._offer, self._subscription = offer, self._subscribe(*offer) if offer else None
+            self._mode, self._subscription = mode, self._subscribe(*mode) if mode else None
 
-    def _find_offer(self) -> tuple[str, bool] | None:
+    def _find_mode(self) -> tuple[str, bool] | None:
         """The transport that the camera publishes, and whether it does so reliably."""
         for transport, topic in self._topics.items():
             if publishers := self._node.get_publishers_info_by_topic(topic):
@@ -145,8 +145,8 @@ def subscribe_to_camera_info(node: StageNode, topic: str, callback: Callable[[Me
 
     def poll() -> None:
         # Asking a driver for what it does not offer would fill its log with warnings.
-        offers = (publisher.qos_profile for publisher in node.get_publishers_info_by_topic(topic))
-        if any(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offers):
+        profiles = (publisher.qos_profile for publisher in node.get_publishers_info_by_topic(topic))
+        if any(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in profiles):
             subscribe(LATCHED)
             node.destroy_timer(timer)
 

@@ -44,7 +44,7 @@ class Diagnostics:
         node.create_timer(1.0, self._publish, clock=STEADY_CLOCK)
 
     def count(self, stamp: float) -> None:
-        """Note a result for the picture with this stamp. Any thread may."""
+        """Note a result for the image with this stamp. Any thread may."""
         self._meter.count(self._node.now() - stamp, time.monotonic())
 
     def _publish(self) -> None:

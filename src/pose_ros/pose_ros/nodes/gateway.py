@@ -23,7 +23,7 @@ from pose_ros.network.settings import INPUTS, GatewaySettings, Input
 from pose_ros.nodes.exposed import BareNode, ExposedNode, ExposedProcess, read_in_thread
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.process import run
-from pose_ros.nodes.relay import POLL_PERIOD, Channel, Relay, Sample, Side, node_of
+from pose_ros.nodes.relay import POLL_PERIOD, Advertisement, Channel, Relay, Sample, node_of
 from pose_ros.nodes.stage_node import LATCHED, STEADY_CLOCK, StageNode
 
 _PRIVATE = {"/rosout", "/parameter_events"}
@@ -109,7 +109,7 @@ class GatewayNode(StageNode):
         statuses = deserialize_message(sample.data, DiagnosticArray).status
         return all(status.name.partition(":")[0] in self._opened for status in statuses)
 
-    def _on_item(self, item: Sample | Side) -> None:
+    def _on_item(self, item: Sample | Advertisement) -> None:
         if isinstance(item, Sample) and item.topic in self._transits:
             self._transits[item.topic].publish(Float64(data=item.transit))
         self._relay.receive(item)

@@ -88,7 +88,7 @@ def typed(node: Node, parameter: Parameter) -> Parameter:
     return parameter
 
 
-def last_word(command_line: Sequence[str]) -> list[str]:
+def command_line_overrides(command_line: Sequence[str]) -> list[str]:
     """The -p rules that follow the last parameter file, as a node's own arguments, which beat the process's.
 
     ROS files those rules under `/**`. If the file starts with that heading, its other sections would win.

@@ -1,4 +1,4 @@
-"""The player node: a bag's pictures or poses, its rig and its clock. Nothing else in a bag is ever played."""
+"""The player node: a bag's images or poses, its rig and its clock. Nothing else in a bag is ever played."""
 
 import logging
 import time
@@ -13,10 +13,10 @@ from pose_core.errors import PoseError
 from pose_core.io.files import as_path
 from pose_core.rig import read_rig
 from pose_ros.bags.cameras import COMPRESSED, BagCamera, bag_cameras
-from pose_ros.bags.playback import Playback
+from pose_ros.bags.playback import BagPlayback
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.rigs import bag_lens, bag_rig
-from pose_ros.bags.settings import AudienceSettings, BagSettings, PlayerSettings
+from pose_ros.bags.settings import BagSettings, PlayerSettings, WaitSettings
 from pose_ros.bags.takes import BODIES, KINDS, take_topics
 from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header
@@ -43,7 +43,7 @@ class PlayerNode(StageNode):
         super().__init__("player")
         chosen, frames = declare(self, BagSettings), declare(self, FrameSettings)
         self._awaited_topics, rig_file = (
-            declare(self, AudienceSettings).wait_for,
+            declare(self, WaitSettings).wait_for,
             declare(self, RigSettings).rig,
         )
         bag = Bag(as_path(chosen.bag))
@@ -61,13 +61,13 @@ class PlayerNode(StageNode):
                 RigPublisher(self, names, frames).publish(rig)
             else:
                 self._publish_lenses(cameras, frames)
-            self._playback = Playback(bag, {camera.topic: camera.first for camera in cameras})
+            self._playback = BagPlayback(bag, {camera.topic: camera.first for camera in cameras})
         elif topics := take_topics(bag):
             self._topic_publishers = {
                 topic: self.create_publisher(message_class(KINDS[name]), name, STREAM)
                 for name, topic in topics.items()
             }
-            self._playback = Playback(bag, dict.fromkeys(self._topic_publishers))
+            self._playback = BagPlayback(bag, dict.fromkeys(self._topic_publishers))
         else:
             raise bag.lacks(f"{BODIES} topic", "To play pictures, name their cameras.")
 
@@ -118,8 +118,8 @@ class PlayerNode(StageNode):
                 self._topic_publishers[record.topic].publish(record.data)
         if now >= self._last_clock + CLOCK_PERIOD - TICK / 2:
             self._last_clock, (sec, nanosec) = now, divmod(playback.now, 10**9)
-            moment = TYPES["builtin_interfaces/msg/Time"](sec=sec, nanosec=nanosec)
-            self._clock_publisher.publish(Clock(clock=moment))
+            stamp = TYPES["builtin_interfaces/msg/Time"](sec=sec, nanosec=nanosec)
+            self._clock_publisher.publish(Clock(clock=stamp))
 
     def _await_subscribers(self, now: float) -> None:
         topics = map(self.resolve_topic_name, self._awaited_topics)

@@ -39,8 +39,8 @@ TOPICS = {
     "gestures/joy": JOY,
 }
 """Named one by one. Logs, parameters and diagnostics may hold anything, such as a driver's password."""
-QUEUE, PICTURE_QUEUE = 200, 15
-LOOK_PERIOD = 0.25
+QUEUE, IMAGE_QUEUE = 200, 15
+POLL_PERIOD = 0.25
 _RELIABLE = ReliabilityPolicy.RELIABLE
 _DURABILITIES = {DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL}
 
@@ -67,22 +67,22 @@ class RecorderNode(StageNode):
         self._time = self._rewound = 0
         for camera in own.cameras if settings.record_images else ():
             base = f"{namespace(camera)}/image_raw"
-            keep = partial(self._on_frame, f"{self.resolve_topic_name(base)}/compressed")
-            ImageSubscriber(self, base, camera, "auto", keep, queue=PICTURE_QUEUE)
-        self.create_timer(LOOK_PERIOD, self._look, clock=STEADY_CLOCK)
+            record = partial(self._on_frame, f"{self.resolve_topic_name(base)}/compressed")
+            ImageSubscriber(self, base, camera, "auto", record, queue=IMAGE_QUEUE)
+        self.create_timer(POLL_PERIOD, self._update_subscriptions, clock=STEADY_CLOCK)
         log.info(
             "Recording to %s, %s pictures.",
             self._bag.path.resolve(),
             "WITH" if settings.record_images else "without",
         )
 
-    def _look(self) -> None:
-        """Hear each topic on the best terms offered. Latched publishers need a subscription of their own."""
+    def _update_subscriptions(self) -> None:
+        """Subscribes with the best QoS that fits. Latched publishers need a subscription of their own."""
         for name, kind in self._topics.items():
             topic = self.resolve_topic_name(name)
-            offers = [publisher.qos_profile for publisher in self.get_publishers_info_by_topic(topic)]
-            for durability in {offer.durability for offer in offers} & _DURABILITIES:
-                reliable = all(o.reliability == _RELIABLE for o in offers if o.durability == durability)
+            profiles = [publisher.qos_profile for publisher in self.get_publishers_info_by_topic(topic)]
+            for durability in {profile.durability for profile in profiles} & _DURABILITIES:
+                reliable = all(p.reliability == _RELIABLE for p in profiles if p.durability == durability)
                 reliability = _RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
                 if old := self._subscribed.get((name, durability)):
                     if reliable or old.qos_profile.reliability == reliability:
@@ -90,17 +90,17 @@ class RecorderNode(StageNode):
                     self.destroy_subscription(old)
                 qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
                 self._subscribed[name, durability] = self.create_subscription(
-                    message_class(kind), name, partial(self._keep, topic, kind), qos, raw=True
+                    message_class(kind), name, partial(self._record, topic, kind), qos, raw=True
                 )
 
     def _on_frame(self, topic: str, frame: Frame, header: Message) -> None:
         stamp = cdr.TYPES["builtin_interfaces/msg/Time"](sec=header.stamp.sec, nanosec=header.stamp.nanosec)
         same = cdr.TYPES["std_msgs/msg/Header"](stamp=stamp, frame_id=header.frame_id)
-        self._keep(topic, COMPRESSED, cdr.serialize(encode_compressed(cdr.TYPES, frame.picture, same)))
+        self._record(topic, COMPRESSED, cdr.serialize(encode_compressed(cdr.TYPES, frame.picture, same)))
 
-    def _keep(self, topic: str, kind: str, data: bytes) -> None:
+    def _record(self, topic: str, kind: str, data: bytes) -> None:
         self._early.append((topic, kind, data))
-        if now := self.get_clock().now().nanoseconds:  # simulated time is zero until /clock is heard
+        if now := self.get_clock().now().nanoseconds:  # simulated time is zero until /clock is received
             self._rewound += max(self._time - now, 0)  # a replay that loops makes one long bag
             self._time = now
             for topic, kind, data in self._early:

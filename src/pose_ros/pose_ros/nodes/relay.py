@@ -33,9 +33,9 @@ class Channel:
     @classmethod
     def of(cls, publishers: Sequence[TopicEndpointInfo], count: int) -> "Channel":
         """With the best QoS that all these publishers offer. The topic has `count` in all."""
-        offers = [publisher.qos_profile for publisher in publishers]
-        reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offers)
-        latched = all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offers)
+        profiles = [publisher.qos_profile for publisher in publishers]
+        reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in profiles)
+        latched = all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in profiles)
         return cls(
             publishers[0].topic_type, min(map(node_of, publishers)), reliable, latched, latched and count > 1
         )
@@ -50,7 +50,7 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Side:
+class Advertisement:
     """What one side tells the other, whenever it changes."""
 
     channels: Mapping[str, Channel] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Sample:
 
 
 class Relay:
-    """It subscribes to a topic only while the other side has a subscriber, so that unheard nodes still rest.
+    """It subscribes to a topic only while the other side has a subscriber, so that unused nodes still rest.
 
     `update` and the subscriptions run in the executor's thread, and `receive` in the pipe's.
     """
@@ -81,18 +81,20 @@ class Relay:
     ) -> None:
         """`publishing_node` takes a `Channel.node`. Only the samples that `passes` allows are sent."""
         self._node, self._pipe, self._publishing_node, self._passes = node, pipe, publishing_node, passes
-        self._near = self._far = Side()
+        self._local = self._remote = Advertisement()
         self._subscriptions: dict[tuple[str, Channel], Subscription] = {}
         self._publishers: dict[str, Publisher] = {}
 
     def update(self, channels: Mapping[str, Channel], accepting: bool = True) -> None:
-        """Offer these topics to the other side, and ask for its topics while `accepting`."""
-        node, far = self._node, self._far
-        near = Side(channels, frozenset(t for t in far.channels if accepting and node.count_subscribers(t)))
-        if near != self._near:
-            self._near = near
-            self._pipe.send(near)
-        needed = {(topic, each) for topic, each in channels.items() if each.latched or topic in far.wanted}
+        """Advertises these topics to the other side, and asks for its topics while `accepting`."""
+        node, remote = self._node, self._remote
+        local = Advertisement(
+            channels, frozenset(t for t in remote.channels if accepting and node.count_subscribers(t))
+        )
+        if local != self._local:
+            self._local = local
+            self._pipe.send(local)
+        needed = {(topic, each) for topic, each in channels.items() if each.latched or topic in remote.wanted}
         for key in self._subscriptions.keys() - needed:
             node.destroy_subscription(self._subscriptions.pop(key))
         for topic, channel in needed - self._subscriptions.keys():
@@ -101,15 +103,15 @@ class Relay:
                 kind, topic, partial(self._send, topic), qos, count_drops=True, raw=True
             )
 
-    def receive(self, item: Sample | Side) -> None:
-        if isinstance(item, Side):
-            for topic, channel in self._far.channels.items() - item.channels.items():
+    def receive(self, item: Sample | Advertisement) -> None:
+        if isinstance(item, Advertisement):
+            for topic, channel in self._remote.channels.items() - item.channels.items():
                 self._publishing_node(channel.node).destroy_publisher(self._publishers.pop(topic))
-            for topic, channel in item.channels.items() - self._far.channels.items():
+            for topic, channel in item.channels.items() - self._remote.channels.items():
                 self._publishers[topic] = self._publishing_node(channel.node).create_publisher(
                     message_class(channel.kind), topic, channel.qos(reliable=True)
                 )
-            self._far = item
+            self._remote = item
         elif publisher := self._publishers.get(item.topic):
             publisher.publish(item.data)
 

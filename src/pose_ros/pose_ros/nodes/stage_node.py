@@ -21,11 +21,11 @@ from rclpy.timer import Timer
 from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.network.loopback import bind_to_loopback_if_closed
-from pose_ros.nodes.parameters import last_word, typed
+from pose_ros.nodes.parameters import command_line_overrides, typed
 from pose_ros.nodes.process import cause_of
 
 STREAM = QoSProfile(depth=2, reliability=ReliabilityPolicy.RELIABLE)
-"""For publishers: reliable, since a reliable subscriber hears nothing from a best-effort publisher."""
+"""For publishers: reliable, since a reliable subscriber gets nothing from a best-effort publisher."""
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For subscriptions: from any publisher, and with a queue of one, so that delay never builds up."""
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 class StageNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         try:
-            super().__init__(name, cli_args=last_word(sys.argv), **options)
+            super().__init__(name, cli_args=command_line_overrides(sys.argv), **options)
         except RuntimeError as error:
             remedy = "Check the peers, your DDS profile and ROS_SECURITY_*"
             raise PoseError(f"DDS cannot start. {remedy}: {cause_of(error)}") from None

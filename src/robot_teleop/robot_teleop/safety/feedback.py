@@ -15,7 +15,7 @@ MAX_LAG = 0.25
 """Seconds by which a joint may trail its command. Chosen to leave room above a slow servo's 0.15."""
 LEAD_TIME = 0.1
 """A command leads the measured position by at most the tolerance, plus so many seconds at top speed."""
-_TOLERANCE, _OVERSTEP = 0.1, 0.02
+_TOLERANCE, _LIMIT_MARGIN = 0.1, 0.02
 """Radians, or tenths of a metre: how far a joint may sag from its command, and stand past its limit."""
 
 
@@ -65,14 +65,16 @@ class Feedback:
         position = np.where(self._grasps, commanded, self._unwrapped(commanded))
         return position.clip(self._robot.lower, self._robot.upper)
 
-    def silence(self, now: float) -> str:
+    def staleness(self, now: float) -> str:
         return self._fault(now - self._times > TIMEOUT, "joint_states has no fresh position for {}")
 
-    def overstep(self) -> str:
+    def limit_violation(self) -> str:
         beyond = np.abs(self.position - self.position.clip(self._robot.lower, self._robot.upper))
-        return self._fault(beyond > _OVERSTEP * self._unit, "the robot is outside the URDF's limits at {}")
+        return self._fault(
+            beyond > _LIMIT_MARGIN * self._unit, "the robot is outside the URDF's limits at {}"
+        )
 
-    def straying(self) -> str:
+    def following_error(self) -> str:
         """A joint has strayed if it is far from every position that was commanded within `MAX_LAG`."""
         recent = self._sent[-1:] if self._times.min() > self._arrival() + MAX_LAG else self._sent
         rest = recent[-1][1].rest

@@ -1,4 +1,4 @@
-"""From an FFmpeg container to upright pictures, for files and streams alike."""
+"""From an FFmpeg container to upright images, for files and streams alike."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -45,7 +45,7 @@ class Decoder:
         self._orientation: tuple[int, bool] | None = None
 
     def pictures(self) -> Iterator[tuple[float | None, YuvPicture]]:
-        """Each picture after its time on the container's clock. Damaged packets are counted and skipped."""
+        """Each image after its time on the container's clock. Damaged packets are counted and skipped."""
         for packet in self._container.demux(self.stream):
             try:
                 frames = self.stream.decode(packet)

@@ -15,7 +15,7 @@ _MAX_BYTES = 256  # of a key or a value
 
 
 def in_pixels(equivalent: object, size: tuple[int, int]) -> float:
-    """From millimetres, as 26 or "26.00mm", for a picture of that size. It is 0.0 if there is no such number.
+    """From millimetres, as 26 or "26.00mm", for an image of that size. It is 0.0 if there is no such number.
 
     An equivalent lens has the same angle of view across the diagonal.
     """

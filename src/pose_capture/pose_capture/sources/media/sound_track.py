@@ -1,4 +1,4 @@
-"""The sound of a video file, on the time line of its pictures."""
+"""The sound of a video file, on the time line of its images."""
 
 from contextlib import suppress
 
@@ -10,7 +10,7 @@ from pose_core.arrays import Floats
 
 
 def read_sound(container: InputContainer, rate: int, seconds: float) -> Floats:
-    """Mono samples for up to `seconds` from the first picture on. There are none if the file has no sound.
+    """Mono samples for up to `seconds` from the first image on. There are none if the file has no sound.
 
     Sound is only an aid, so a track that cannot be decoded ends where it fails.
     """

@@ -20,7 +20,7 @@ LONGEST = 2.0
 class _Side:
     counter: Counter
     trail: Trail = field(default_factory=Trail)
-    moments: list[Measures] = field(default_factory=list)
+    samples: list[Measures] = field(default_factory=list)
     """Since it left rest."""
     peak: float = -math.inf
     """The most that it reached since then; minus infinity if it was not seen at rest, or has been judged."""
@@ -85,7 +85,7 @@ class RepetitionScorer:
                 self._judge(side)
             self.count, self.since_count, self.idle, side.counted = self.count + 1, 0.0, 0.0, now
         if not at_rest:
-            side.moments.append(body)
+            side.samples.append(body)
             side.peak = max(side.peak, side.counter.amount) if side.peak >= 0 else side.peak
         if side.counted is None:
             if at_rest and side.peak >= self.exercise.attempt:
@@ -93,12 +93,12 @@ class RepetitionScorer:
         elif at_rest or now - side.counted > LONGEST:
             self._judge(side)
         if at_rest:
-            side.moments, side.peak = [], 0.0
+            side.samples, side.peak = [], 0.0
 
     def _judge(self, side: _Side) -> None:
         side.misses = side.misses + 1 if side.counted is None else 0
         hints = () if 0 < side.misses <= self.exercise.overlooked else self.exercise.hints
-        hint = next((hint.text for hint in hints if hint.is_due(side.moments)), "")
+        hint = next((hint.text for hint in hints if hint.is_due(side.samples)), "")
         if hint:
             self._hints[hint] += 1
             self.streak = 0
@@ -109,4 +109,4 @@ class RepetitionScorer:
             self.streak += not hint
         if hint or side.counted is not None:
             self.hint, self.since_verdict, self.idle = hint, 0.0, 0.0
-        side.moments, side.peak, side.counted = [], -math.inf, None
+        side.samples, side.peak, side.counted = [], -math.inf, None

@@ -6,7 +6,7 @@ CLOCK_SET = 60 * 10**9
 """Nanoseconds by which stamps must outrun the recording to count as a clock that was set."""
 
 
-class Timeline:
+class MonotonicStamps:
     """Follows the capture stamps. Where they jump, or are left at zero, the recording's times bridge it."""
 
     def __init__(self) -> None:
