@@ -13,7 +13,7 @@ from pose_bringup.opening import on_network
 from pose_bringup.recording import recorder
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
-from pose_ros.settings import RecordSettings, coerce
+from pose_ros.settings import RecordSettings, coerce_all
 
 S = TypeVar("S", bound=Settings)
 
@@ -66,11 +66,7 @@ class Arguments:
         """Those of these settings that were given, typed and checked. The rest are left to the node."""
         found: dict[str, Any] = {}
         for kind in kinds:
-            values = {
-                name: coerce(name, self._given[name], default)
-                for name, default, _ in kind.describe()
-                if name in self._given
-            }
+            values = coerce_all(kind, self._given)
             kind(**values)
             found |= values
         return found

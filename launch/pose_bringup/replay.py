@@ -1,12 +1,10 @@
 """The nodes of replay.launch.py."""
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from avatar_viz.node_settings import WithViewer
 from pose_bringup.graph import Arguments, Launch
@@ -18,6 +16,7 @@ from pose_core.settings import Settings, setting
 from pose_ros.bags.settings import BagSettings, PlayerSettings
 from pose_ros.names import namespace
 from pose_ros.settings import FrameSettings, RecordSettings, RigSettings
+from pose_ros.workspace import installed
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,8 @@ def _replay(arguments: Arguments) -> Iterator[Node]:
 
 def _cameras_in(bag: str, play: str, wanted: tuple[str, ...]) -> tuple[str, ...]:
     """Asks the nodes' Python, which has the libraries that read bags. Outside a workspace, that is ours."""
-    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-    installed = (Path(prefix, "lib/pose_ros/bag_contents") for prefix in prefixes)
-    command = next(
-        ([str(p)] for p in installed if p.is_file()), [sys.executable, "-m", "pose_ros.bags.contents"]
-    )
+    scripts = installed("lib/pose_ros/bag_contents")
+    command = [str(scripts[0])] if scripts else [sys.executable, "-m", "pose_ros.bags.contents"]
     answer = subprocess.run([*command, bag, play, *wanted], capture_output=True, text=True, check=False)
     if answer.returncode:
         raise PoseError(answer.stderr.strip())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar_retarget.ik.body_geometry import BodyGeometry, Skin, measure_geometry, sole_level
-from avatar_retarget.loading.bone_map import REQUIRED_BONES, bone_nodes
+from avatar_retarget.loading.bone_map import bone_nodes
 from avatar_retarget.loading.gltf import Gltf
 from avatar_retarget.loading.material import Materials
 from avatar_retarget.loading.mesh import Mesh, read_meshes
@@ -20,8 +20,6 @@ from pose_core.geometry.vectors import unit
 from pose_core.humanoid import PARENTS, SIDES, parent_indices
 from pose_core.io.files import as_path
 from pose_core.pose import Pose
-
-__all__ = ["DEFAULT_AVATAR", "REQUIRED_BONES", "Avatar", "load_avatar"]
 
 DEFAULT_AVATAR = Path(__file__).parent / "assets" / "default.glb"
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)

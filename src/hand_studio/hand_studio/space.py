@@ -7,6 +7,7 @@ import numpy as np
 
 from hand_studio.settings import CAMERAS, ORBIT, HandSettings
 from pose_core.cameras.camera import Camera, look_at
+from pose_core.geometry.vectors import spherical
 from pose_core.hand import RANGES
 from pose_core.hand_pose import HandPose
 from pose_core.values import checked
@@ -49,11 +50,7 @@ def studio_camera(
     """Returns the pinhole camera `CAMERAS[number]`. Left and right are as seen from the front."""
     number = checked("The camera's number", number, int, within=(0, len(CAMERAS) - 1))
     if number == ORBIT:
-        azimuth, elevation = orbit_angles.azimuth, orbit_angles.elevation
-        level = math.cos(elevation)
-        offset = DISTANCE * np.array(
-            [level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)]
-        )
+        offset = DISTANCE * spherical(orbit_angles.azimuth, orbit_angles.elevation)
     else:
         signs = [1 if end in CAMERAS[number] else -1 for end in ("front", "right", "upper")]
         offset = HALF_EDGE * np.array(signs)

@@ -3,6 +3,7 @@
 from functools import cache
 
 SIDES = ("left", "right")
+OPPOSITE_SIDE = {"left": "right", "right": "left"}
 SIGNS = {"left": 1, "right": -1}
 """Of each side along Y."""
 LIMBS = {"arm": ("UpperArm", "LowerArm", "Hand"), "leg": ("UpperLeg", "LowerLeg", "Foot")}

@@ -3,12 +3,12 @@
 import os
 import shutil
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TypeAlias
 
 from pose_ros.network import ROOM_PORTS
 from pose_ros.network.environment import CANNOT_CLOSE, Network
 from pose_ros.network.loopback import can_bind_to_loopback
+from pose_ros.workspace import installed
 
 Finding: TypeAlias = tuple[bool | None, str]
 """True for what is fine, False for what needs mending and None for a note, with the words for it."""
@@ -16,19 +16,14 @@ Finding: TypeAlias = tuple[bool | None, str]
 
 def findings(environment: Mapping[str, str] = os.environ) -> list[Finding]:
     if not shutil.which("ros2", path=environment.get("PATH", "")):
-        return [
-            (
-                None,
-                "ROS 2 is not sourced. The pose command does not need it; for launch files see docs/ros.md.",
-            )
-        ]
+        note = "ROS 2 is not sourced. The pose command does not need it; for launch files see docs/ros.md."
+        return [(None, note)]
     network = Network(environment)
     distro, domain = environment.get("ROS_DISTRO", "unknown"), environment.get("ROS_DOMAIN_ID") or "0"
     found: list[Finding] = [(True, f"ROS 2 {distro}, {network.rmw}, domain {domain}.")]
     if distro < "jazzy":  # releases are named in alphabetical order
         found = [(False, f"ROS 2 {distro} is too old. Source Jazzy or a later release.")]
-    prefixes = environment.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    if not any(Path(prefix, "share/pose_bringup").is_dir() for prefix in prefixes):
+    if not installed("share/pose_bringup", environment):
         found.append((None, "pose_bringup is not found. Run colcon build, and source install/setup.bash."))
     if not network.can_close:
         remedy = "name every node in open:=, as in open:=all,camera. Until then launch refuses to start."

@@ -1,5 +1,6 @@
 """Settings that several nodes share, and how a parameter's or launch argument's value becomes a setting."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -82,6 +83,11 @@ def coerce(name: str, value: object, default: Any) -> Any:
     if default is None and str(value).lower() in ("auto", "none", "null"):
         return None
     return checked(name, parsed(value, kind_of(default)), kind_of(default))
+
+
+def coerce_all(kind: type[Settings], given: Mapping[str, object]) -> dict[str, Any]:
+    """Applies `coerce` to each given value that is one of these settings."""
+    return {name: coerce(name, given[name], default) for name, default, _ in kind.describe() if name in given}
 
 
 def _expand_home(text: str) -> str:

@@ -30,6 +30,9 @@ class RobotSettings(Settings):
     )
     person: int = setting(-1, "The id of the person to follow; -1 for the first in view when enabled.")
 
+    def side_or(self, default: str) -> str:
+        return default if self.side == "auto" else self.side
+
 
 @dataclass(frozen=True)
 class WatchdogSettings(Settings):

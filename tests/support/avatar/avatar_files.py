@@ -6,7 +6,8 @@ import json
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
+from avatar_retarget.avatar import load_avatar
+from avatar_retarget.loading.bone_map import REQUIRED_BONES
 from pose_core.humanoid import PARENTS, parent_indices
 
 REST = load_avatar().rest

@@ -57,6 +57,12 @@ class BodyGeometry:
     """
 
 
+def bounding_boxes(hulls: Floats) -> tuple[Floats, Floats]:
+    """Returns the middle (..., 3) and the half sizes (..., 3) of the box around each hull (..., 98)."""
+    high, low = (hulls[..., (DIRECTIONS * sign).argmax(0)] for sign in (1, -1))
+    return (high - low) / 2, (high + low) / 2
+
+
 def sole_level(bones: tuple[str, ...], places: Floats, skins: Sequence[Skin], files_floor: float) -> float:
     """Returns the height of the soles. A figure with no skin on its legs keeps its file's floor, if near."""
     legs = _vertices(bones, skins, "Foot", "Toes", "LowerLeg")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import DIRECTIONS
+from avatar_retarget.ik.body_geometry import DIRECTIONS, bounding_boxes
 from pose_core.arrays import Floats
 from pose_core.geometry.vectors import lengths, unit
 from pose_core.model.kinematics import Kinematics
@@ -43,8 +43,7 @@ class FaceContact:
     def __init__(self, kinematics: Kinematics, hull: Floats) -> None:
         """`hull` (98,) is how far the head reaches along each of `DIRECTIONS`, with a hand's flesh added."""
         self._kinematics, self._head = kinematics, np.array([kinematics.skeleton.link_index["head"]])
-        high, low = (hull[(DIRECTIONS * sign).argmax(0)] for sign in (1, -1))
-        self._middle, self._half_sizes = (high - low) / 2, (high + low) / 2
+        self._middle, self._half_sizes = bounding_boxes(hull)
         self._hull = hull - DIRECTIONS @ self._middle
 
     def touch(self, person: Pose, theirs: Floats, size: float, ours: Floats) -> FaceTouch | None:

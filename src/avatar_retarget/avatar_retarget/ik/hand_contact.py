@@ -102,12 +102,10 @@ class HandContact:
         """Rotates each hand towards its exit direction. Returns the new joint coordinates."""
         kinematics, x = self._kinematics, x.copy()
         levers = points[:, 2] - points[:, 0]
-        separations = self._hulls.separations(points, directions) - self._hulls.separations(
-            points[:, :1], directions
-        )
-        turns = quaternions.cross(levers, separations) / (
-            0.6 * lengths(levers) ** 2
-        )  # not only the tips go in
+        of_wrists = self._hulls.separations(points[:, :1], directions)
+        separations = self._hulls.separations(points, directions) - of_wrists
+        # The lever is shortened, since not only the tips go in.
+        turns = quaternions.cross(levers, separations) / (0.6 * lengths(levers) ** 2)
         turns /= np.maximum(lengths(turns) / MAX_BEND, 1)
         if touch:  # a hand on the face keeps its angle, and is moved whole
             turns *= 1 - touch.nearness
@@ -147,10 +145,8 @@ class HandContact:
         touch: FaceTouch | None,
     ) -> Floats:
         """Alternating projections onto the gap, the reach and the hulls. Returns wrist shifts (2, 3)."""
-        reach, shifts = (
-            lengths(arms[:, 1:] - arms[:, :-1]).sum(1),
-            touch.errors(points) if touch else np.zeros((2, 3)),
-        )
+        reach = lengths(arms[:, 1:] - arms[:, :-1]).sum(1)
+        shifts = touch.errors(points) if touch else np.zeros((2, 3))
         reached = arms[:, 2] - arms[:, 0]
         for _ in range(6):
             if meeting:

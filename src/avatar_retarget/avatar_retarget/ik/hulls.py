@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avatar_retarget.ik.body_geometry import DIRECTIONS
+from avatar_retarget.ik.body_geometry import DIRECTIONS, bounding_boxes
 from pose_core.arrays import Floats, Ints
 from pose_core.geometry.vectors import unit
 from pose_core.model.kinematics import Kinematics
@@ -29,8 +29,7 @@ class Hulls:
         self._kinematics = kinematics
         self._links = np.array([kinematics.skeleton.link_index[bone] for bone in reaches], int)
         self._reaches = np.array([*reaches.values()]).reshape(-1, len(DIRECTIONS)) + margin
-        high, low = (self._reaches[:, None, (DIRECTIONS * sign).argmax(0)] for sign in (1, -1))
-        self._middles, self._halves = (high - low) / 2, (high + low) / 2  # of the box around each hull
+        self._middles, self._halves = bounding_boxes(self._reaches[:, None])
         self._is_head = np.array([bone == "head" for bone in reaches], int)
 
     def contain(self, points: Floats) -> bool:
@@ -55,7 +54,7 @@ class Hulls:
         """
         turns = self._kinematics.orientations(self._links)
         local = (points.reshape(-1, 3) - self._kinematics.positions.take(self._links, 0)[:, None]) @ turns
-        hulls, near = (np.abs(local - self._middles) < self._halves).all(2).nonzero()
+        hulls, near = np.nonzero((np.abs(local - self._middles) < self._halves).all(2))
         if not len(hulls):
             return hulls, near, np.zeros(0), turns
         behind = self._reaches.take(hulls, 0) - local[hulls, near] @ _FACES

@@ -170,10 +170,8 @@ class Gltf:
         if "bufferView" not in place:
             return np.zeros((count, width), dtype)
         row, data = width * dtype.itemsize, self.view(place["bufferView"])
-        start, stride = (
-            place.get("byteOffset", 0),
-            self._all("bufferViews")[place["bufferView"]].get("byteStride", row),
-        )
+        start = place.get("byteOffset", 0)
+        stride = self._all("bufferViews")[place["bufferView"]].get("byteStride", row)
         # NumPy checks this too, but not for an empty buffer or a product that overflows.
         if start < 0 or stride < row or start + stride * (count - 1) + row > len(data):
             raise ValueError("an accessor reaches outside its buffer")

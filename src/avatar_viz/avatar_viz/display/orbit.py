@@ -8,6 +8,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera, look_at
+from pose_core.geometry.vectors import spherical
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
@@ -67,8 +68,7 @@ class OrbitCamera:
 
     def camera(self, size: tuple[int, int]) -> Camera:
         target, span = self.shot[:3], self.shot[3] * max(1, size[1] / size[0])
-        azimuth, level = self.front + self._swing, math.cos(self._elevation)
-        away = np.array([level * math.cos(azimuth), level * math.sin(azimuth), math.sin(self._elevation)])
+        away = spherical(self.front + self._swing, self._elevation)
         position = target + away * self._zoom * span / 2 / math.tan(self.vertical_fov / 2)
         position[2] = max(position[2], 0.1)
         diagonal_fov = 2 * math.atan(math.tan(self.vertical_fov / 2) * math.hypot(*size) / size[1])

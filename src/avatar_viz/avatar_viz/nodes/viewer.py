@@ -6,7 +6,8 @@ from functools import partial
 
 from sensor_msgs.msg import MultiDOFJointState, PointCloud2
 
-from avatar_retarget.avatar import REQUIRED_BONES, load_avatar
+from avatar_retarget.avatar import load_avatar
+from avatar_retarget.loading.bone_map import REQUIRED_BONES
 from avatar_viz.node_settings import ScreenSettings
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer

@@ -13,10 +13,8 @@ UV_CELL = 0.1
 def decimated(mesh: Mesh, cell: float) -> Mesh:
     """Merges the vertices of one bone within each cube of `cell` metres. Texture seams are kept."""
     place_keys = np.column_stack([mesh.positions // cell, mesh.strongest()])
-    places, vertices = (
-        _representatives(place_keys),
-        _representatives(np.column_stack([place_keys, mesh.uvs // UV_CELL])),
-    )
+    places = _representatives(place_keys)
+    vertices = _representatives(np.column_stack([place_keys, mesh.uvs // UV_CELL]))
     a, b, c = places[mesh.triangles.T]
     used, triangles = np.unique(vertices[mesh.triangles[(a != b) & (b != c) & (c != a)]], return_inverse=True)
     at = places[used]

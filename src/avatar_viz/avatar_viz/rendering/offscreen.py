@@ -61,9 +61,9 @@ class LayeredRenderer(OffscreenRenderer):
 
     def render(self) -> Bytes:
         self.canvas.draw()
-        picture = self._background.copy()
-        _composite(picture, self.canvas.pixels(), smooth=True)
-        return cv2.flip(picture, 0, dst=picture)
+        image = self._background.copy()
+        _composite(image, self.canvas.pixels(), smooth=True)
+        return cv2.flip(image, 0, dst=image)
 
     def _draw_scene(self) -> Bytes:
         self.canvas.draw(overlay=False)
@@ -95,15 +95,19 @@ def _boxes(layer: Bytes) -> Iterator[tuple[slice, slice]]:
         yield np.s_[max(rows[0] - 2, 0) : rows[-1] + 3, left:right]
 
 
-def _composite(picture: Bytes, layer: Bytes, smooth: bool) -> None:
-    """Alpha-composites premultiplied BGRA over RGB. `smooth` anti-aliases the layer's outline."""
+def over(layer: Bytes, background: Bytes) -> Bytes:
+    """Alpha compositing: premultiplied BGRA over RGB of the same size. Returns RGB."""
+    transparency = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGB)
+    behind = cv2.multiply(background, transparency, scale=1 / 255)
+    return cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_BGRA2RGB))
+
+
+def _composite(image: Bytes, layer: Bytes, smooth: bool) -> None:
+    """Puts the layer `over` the image, in place. `smooth` anti-aliases the layer's outline."""
     for box in _boxes(layer):
-        colour, alpha = cv2.cvtColor(layer[box], cv2.COLOR_BGRA2RGB), cv2.extractChannel(layer[box], 3)
-        behind = cv2.multiply(
-            picture[box], cv2.cvtColor(cv2.bitwise_not(alpha), cv2.COLOR_GRAY2RGB), scale=1 / 255
-        )
-        blend = cv2.add(behind, colour)
+        blend = over(layer[box], image[box])
         if smooth:
+            alpha = cv2.extractChannel(layer[box], 3)
             steps = cv2.morphologyEx(alpha, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
             cv2.copyTo(cv2.GaussianBlur(blend, (3, 3), 0), (steps > 160).view(np.uint8), blend)
-        picture[box] = blend
+        image[box] = blend

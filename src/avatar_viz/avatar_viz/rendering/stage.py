@@ -9,6 +9,7 @@ from avatar_retarget.avatar import Avatar
 from avatar_viz.rendering import graphics
 from avatar_viz.rendering.figure import Figure
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import spherical
 from pose_core.pose import Pose
 
 LIGHT_AZIMUTH, LIGHT_ELEVATION = np.radians(42), np.radians(48)
@@ -46,8 +47,7 @@ class Stage:
 
 def to_light(front: float) -> Floats:
     """(3,) for an audience at the azimuth `front`."""
-    azimuth, level = front + LIGHT_AZIMUTH, np.cos(LIGHT_ELEVATION)
-    return np.array([level * np.cos(azimuth), level * np.sin(azimuth), np.sin(LIGHT_ELEVATION)])
+    return spherical(front + LIGHT_AZIMUTH, LIGHT_ELEVATION)
 
 
 def _studio() -> p3d.NodePath:

@@ -10,12 +10,8 @@ from avatar_retarget.avatar import Avatar, load_avatar
 from avatar_retarget.loading.mesh import Mesh
 
 # Linear RGB. The textures keep their weave and shading.
-_DARKER, _ORANGE, _CHARCOAL, _YELLOW = (
-    (0.36, 0.3, 0.27),
-    (0.95, 0.24, 0.02),
-    (0.04, 0.04, 0.05),
-    (0.9, 0.7, 0.1),
-)
+_DARKER, _ORANGE = (0.36, 0.3, 0.27), (0.95, 0.24, 0.02)
+_CHARCOAL, _YELLOW = (0.04, 0.04, 0.05), (0.9, 0.7, 0.1)
 
 
 @cache

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from avatar_viz.motion import Motion
 from avatar_viz.score import AT_EASE, HANGING, Channels, Score, arm, both, sided, trunk
-from pose_core.humanoid import SIDES, SIGNS
+from pose_core.humanoid import OPPOSITE_SIDE, SIDES, SIGNS
 from pose_core.pose import Pose
 
 READYING = 0.6
@@ -28,12 +28,12 @@ Move = Callable[[float, float, Channels], None]
 def _jog(move: Move, size: float, side: str) -> None:
     move(0, 0.5, sided(side, foot_z=0.15 * size, foot_x=-0.03 * size, foot_pitch=35) | {"z": 0.0})
     move(0.5, 1, sided(side, foot_z=0, foot_x=0, foot_pitch=0) | {"z": -0.035})
-    move(0, 1, _swing(14 * size, _other(side), _RUNNING))
+    move(0, 1, _swing(14 * size, OPPOSITE_SIDE[side], _RUNNING))
 
 
 def _pump(move: Move, size: float, side: str) -> None:
     up, down = arm(-48, 30 + 12 * size, 15, 110 + 12 * size), arm(-72, 16 - 14 * size, -5, 100 - 12 * size)
-    move(0, 1, sided(side, **up) | sided(_other(side), **down) | both(grip=1))
+    move(0, 1, sided(side, **up) | sided(OPPOSITE_SIDE[side], **down) | both(grip=1))
 
 
 def _jump(move: Move, size: float, _: str) -> None:
@@ -187,9 +187,5 @@ def perform(
 def _swing(degrees: float, ahead: str, about: Channels) -> Channels:
     flexion = about["shoulder_flexion"]
     return sided(ahead, shoulder_flexion=flexion + degrees) | sided(
-        _other(ahead), shoulder_flexion=flexion - degrees
+        OPPOSITE_SIDE[ahead], shoulder_flexion=flexion - degrees
     )
-
-
-def _other(side: str) -> str:
-    return SIDES[1 - SIDES.index(side)]

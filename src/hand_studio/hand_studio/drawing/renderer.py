@@ -8,6 +8,7 @@ import numpy as np
 from panda3d import core as p3d
 
 from avatar_viz.rendering.canvas import Canvas
+from avatar_viz.rendering.offscreen import over
 from hand_studio.drawing.figure import HandFigure
 from hand_studio.drawing.look import Look, backdrop
 from hand_studio.skin import skin_of
@@ -85,11 +86,7 @@ class Renderer:
         node.set_shader_input("to_light", p3d.LVector3f(*to_light))
         layer = self._draw(node, camera, scale)
         layer = cv2.flip(cv2.resize(layer, camera.size, interpolation=cv2.INTER_AREA), 0)
-        transparency = cv2.cvtColor(cv2.bitwise_not(cv2.extractChannel(layer, 3)), cv2.COLOR_GRAY2RGB)
-        behind = cv2.multiply(
-            self._backdrop(look.background, look.clutter, camera.size), transparency, scale=1 / 255
-        )
-        return cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_BGRA2RGB))
+        return over(layer, self._backdrop(look.background, look.clutter, camera.size))
 
     def labels(self, camera: Camera, look: Look) -> LabelImages:
         node = self._figure.labels(look)

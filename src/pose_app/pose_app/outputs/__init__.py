@@ -15,7 +15,7 @@ from pose_app.outputs.joint_csv import joint_csv
 from pose_app.outputs.output import Output
 from pose_app.summary import Summary
 from pose_core.errors import PoseError
-from pose_core.io.files import as_path
+from pose_core.io.files import as_path, is_folder
 from pose_core.io.output_files import (
     OutputFile,
     announced,
@@ -99,7 +99,7 @@ def output_paths(
             raise PoseError(f"{path} is an input, and would be overwritten. Give the output another name.")
         if path.suffix.lower() not in suffixes:
             raise PoseError(f"Cannot tell what to write to {path}. End its name in {' or '.join(suffixes)}.")
-        if not os.path.isdir(path.parent):  # noqa: PTH112  # Path's own raises on a name that is too long
+        if not is_folder(path.parent):
             raise PoseError(f"There is no folder {path.parent} for {path.name}. Choose a folder that exists.")
         if os.path.realpath(path) in map(os.path.realpath, paths[:index]):
             raise PoseError(f"The output {path} is given twice. Give each output once.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from pose_capture.sources.devices import webcam_device
 from pose_capture.sources.numbered_files import PLACEHOLDER, is_pattern
 from pose_capture.sources.urls import Address, is_url
-from pose_core.io.files import as_path
+from pose_core.io.files import as_path, is_folder
 
 _NO_LABEL = re.compile(r"(?<![a-z])(frame|image|img)(?![a-z])", re.IGNORECASE)
 """Words in the names of images that do not tell one camera from another."""
@@ -47,7 +47,7 @@ def _choices(spec: str) -> list[str]:
         if label := _NO_LABEL.sub("", PLACEHOLDER.sub("", path.stem)).strip("_-. "):
             return [label, path.parent.name, f"{path.parent.name}_{label}"]
         path = path.parent
-    name = path.name if os.path.isdir(path) else path.stem  # noqa: PTH112  # Path's own raises on a long name
+    name = path.name if is_folder(path) else path.stem
     return [name, f"{path.parent.name}_{name}"]
 
 

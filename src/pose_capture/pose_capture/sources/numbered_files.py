@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median_low
 
 from pose_core.errors import PoseError
+from pose_core.io.files import is_folder
 
 log = logging.getLogger(__name__)
 
@@ -20,8 +21,7 @@ MAX_GAP = 300
 
 def is_sequence(path: Path) -> bool:
     """Whether it is a folder, an image, or a pattern such as `frames/%04d.jpg` or `frames/*.jpg`."""
-    # The functions of `os.path`, unlike those of `Path`, do not raise on a name that is too long.
-    return os.path.isdir(path) or path.suffix.lower() in SUFFIXES  # noqa: PTH112
+    return is_folder(path) or path.suffix.lower() in SUFFIXES
 
 
 def is_pattern(path: Path) -> bool:

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import lengths
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
@@ -59,7 +60,7 @@ def rotate(q: Floats, vectors: Floats) -> Floats:
 
 def from_vector(vector: Floats) -> Floats:
     """From rotation vectors (..., 3): axis times angle."""
-    angle = np.sqrt((vector * vector).sum(-1, keepdims=True)) + 1e-12
+    angle = lengths(vector) + 1e-12
     return np.concatenate([vector * (np.sin(angle / 2) / angle), np.cos(angle / 2)], -1)
 
 
@@ -71,15 +72,15 @@ def about_z(angle: float) -> Floats:
 def to_vector(q: Floats) -> Floats:
     """The shortest rotation vectors (..., 3)."""
     axis, w = q[..., :3], q[..., 3:]
-    sine = np.sqrt((axis * axis).sum(-1, keepdims=True)) + 1e-12
+    sine = lengths(axis) + 1e-12
     return axis * (np.copysign(2.0, w) * np.arctan2(sine, np.abs(w)) / sine)
 
 
 def between(a: Floats, b: Floats) -> Floats:
     """The least rotation that turns direction `a` (..., 3) into direction `b`, which is not opposite."""
-    lengths = np.sqrt((a * a).sum(-1, keepdims=True) * (b * b).sum(-1, keepdims=True))
-    q = np.concatenate([cross(a, b), lengths + (a * b).sum(-1, keepdims=True)], -1)
-    return q / np.sqrt((q * q).sum(-1, keepdims=True))
+    scale = np.sqrt((a * a).sum(-1, keepdims=True) * (b * b).sum(-1, keepdims=True))
+    q = np.concatenate([cross(a, b), scale + (a * b).sum(-1, keepdims=True)], -1)
+    return q / lengths(q)
 
 
 def slerp(a: Floats, b: Floats, fraction: float | Floats) -> Floats:

@@ -1,5 +1,7 @@
 """Vectors in arrays (..., 3), and rigid transforms."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +16,12 @@ def lengths(vectors: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     """Zero stays zero."""
     return vectors / np.maximum(lengths(vectors), 1e-12)
+
+
+def spherical(azimuth: float, elevation: float) -> Floats:
+    """The unit vector (3,) that lies `azimuth` radians to the left of +X, and `elevation` above it."""
+    level = math.cos(elevation)
+    return np.array([level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)])
 
 
 def rigid(rotation: ArrayLike, translation: ArrayLike = 0.0) -> Floats:

@@ -15,6 +15,15 @@ def as_path(name: object) -> Path:
     return Path(os.path.expanduser(str(name)))  # noqa: PTH111  # Path's own raises on "~draft.csv"
 
 
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112  # Path's own raises on a name that is too long
+
+
+def refuse_folder(path: Path) -> None:
+    if is_folder(path):
+        raise PoseError(f"{path} is a folder; name a file to write.")
+
+
 def cannot_write(path: Path, cause: str | None) -> PoseError:
     return PoseError(
         f"Cannot write {path}: {cause}. Choose a folder that exists, is yours and has free space."
@@ -24,8 +33,7 @@ def cannot_write(path: Path, cause: str | None) -> PoseError:
 @contextmanager
 def draft_for(path: Path) -> Iterator[Path]:
     """Yields an empty hidden file beside `path`, with the same suffix, and removes it afterwards."""
-    if os.path.isdir(path):  # noqa: PTH112  # Path's own raises on a name that is too long
-        raise PoseError(f"{path} is a folder; name a file to write.")
+    refuse_folder(path)
     draft = path.with_name(f".{path.stem[:40]}.{os.urandom(4).hex()}.part{path.suffix}")
     try:
         draft.touch()

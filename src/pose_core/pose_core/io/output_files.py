@@ -18,7 +18,7 @@ from itertools import count
 from pathlib import Path
 
 from pose_core.errors import PoseError
-from pose_core.io.files import cannot_write, draft_for, sync
+from pose_core.io.files import cannot_write, draft_for, refuse_folder, sync
 
 SYNC_PERIOD = 0.4
 """Seconds between two syncs of a live take. With the time to write, a power cut costs under a second."""
@@ -131,8 +131,7 @@ def is_replaceable(path: Path, beside: Path | None = None) -> bool:
 
 
 def check_replaceable(path: Path) -> None:
-    if os.path.isdir(path):  # noqa: PTH112  # Path's own raises on a name that is too long
-        raise PoseError(f"{path} is a folder; name a file to write.")
+    refuse_folder(path)
     if os.path.lexists(path) and not is_replaceable(path):
         raise PoseError(
             f"{path} exists, and would be overwritten. POSE replaces only its own unchanged output from "

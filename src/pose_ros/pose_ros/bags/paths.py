@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pose_core.errors import PoseError
+from pose_core.io.files import is_folder
 from pose_core.io.output_files import announced, numbered
 
 SUFFIXES = (".mcap", ".db3")
@@ -14,7 +15,7 @@ PACKED = ".zstd"
 
 
 def is_bag(path: Path) -> bool:
-    if os.path.isdir(path):  # noqa: PTH112  # Path's own raises on a name that is too long
+    if is_folder(path):
         return bool(parts(path)) or (path / METADATA).is_file()
     return path.name == METADATA or path.name.lower().removesuffix(PACKED).endswith((*SUFFIXES, ".bag"))
 

@@ -65,9 +65,7 @@ def read_poses(path: Path) -> Iterator[Poses]:
     if not (topics := take_topics(bag)):
         raise bag.lacks(f"{BODIES} topic", "If it has pictures, `pose track` turns them into a take.")
     take = _frames(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
-    return (
-        in_calibrated_world(take) if "/tf_static" in bag.topics else take
-    )  # With no rig, no pose need wait.
+    return in_calibrated_world(take) if "/tf_static" in bag.topics else take  # with no rig, none need wait
 
 
 def _frames(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from pose_core.io.files import replacing
 from pose_ros.network import Reach, cyclone, fast_dds, loopback
+from pose_ros.workspace import installed
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
@@ -131,9 +132,6 @@ def addresses(peers: Iterable[str]) -> Iterator[str]:
 
 def _default_rmw(environment: Mapping[str, str]) -> str:
     """ROS takes Fast DDS if it is installed, and otherwise what there is."""
-    installed = sorted(
-        entry.name
-        for prefix in filter(None, environment.get("AMENT_PREFIX_PATH", "").split(":"))
-        for entry in Path(prefix, "share/ament_index/resource_index/rmw_typesupport").glob("*")
-    )
-    return installed[0] if installed and "rmw_fastrtps_cpp" not in installed else "rmw_fastrtps_cpp"
+    entries = installed("share/ament_index/resource_index/rmw_typesupport/*", environment)
+    names = sorted(entry.name for entry in entries)
+    return names[0] if names and "rmw_fastrtps_cpp" not in names else "rmw_fastrtps_cpp"

@@ -29,7 +29,7 @@ _POLLS_BEFORE_WARNING = 30
 log = logging.getLogger(__name__)
 
 
-def _image_topic(node: StageNode, base: str, transport: str) -> str:
+def image_topic(node: StageNode, base: str, transport: str) -> str:
     """As in image_transport, remapping the base topic moves the compressed one too."""
     return base if transport == "raw" else f"{node.resolve_topic_name(base)}/compressed"
 
@@ -57,7 +57,7 @@ class ImagePublisher:
         if self._images is None:
             if self._transport == "auto":
                 self._transport = "compressed" if isinstance(picture, JpegPicture) else "raw"
-            topic = _image_topic(self._node, "image_raw", self._transport)
+            topic = image_topic(self._node, "image_raw", self._transport)
             self._images = self._node.create_publisher(_IMAGE_TYPES[self._transport], topic, STREAM)
         if self._info and picture.size != self._size:
             self._size = picture.size
@@ -90,7 +90,7 @@ class ImageSubscriber:
         self._node, self._camera, self._callback = node, camera, callback
         self._wanted, self._needed, self._queue = wanted, needed, queue
         self._topics = {
-            each: _image_topic(node, topic, each) for each in _IMAGE_TYPES if transport in ("auto", each)
+            each: image_topic(node, topic, each) for each in _IMAGE_TYPES if transport in ("auto", each)
         }
         self._subscription: Subscription | None = None
         self._mode: tuple[str, bool] | None = None

@@ -12,7 +12,7 @@ from rclpy.parameter import Parameter
 
 from pose_core.errors import PoseError
 from pose_core.settings import Description, Settings
-from pose_ros.settings import coerce
+from pose_ros.settings import coerce, coerce_all
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
@@ -24,13 +24,8 @@ def declare(node: Node, kind: type[S], public: Callable[[str], str] = str, live:
     Other nodes see each text only as `public` returns it, so that a URL's password stays hidden.
     """
     # Declaring a parameter announces its value, so the given ones are read, and checked, before that.
-    given = node._parameter_overrides
-    values = {
-        name: coerce(name, given[name].value, default)
-        for name, default, _ in kind.describe()
-        if name in given and given[name].value is not None
-    }
-    settings = kind(**values)
+    given = {name: each.value for name, each in node._parameter_overrides.items() if each.value is not None}
+    settings = kind(**coerce_all(kind, given))
     for name, _, description in kind.describe():
         value = _for_ros(getattr(settings, name), public)
         descriptor = _descriptor(description, value, read_only=name not in live)

@@ -21,6 +21,7 @@ from pose_ros.bags.takes import BODIES, KINDS, take_topics
 from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header
 from pose_ros.names import namespace, optical_frame
+from pose_ros.nodes.camera_topics import image_topic
 from pose_ros.nodes.parameters import Live, declare
 from pose_ros.nodes.rig_topics import RigPublisher
 from pose_ros.nodes.stage_node import LATCHED, STEADY_CLOCK, STREAM, StageNode
@@ -42,18 +43,16 @@ class PlayerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("player")
         chosen, frames = declare(self, BagSettings), declare(self, FrameSettings)
-        self._awaited_topics, rig_file = (
-            declare(self, WaitSettings).wait_for,
-            declare(self, RigSettings).rig,
-        )
+        self._awaited_topics = declare(self, WaitSettings).wait_for
+        rig_file = declare(self, RigSettings).rig
         bag = Bag(as_path(chosen.bag))
         self._topic_publishers: dict[str, Publisher] = {}
         if chosen.cameras:
             cameras = bag_cameras(bag, chosen.cameras)
             names = [camera.name for camera in cameras]
             for camera in cameras:
-                kind, topic = bag.topics[camera.topic].kind, f"{namespace(camera.name)}/image_raw"
-                topic = f"{self.resolve_topic_name(topic)}/compressed" if kind == COMPRESSED else topic
+                kind, base = bag.topics[camera.topic].kind, f"{namespace(camera.name)}/image_raw"
+                topic = image_topic(self, base, "compressed" if kind == COMPRESSED else "raw")
                 self._topic_publishers[camera.topic] = self.create_publisher(
                     message_class(kind), topic, STREAM
                 )

@@ -20,7 +20,7 @@ from pose_ros.codecs.images import encode_compressed
 from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
-from pose_ros.nodes.camera_topics import ImageSubscriber
+from pose_ros.nodes.camera_topics import ImageSubscriber, image_topic
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import STEADY_CLOCK, StageNode
 from pose_ros.nodes.types import message_class
@@ -67,7 +67,7 @@ class RecorderNode(StageNode):
         self._time = self._rewound = 0
         for camera in own.cameras if settings.record_images else ():
             base = f"{namespace(camera)}/image_raw"
-            record = partial(self._on_frame, f"{self.resolve_topic_name(base)}/compressed")
+            record = partial(self._on_frame, image_topic(self, base, "compressed"))
             ImageSubscriber(self, base, camera, "auto", record, queue=IMAGE_QUEUE)
         self.create_timer(POLL_PERIOD, self._update_subscriptions, clock=STEADY_CLOCK)
         log.info(

@@ -98,10 +98,8 @@ class Clearance:
     def _touching(self) -> Floats:
         """(pairs,) the share of random postures in which each is too near."""
         robot, near = self._robot, []
-        lower, upper = (
-            np.maximum(robot.lower, robot.home - np.pi),
-            np.minimum(robot.upper, robot.home + np.pi),
-        )
+        lower = np.maximum(robot.lower, robot.home - np.pi)
+        upper = np.minimum(robot.upper, robot.home + np.pi)
         for x in np.random.default_rng(0).uniform(lower, upper, (_TRIALS, len(lower))):
             robot.kinematics.move(x)
             near.append(self.gaps() < self._clearance + CUSHION)

@@ -1,7 +1,6 @@
 """A URDF as a MuJoCo model whose links have collision shapes: their own, or capsules in place of meshes."""
 
 import logging
-import os
 from copy import deepcopy
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.io.suggestions import find
+from pose_ros.workspace import installed
 from robot_teleop.description.urdf import Urdf
 
 PREFIX = "link:"
@@ -120,9 +120,7 @@ def _find_mesh(address: str, folder: Path | None) -> Path | None:
     near = [folder, *folder.parents] if folder else []
     if address.startswith("package://"):
         package, _, inside = address.removeprefix("package://").partition("/")
-        prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
-        places = [*near, *(Path(prefix, "share") for prefix in prefixes)]
-        candidates = [place / package / inside for place in places]
+        candidates = [place / package / inside for place in (*near, *installed("share"))]
     else:
         candidates = [(folder or Path()) / address.removeprefix("file://")]
     return next((path.absolute() for path in candidates if path.is_file()), None)

@@ -22,7 +22,7 @@ class ArmTask(Task):
 
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
         self._robot, self._settings = robot, settings
-        self._hand = (robot_map.side if settings.side == "auto" else settings.side) + "Hand"
+        self._hand = settings.side_or(robot_map.side) + "Hand"
         self.tips = robot.link_indices([robot_map.tip])
         self.limbs = robot.kinematics.moves[self.tips] & ~np.isin(robot.names, list(robot_map.gripper))
         if not self.limbs.any():

@@ -4,7 +4,7 @@ import numpy as np
 
 from pose_core.arrays import Flags
 from pose_core.errors import PoseError
-from pose_core.humanoid import LIMBS
+from pose_core.humanoid import LIMBS, OPPOSITE_SIDE
 from pose_core.pose import Pose
 from robot_teleop.description.maps import BODY_PARTS, RobotMap
 from robot_teleop.description.model import RobotModel
@@ -14,7 +14,6 @@ from robot_teleop.settings import RobotSettings
 
 # The weights of position and orientation, for the trunk's parts and for a limb's three links.
 _WEIGHTS = {"chest": (0, 0.2), "head": (0, 0.02), "root": (0, 0.004), "middle": (0.5, 0), "end": (1, 0.004)}
-_OTHER_SIDE = {"left": "right", "right": "left"}
 
 
 class BodyTask(Task):
@@ -78,7 +77,7 @@ class BodyTask(Task):
         side, _, limb = part.partition("_")
         if not limb:
             return [part]
-        return [(_OTHER_SIDE[side] if self._mirrored else side) + bone for bone in LIMBS[limb]]
+        return [(OPPOSITE_SIDE[side] if self._mirrored else side) + bone for bone in LIMBS[limb]]
 
     def _index_bones(self, pose: Pose) -> None:
         """Finds each mapped bone's row in the pose, and the bone that its rotation is relative to."""

@@ -40,7 +40,7 @@ class GoalSolver:
         kind = ArmTask if robot_map.tip else BodyTask if robot_map.body else HandTask
         self.task: Task = kind(robot, robot_map, settings)
         self._robot = robot
-        self._side = robot_map.side if settings.side == "auto" else settings.side
+        self._side = settings.side_or(robot_map.side)
         self._needs_fingers = bool(robot_map.gripper or robot_map.hand)
         self._jaws = np.isin(robot.names, list(robot_map.gripper))
         self._open, self._closed = (

@@ -7,7 +7,7 @@ import numpy as np
 from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
 from pose_core.geometry.vectors import unit
-from pose_core.humanoid import FINGERS, SIGNS
+from pose_core.humanoid import FINGERS, OPPOSITE_SIDE, SIGNS
 from pose_core.model.finger_bones import tip_offset
 from pose_core.pose import Pose
 from robot_teleop.description.maps import RobotMap
@@ -47,9 +47,8 @@ class HandTask(Task):
 
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
         self._robot = robot
-        other = "left" if robot_map.side == "right" else "right"
-        usual = other if settings.mirror_motion else robot_map.side
-        self._side = usual if settings.side == "auto" else settings.side
+        usual = OPPOSITE_SIDE[robot_map.side] if settings.mirror_motion else robot_map.side
+        self._side = settings.side_or(usual)
         self._fingers = [finger for finger in FINGERS if finger.lower() in robot_map.hand]
         self._palm = robot.link_indices(robot_map.hand["palm"])
         chains = [robot.link_indices(robot_map.hand[finger.lower()]) for finger in self._fingers]
