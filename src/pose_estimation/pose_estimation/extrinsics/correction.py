@@ -32,8 +32,9 @@ SPREADS = {"angle": np.radians(1.5), "position": 0.05, "focal": 0.02}
 GAIN, LEAST_GAIN = 0.25, 0.003
 """Refinement must take this share, and so many metres, off the rays' miss in frames that it has not used.
 With the true rig of a render it takes off less: that part is the network's bias, not the rig's error."""
-LEVEL, ON_FLOOR = np.radians(4), 0.1
-"""A world that is within this angle and these metres of the people's floor is taken as right."""
+LEVEL, SUNKEN, RAISED = np.radians(6), 0.08, 0.2
+"""A world is taken as right unless the people show more tilt, or stand more metres under or over its floor.
+Somebody who stays in one place can seem tilted by 5 degrees, and may stand on a mat or a treadmill."""
 
 log = logging.getLogger(__name__)
 
@@ -168,8 +169,8 @@ def _levelled(rig: Rig, scene: Scene) -> Rig:
         return rig
     floor = scene.floor()
     tilt = float(np.arccos(floor.up[2].clip(-1, 1)))
-    is_tilted = tilt > max(LEVEL, 3 * floor.deviation)
-    is_off = floor.is_seen and (abs(floor.origin[2]) > ON_FLOOR or not rig.has_floor)
+    is_tilted = tilt > max(LEVEL, 4 * floor.deviation)
+    is_off = floor.is_seen and not (rig.has_floor and -SUNKEN < floor.origin[2] < RAISED)
     if not (is_tilted or is_off):
         return rig
     # A world that is only at the wrong height keeps its axes, since they are more exact than the person's.

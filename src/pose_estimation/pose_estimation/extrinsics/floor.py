@@ -13,11 +13,11 @@ from pose_estimation.extrinsics.matching import Matches
 from pose_estimation.prior.body_points import PARTS, POINTS, RADII, SOLES, points
 
 GRAVITY = 9.81
-ROLL_NOISE, PITCH_NOISE, BALANCE_NOISE, HORIZON_NOISE = np.radians([2.0, 6.0, 3.0, 4.0])
+ROLL_NOISE, PITCH_NOISE, BALANCE_NOISE, HORIZON_NOISE = np.radians([3.5, 8.0, 2.0, 3.0])
 """How far up usually is from one view's mean of the learned prior, across its sight and along it; from the
 mean line between the feet and the centre of mass; and from square to a camera's horizon.
 They were measured on renders and on pose2sim."""
-CONTACT_NOISE, FOOTPRINT = 0.012, 0.15
+CONTACT_NOISE, FOOTPRINT = 0.018, 0.15
 """Metres by which a planted foot misses the floor, and within which it repeats that error."""
 LIFTED = 0.06
 """Metres above the lowest part from which another is in the air, whatever the prior says."""
@@ -65,7 +65,8 @@ def find_floor(positions: Floats, matches: Matches, times: Floats, cameras: Sequ
     prior_up, rights = unit(ups.sum(0)), unit(np.cross(sights, ups))
     # These should all be level: each view's axes across and along its sight, by the prior, and horizons.
     level = np.vstack([rights, unit(np.cross(ups, rights)), rotations[:, :, 0]])
-    level_noise = np.repeat([ROLL_NOISE, PITCH_NOISE, HORIZON_NOISE], len(cameras))
+    alike = np.sqrt(len(cameras) / 2)  # A person who leans misleads the prior in all views.
+    level_noise = np.repeat([alike * ROLL_NOISE, alike * PITCH_NOISE, HORIZON_NOISE], len(cameras))
     seen = (views.confidence > 0).sum(1) > 1
     touching = np.einsum("ncp,nc->np", views.touching, trust) / trust.sum(1, keepdims=True)
     # A network with no points on the feet gives the ankles, which touch whenever their soles do.

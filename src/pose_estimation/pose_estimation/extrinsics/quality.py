@@ -11,9 +11,9 @@ from pose_estimation.prior.body_points import points
 OVERCONFIDENCE = 1.3
 """For two cameras, the true error over the one that the covariance predicts, on renders and on pose2sim.
 It grows with the root of the number of cameras, since a network's errors in different views are alike."""
-MOST_DEVIATION = np.radians(4.5)
+MOST_DEVIATION = np.radians(5.5)
 """The largest standard deviation of a camera's rotation that is accepted. Pose2Sim's clips of 1.7 s reach
-3.9 degrees, and their joints are still about as good as with the laboratory's rig."""
+4.4 degrees, and their joints are still about as good as with the laboratory's rig."""
 ROUGH = np.radians(2)
 """From this standard deviation on, the report says how to do better."""
 LEAST_POSES = 5
