@@ -115,7 +115,8 @@ class Fusion:
             self._hands.measure(observations)
 
     def check_scale(self) -> None:
-        if not self._context.height:
+        is_scaled_by_height = self.cameras.rig and self.cameras.rig.method.startswith("people")
+        if not (self._context.height or is_scaled_by_height):
             self._scale.check([track.fit for track in self.association.tracks if track.fit])
 
     def configure(self, settings: FusionSettings) -> None:

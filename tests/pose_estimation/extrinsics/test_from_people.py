@@ -91,7 +91,7 @@ def test_a_mirrored_camera_is_flipped_back(declared):
 def test_the_height_gives_the_scale_and_the_file_says_so(tmp_path):
     truth = ring(2)
     calibration = place_cameras(filmed(truth), SceneSettings(height=1.5), truth.cameras)
-    assert baseline(calibration.rig) == pytest.approx(baseline(truth) * 1.5 / HEIGHT, rel=0.02)
+    assert baseline(calibration.rig) == pytest.approx(baseline(truth) * 1.5 / HEIGHT, rel=0.03)
     assert np.allclose(calibration.rig.cameras[1].matrix, truth.cameras[1].matrix, atol=0.01)
     write_rig(calibration.rig, tmp_path / "rig.toml")
     rig = read_rig(tmp_path / "rig.toml")

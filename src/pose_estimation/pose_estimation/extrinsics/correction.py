@@ -12,14 +12,15 @@ from pose_core.cameras.camera import Camera
 from pose_core.cameras.resolution import fitted_to
 from pose_core.cameras.up_direction import level_frame, moved
 from pose_core.errors import PoseError
+from pose_core.geometry.vectors import rigid
 from pose_core.rig import Rig
 from pose_estimation.extrinsics import segments
 from pose_estimation.extrinsics.bundle import CameraPrior
 from pose_estimation.extrinsics.from_people import enlarged, solve
-from pose_estimation.extrinsics.initial_guess import LEAST_MOMENTS
-from pose_estimation.extrinsics.matching import pair_costs
+from pose_estimation.extrinsics.initial_guess import LEAST_MOMENTS, nearest_rotation
+from pose_estimation.extrinsics.matching import pair_costs, triangulate
 from pose_estimation.extrinsics.moments import Clips, Lifted, SampledClip, sampled
-from pose_estimation.extrinsics.quality import LEAST_POSES, MOST_MISS, angle_deviations
+from pose_estimation.extrinsics.quality import LEAST_POSES, angle_deviations, most_miss
 from pose_estimation.extrinsics.scene import LOOSE, TIGHT, Scene
 from pose_estimation.settings import SceneSettings
 
@@ -34,7 +35,8 @@ GAIN, LEAST_GAIN = 0.25, 0.003
 With the true rig of a render it takes off less: that part is the network's bias, not the rig's error."""
 LEVEL, SUNKEN, RAISED = np.radians(6), 0.08, 0.2
 """A world is taken as right unless the people show more tilt, or stand more metres under or over its floor.
-Somebody who stays in one place can seem tilted by 5 degrees, and may stand on a mat or a treadmill."""
+Somebody who stays in one place can seem tilted by 5 degrees, and may stand on a mat or a treadmill.
+The angle is doubled for a rig with a floor, unless both the feet and the horizons speak against it."""
 
 log = logging.getLogger(__name__)
 
@@ -152,7 +154,7 @@ def _refined(scene: Scene) -> Scene | None:
             return None
         misses.append([unused.misses().mean(), replace(unused, cameras=found[0].cameras).misses().mean()])
     before, after = np.mean(misses, axis=0)
-    if not after < min((1 - GAIN) * before, before - LEAST_GAIN, MOST_MISS):
+    if not after < min((1 - GAIN) * before, before - LEAST_GAIN, most_miss(scene)):
         return None
     if found := scene.adjusted(priors, rounds=2):
         log.info(
@@ -161,7 +163,22 @@ def _refined(scene: Scene) -> Scene | None:
             after * 1e3,
             before * 1e3,
         )
-    return found and found[0]
+    return found and _in_world_of(scene, found[0])
+
+
+def _in_world_of(given: Scene, refined: Scene) -> Scene:
+    """Umeyama alignment: moves and scales the refined cameras, so that the people stay where they were."""
+    views = given.matches.views
+    seen = (views.confidence > 0).sum(1) > 1
+    zooms = [
+        old.matrix[0, 0] / new.matrix[0, 0] for old, new in zip(given.cameras, refined.cameras, strict=True)
+    ]
+    rays = views.rays * np.array([(zoom, zoom, 1) for zoom in zooms])[:, None]
+    target = triangulate(views, given.cameras)[0][seen]
+    source = triangulate(replace(views, rays=rays), refined.cameras)[0][seen]
+    rotation = nearest_rotation((target - target.mean(0)).T @ (source - source.mean(0)))
+    cameras = enlarged(refined.cameras, np.sqrt(target.var(0).sum() / source.var(0).sum()), source.mean(0))
+    return Scene(given.clips, moved(cameras, rigid(rotation, target.mean(0) - rotation @ source.mean(0))))
 
 
 def _levelled(rig: Rig, scene: Scene) -> Rig:
@@ -169,7 +186,10 @@ def _levelled(rig: Rig, scene: Scene) -> Rig:
         return rig
     floor = scene.floor()
     tilt = float(np.arccos(floor.up[2].clip(-1, 1)))
-    is_tilted = tilt > max(LEVEL, 4 * floor.deviation)
+    rights = np.array([camera.rotation[:, 0] for camera in rig.cameras])
+    horizons_agree = np.abs(rights @ floor.up).sum() < np.abs(rights[:, 2]).sum()
+    is_doubtful = rig.has_floor and not (floor.is_seen and horizons_agree)
+    is_tilted = tilt > (2 * LEVEL if is_doubtful else LEVEL)
     is_off = floor.is_seen and not (rig.has_floor and -SUNKEN < floor.origin[2] < RAISED)
     if not (is_tilted or is_off):
         return rig

@@ -18,9 +18,9 @@ ROUGH = np.radians(2)
 """From this standard deviation on, the report says how to do better."""
 LEAST_POSES = 5
 """The fewest distinct poses that each camera must share. Somebody who stands still gives one or two."""
-MOST_MISS = 0.03
-"""Metres by which a camera's rays may miss the joints. In sound rigs they miss by 8 to 23 mm."""
-LEAST_MATCHED = 0.5
+MOST_ERROR = 0.045
+"""Metres by which keypoints may be off, as their rays' misses show. In sound rigs it is 16 to 37 mm."""
+LEAST_MATCHED = 0.6
 """Of the moments at which a camera and another both show somebody, the share that must match."""
 
 NO_MATCH = (
@@ -36,6 +36,11 @@ def angle_deviations(solution: Solution) -> Floats:
     return OVERCONFIDENCE * np.sqrt(relative.sum(1) / (len(traces) - 1) * len(traces) / 2)
 
 
+def most_miss(scene: Scene) -> float:
+    """Metres by which rays may miss. A triangulated point absorbs three of its rays' 2n degrees of freedom."""
+    return MOST_ERROR * float(np.sqrt(1 - 3 / (2 * (scene.matches.views.track >= 0).sum(1).mean())))
+
+
 def check_scene(scene: Scene, solution: Solution) -> None:
     """Raises `PoseError`, with what to do, unless the people fix every camera."""
     matches, names = scene.matches, [camera.name for camera in scene.cameras]
@@ -45,7 +50,7 @@ def check_scene(scene: Scene, solution: Solution) -> None:
     shares = [
         len(set(matches.moment[own])) / max(count, 1) for own, count in zip(matched.T, shared, strict=True)
     ]
-    badness = np.maximum(scene.misses() / MOST_MISS, LEAST_MATCHED / (np.array(shares) + 1e-9))
+    badness = np.maximum(scene.misses() / most_miss(scene), LEAST_MATCHED / (np.array(shares) + 1e-9))
     if badness.max() > 1:
         raise PoseError(NO_MATCH.format(names[badness.argmax()]))
     poses, deviations = matches.weight @ matched, angle_deviations(solution)

@@ -28,6 +28,8 @@ KIND = np.array([KINDS.index(name) for name in _NAMES])
 _STRETCH = {"hip shoulder": 0.03, "shoulder shoulder": 0.03, "shoulder ear": 0.06}
 STRETCH = np.array([_STRETCH.get(name, 0.015) for name in _NAMES])
 """(segments,) metres by which each one's length varies. The spine, the collar bones and the neck bend."""
+INFLATION = 1.015
+"""Noise lengthens triangulated segments: by this much beside the skeleton fit, on renders and on pose2sim."""
 _STATURE = [KINDS.index(name) for name in ("hip shoulder", "hip knee", "knee ankle")]
 
 
@@ -53,4 +55,4 @@ def typical_lengths(model: KeypointModel) -> Floats:
 
 def stature(lengths: Floats, model: KeypointModel) -> float:
     """The height in metres of a person whose segments have these lengths (kinds,)."""
-    return HEIGHT * float(lengths[_STATURE].sum() / typical_lengths(model)[_STATURE].sum())
+    return HEIGHT / INFLATION * float(lengths[_STATURE].sum() / typical_lengths(model)[_STATURE].sum())
