@@ -17,7 +17,7 @@ _WAYPOINTS = [
     for side in (1, -1)
 ] + [complex(layout.GOAL_LINE - MIN_DISTANCE)]
 """Off the corners of the goal, and before its mouth."""
-_THINGS = [(centre, radius + GIRTH) for centre, radius in (*PILLARS, _STACK)]
+_OBSTACLES = [(centre, radius + GIRTH) for centre, radius in (*PILLARS, _STACK)]
 
 
 def clearance(at: complex) -> float:
@@ -61,4 +61,4 @@ def kept_clear(start: complex, end: complex, goal: complex, player: complex | No
 
 
 def _circles(player: complex | None) -> list[Circle]:
-    return _THINGS if player is None else [*_THINGS, (player, MIN_DISTANCE)]
+    return _OBSTACLES if player is None else [*_THINGS, (player, MIN_DISTANCE)]

@@ -25,40 +25,40 @@ class Workout:
     def __init__(self, course: Course, repetitions: int) -> None:
         self.course = course
         self.paused, self.begun = True, False
-        self._tallies = [RepetitionScorer(exercise, repetitions) for exercise in course.exercises]
+        self._scorers = [RepetitionScorer(exercise, repetitions) for exercise in course.exercises]
         self._index, self._countdown = 0, COUNTDOWN
         self._changing = 0.0
         """Seconds for which the view has spoken against `paused`."""
 
     @property
     def finished(self) -> bool:
-        return self._index == len(self._tallies)
+        return self._index == len(self._scorers)
 
     @property
     def score(self) -> int:
-        return sum(tally.points for tally in self._tallies)
+        return sum(scorer.points for scorer in self._scorers)
 
     def advance(self, body: Measures | None, seen: frozenset[str], seconds: float) -> None:
-        tally = self._tallies[self._index]
+        scorer = self._scorers[self._index]
         in_view = not advice(seen, self.course.needs_legs, both_sides=not self.begun)
         self._changing = self._changing + seconds if in_view == self.paused else 0.0
         if self._changing > (SETTLING if self.paused else PAUSING):
             self.paused, self.begun, self._changing = not self.paused, True, 0.0
-            tally.restart()
+            scorer.restart()
         if self.paused or body is None:
             return
         if self._countdown > 0:
             self._countdown -= seconds
             return
-        tally.add(body, seconds)
-        if tally.idle > TIMEOUT or (tally.finished and tally.since_verdict > VERDICT):
+        scorer.add(body, seconds)
+        if scorer.idle > TIMEOUT or (scorer.finished and scorer.since_verdict > VERDICT):
             self._index, self._countdown = self._index + 1, COUNTDOWN
 
     def screen(self, seen: frozenset[str]) -> Screen:
-        tally, needs_legs = self._tallies[self._index], self.course.needs_legs
-        exercise = tally.exercise
+        scorer, needs_legs = self._scorers[self._index], self.course.needs_legs
+        exercise = scorer.exercise
         screen = Screen(
-            place=(self._index, len(self._tallies)), score=self.score, lead=exercise.demonstration
+            place=(self._index, len(self._scorers)), score=self.score, lead=exercise.demonstration
         )
         if self.paused:
             remedy = advice(seen, needs_legs, both_sides=not self.begun)
@@ -73,24 +73,24 @@ class Workout:
                 gauge=self._changing / SETTLING,
                 lead=idle,
             )
-        screen = replace(screen, title=exercise.title, message=exercise.instruction, target=tally.target)
+        screen = replace(screen, title=exercise.title, message=exercise.instruction, target=scorer.target)
         if self._countdown > 0:
             left = self._countdown
             return replace(screen, phase="ready", count=math.ceil(left), gauge=left / COUNTDOWN)
-        message, tone = _verdict(tally)
+        message, tone = _verdict(scorer)
         return replace(
             screen,
             phase="exercise",
             message=message,
             tone=tone,
-            count=tally.count,
-            gauge=0 if tally.finished else tally.gauge,
-            flash=max(1 - tally.since_count / 0.35, 0),
-            lead=cheering if tally.finished else screen.lead,
+            count=scorer.count,
+            gauge=0 if scorer.finished else scorer.gauge,
+            flash=max(1 - scorer.since_count / 0.35, 0),
+            lead=cheering if scorer.finished else screen.lead,
         )
 
     def summary(self) -> Screen:
-        results = tuple(tally.result() for tally in self._tallies)
+        results = tuple(scorer.result() for scorer in self._scorers)
         marks = sum((result.count + result.clean) / result.target for result in results) / (2 * len(results))
         stars = sum(marks >= least for least in STARS)
         weakest = min((r for r in results if r.tip), key=lambda r: r.clean / r.target, default=None)
@@ -107,13 +107,13 @@ class Workout:
         )
 
 
-def _verdict(tally: RepetitionScorer) -> tuple[str, Tone]:
-    if tally.idle > TIMEOUT - 5:
-        return f"Moving on in {math.ceil(TIMEOUT - tally.idle)}", "plain"
-    if tally.since_verdict > VERDICT * (2 if tally.hint else 1):
-        return tally.exercise.instruction, "plain"
-    if tally.hint:
-        return tally.hint, "hint"
-    if tally.streak > len(_PRAISE):
-        return f"{tally.streak} in a row!", "praise"
-    return _PRAISE[tally.streak - 1], "praise"
+def _verdict(scorer: RepetitionScorer) -> tuple[str, Tone]:
+    if scorer.idle > TIMEOUT - 5:
+        return f"Moving on in {math.ceil(TIMEOUT - scorer.idle)}", "plain"
+    if scorer.since_verdict > VERDICT * (2 if scorer.hint else 1):
+        return scorer.exercise.instruction, "plain"
+    if scorer.hint:
+        return scorer.hint, "hint"
+    if scorer.streak > len(_PRAISE):
+        return f"{scorer.streak} in a row!", "praise"
+    return _PRAISE[scorer.streak - 1], "praise"

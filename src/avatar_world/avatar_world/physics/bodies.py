@@ -44,7 +44,7 @@ class Body:
         self.node.linear_velocity, self.node.angular_velocity = p3d.LVector3f(*velocity), p3d.LVector3f(*spin)
         self.node.set_active(True, True)
 
-    def give(self, lever: Floats, direction: Floats) -> float:
+    def inverse_mass(self, lever: Floats, direction: Floats) -> float:
         """Returns the inverse effective mass along `direction` (3,), at `lever` (3,) from the centre."""
         moment = p3d.LVector3f(*lever).cross(p3d.LVector3f(*direction))
         return 1 / self.kind.mass + moment.dot(self.node.inv_inertia_tensor_world.xform(moment))

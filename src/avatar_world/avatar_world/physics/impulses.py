@@ -56,6 +56,6 @@ class CapsuleContacts:
         # a blow sends it part of the way that the limb goes.
         direction = normal if pushing else unit(normal + limb / (np.linalg.norm(limb) + 1))
         speed = closing @ direction * (1 if pushing else 1 + body.kind.bounce) + nudge
-        impulse = max(speed, 0) / (1 / MASSES[capsule] + body.give(lever, direction))
+        impulse = max(speed, 0) / (1 / MASSES[capsule] + body.inverse_mass(lever, direction))
         body.push(lever, direction * (min(impulse, STRENGTH * pushing) if pushing else impulse))
         return True

@@ -35,8 +35,8 @@ class BagFile(Output):
     def show_frame(self, frame: Frame) -> None:
         if self._images:
             stamped = self._header(frame.stamp, optical_frame(frame.camera))
-            picture = encode_compressed(TYPES, frame.picture, stamped)
-            self._put(f"{namespace(frame.camera)}/image_raw/compressed", picture, stamped)
+            image = encode_compressed(TYPES, frame.picture, stamped)
+            self._put(f"{namespace(frame.camera)}/image_raw/compressed", image, stamped)
             self.is_worth_keeping = True
 
     def write(self, bodies: Poses) -> None:
