@@ -77,6 +77,17 @@ def test_bystanders_and_tracks_that_break_do_not_mislead():
     assert align_clips(clips)["b"].offset == pytest.approx(5.2, abs=QUARTER_FRAME)
 
 
+def test_phones_that_shake_while_they_are_started_and_stopped_are_brought_into_step():
+    def handled(view):
+        shake = 150 * np.sin(view.stamp * np.array([5, 7])) * (not 2.5 < view.stamp < 15.5)
+        return replace(view, people=tuple(replace(seen, pixels=seen.pixels + shake) for seen in view.people))
+
+    clips = {
+        name: list(map(handled, clip)) for name, clip in pair([performance(12, 22)], 3.0, (18, 18)).items()
+    }
+    assert align_clips(clips)["b"].offset == pytest.approx(3.0, abs=QUARTER_FRAME)
+
+
 def test_a_clip_that_misses_the_first_is_placed_through_another():
     people, spans = [performance(7, 30)], {"a": (0, 10), "c": (14, 12), "b": (3, 20)}
     clocks = align_clips({c.name: filmed(c, people, *spans[c.name]) for c in cameras(names=spans)})

@@ -7,7 +7,7 @@ import numpy as np
 from pose_core.arrays import Flags, Floats
 from pose_estimation.sync.clock_map import ClockMap
 from pose_estimation.sync.epipolar_flow import GAP, OF_A, OF_B, U, V, best_matrix, flows, mismatch, terms
-from pose_estimation.sync.trajectories import OTHER_SIDE, RATE, Trajectories, smooth
+from pose_estimation.sync.trajectories import HANDLING, OTHER_SIDE, RATE, Trajectories, smooth
 
 MOMENT = 0.25
 """Seconds for which a network's errors stay alike. Mismatches and standard errors are summed over it."""
@@ -114,6 +114,7 @@ def refine(
             return None
         u, v, gap = flows(a, b, matrix)
         squares = (u + v) ** 2 + gap**2
+        weights *= _steadiness(squares, weights, reference.is_inner(clock(times)) & video.is_inner(times))
         weights /= 1 + squares / (4 * np.average(squares, weights=weights) + 1e-12)  # Cauchy's loss
         used = slice(None, None, len(times) // MOST_SAMPLES + 1)
         products = terms(a[used])[..., OF_A] * terms(b[used])[..., OF_B] * np.sqrt(weights[used, :, None])
@@ -143,6 +144,15 @@ def refine(
         return None
     deviation = float(np.hypot(deviation, BIAS / np.sqrt(seconds)))
     return Match(clock, deviation, agreement, seconds, is_exchanged, times[both], mismatches[both])
+
+
+def _steadiness(squares: Floats, weights: Floats, inner: Flags) -> Floats:
+    """(times, 1) weights that leave out the videos' ends where those fit far worse than the `inner` times."""
+    if inner.sum() < HANDLING * RATE or not weights[inner].any():
+        return np.ones((len(inner), 1))
+    level = smooth((weights * squares).sum(1), MOMENT) / (smooth(weights.sum(1), MOMENT) + 1e-9)
+    usual = np.average(squares[inner], weights=weights[inner]) + 1e-12
+    return np.where(inner, 1, 1 / (1 + (level / (3 * usual)) ** 2))[:, None]
 
 
 def _paired(a: Floats, b: Floats, matrix: Floats) -> tuple[Floats, Floats, Flags]:

@@ -19,12 +19,14 @@ first; and of different performances, pieces shorter than the second often look 
 GOOD, FAIR = 0.7, 0.4
 """Agreements. On real and rendered pairs, true offsets gave 0.75 to 0.99, and other performances up to 0.62.
 A fair one is believed if something else speaks for it, since slow or badly seen motion agrees less."""
-WEAK, STRONG = 1.1, 2.0
-"""Other performances gave evidence up to `WEAK`. A fair agreement needs `STRONG` times that, and as many
-times the evidence of any other offset."""
+WEAK = 1.1
+"""The most evidence that unlike performances gave."""
+STRONG, MARGIN = 2.2, 1.6
+"""A fair agreement needs this evidence, and this many times any other offset's. Two parts of one exercise
+gave 2.0 and 1.4, and slow motion at its true offset 2.4 and 1.7."""
 RIVAL, TIE = 0.7, 0.85
-"""Shares of the best evidence. The first makes a rival: an exact repeat has it with half the overlap. From the
-second on, a match that keeps left and right wins over one that exchanges them."""
+"""Shares of the best evidence. The first makes a rival: an exact repeat has it with half the overlap. From
+the second on, a match that keeps left and right wins over one that exchanges them."""
 UNSHARED = 1.7
 """Evidence that is needed on top, times the share of the motion that lies outside the overlap. Short pieces
 at the videos' ends are where an exercise that was done twice looks like one."""
@@ -120,7 +122,7 @@ def _plausible(matches: Sequence[Match], motion: float) -> list[Match]:
     if not matches:
         return []
     first, *rest = matches
-    if first.agreement > FAIR and first.evidence > STRONG * max([WEAK, *(match.evidence for match in rest)]):
+    if first.agreement > FAIR and first.evidence > max([STRONG, *(MARGIN * each.evidence for each in rest)]):
         return [first]
     return [
         match

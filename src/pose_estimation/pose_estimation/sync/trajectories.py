@@ -17,8 +17,12 @@ SMOOTHING = 0.06
 """Seconds: the deviation of the Gaussian filter. It keeps a running step, and removes jitter."""
 MAX_GAP = 0.26
 """Seconds between two sightings that are still joined. It lets a camera run at 4 Hz."""
+HANDLING = 3.0
+"""Seconds at each end of a video in which a hand may be on the camera, or its owner close before it."""
 MAX_LANES = 3
 """So many people of a video are compared, those who move most. The work grows with its square."""
+NEAR = 1.5
+"""Body sizes from which a person counts for less. Spreading the limbs alone gives less."""
 JUMP = 0.1
 """Body sizes from the smooth path at which a landmark counts half. It is about 4 cm, or twice the noise."""
 EXCHANGE_COST = 0.6
@@ -82,6 +86,9 @@ class Trajectories:
     def moving(self) -> Flags:
         """(times,) whether somebody moves faster than the noise."""
         return _moving(self.samples).sum(0) > 0
+
+    def is_inner(self, stamps: Floats) -> Flags:
+        return (stamps > self.start + HANDLING) & (stamps < self.times[-1] - HANDLING)
 
     def between(self, start: float, end: float) -> "Trajectories":
         """The samples between two stamps, and at least two."""
@@ -165,9 +172,11 @@ def _resampled(
     spread = (
         filtered(x**2 + y**2, kernel) - (positions**2).sum(2) - (velocities**2).sum(2) * (kernel @ lags**2)
     )
-    jumps = spread / (JUMP * np.interp(times[span], stamps, sizes)[:, None]) ** 2
+    size_now = np.interp(times[span], stamps, sizes)[:, None]
+    jumps = spread / (JUMP * size_now) ** 2
     weights = filtered(confidence, kernel) ** 2 / (1 + jumps) ** 2 * (filtered([covered], kernel) > 0.97)
-    return span, np.dstack([positions, velocities, weights])
+    nearness = np.maximum(size_now / NEAR, 1)  # the network's errors grow with the body's image
+    return span, np.dstack([positions, velocities, weights / nearness**2])
 
 
 def _exchanges(points: Floats, sizes: Floats, stamps: Floats) -> Flags:
