@@ -61,4 +61,4 @@ def kept_clear(start: complex, end: complex, goal: complex, player: complex | No
 
 
 def _circles(player: complex | None) -> list[Circle]:
-    return _OBSTACLES if player is None else [*_THINGS, (player, MIN_DISTANCE)]
+    return _OBSTACLES if player is None else [*_OBSTACLES, (player, MIN_DISTANCE)]
