@@ -11,6 +11,7 @@ import pose_app
 from pose_core.rig import read_rig
 from tests.support.clips import write_clip
 from tests.support.command import finish, pose, started
+from tests.support.sightings import worst_angle
 from tests.support.streams import Phone
 from tests.support.tag_scenes import film, tag, webcam
 
@@ -84,3 +85,12 @@ def test_live_cameras_calibrate_themselves(pictures, models, caplog):
     clips = videos(pictures, [0, 0.5, 1, 1.5, *range(2, 40)])
     pose_app.live(clips, save_rig="found.toml", window=False, on_poses=until_calibrated, stop=stop)
     assert_true_to_the_room("found.toml")
+
+
+def test_videos_with_no_tags_are_calibrated_from_the_person(shared, models):
+    folder = shared / "data/pose2sim-single"
+    sources = [folder / "videos/cam01.mp4", folder / "videos/cam03.mp4"]
+    calibration = pose_app.calibrate(sources, "rig.toml", height=1.72)
+    rig, truth = read_rig(Path("rig.toml")), read_rig(folder / "rig.toml").paired(["cam01", "cam03"])
+    assert rig.method == "people" and "1.72 m" in calibration.report() and Path("rig.toml.png").exists()
+    assert worst_angle(rig, truth) < 2 * rig.uncertainty

@@ -104,17 +104,16 @@ class LiveCalibration:
         if not (rig and bumped):
             return self._worker.submit(_place, clips, settings, list(self._fusion.cameras.lenses.values()))
         health = self._fusion.health
-        settings = SceneSettings(
+        known = SceneSettings(
             height=self._height if 0.5 < self._height < 2.5 else 0.0,
             mirror=tuple(name for name in clips if health[name].mirrored),
         )
         rig = _with_delays(rig, {name: each.delay for name, each in health.items()})
-        return self._worker.submit(relocated_rig, rig, clips, settings, bumped)
+        return self._worker.submit(relocated_rig, rig, clips, known, bumped)
 
     def _adopt(self, result: PeopleCalibration | Rig, before: Rig | None) -> Rig | None:
         if isinstance(result, Rig):
             rig = result
-            log.info("Camera %s is put right from the person.", " and ".join(sorted(self._state[1])))
         elif before and result.rig.uncertainty > BETTER * before.uncertainty:
             return None
         else:

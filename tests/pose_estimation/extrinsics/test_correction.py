@@ -6,8 +6,9 @@ from scipy.spatial.transform import Rotation
 
 from pose_core.cameras.up_direction import moved
 from pose_core.geometry.vectors import rigid
+from pose_core.person import HEIGHT
 from pose_core.rig import Rig
-from pose_estimation.extrinsics.correction import corrected_rig
+from pose_estimation.extrinsics.correction import corrected_rig, relocated_rig
 from pose_estimation.settings import SceneSettings
 from tests.support.sightings import circling, film, knocked, ring, standing, worst_angle
 
@@ -48,3 +49,11 @@ def test_videos_under_each_others_names_are_paired_anew(order, caplog):
     rig = corrected(Rig(tuple(replace(truth.cameras[index], name=name) for index, name in pairs)), truth)
     assert rig.names == truth.names and worst_angle(rig, truth) < 1e-6
     assert "only under other names" in caplog.text
+
+
+def test_of_two_cameras_the_floor_shows_which_was_bumped():
+    given = ring(2)
+    truth = given.updated(knocked(given.cameras[0], 8))
+    clips = {camera.name: film(camera, circling, 7, rate=10) for camera in truth.cameras}
+    rig = relocated_rig(given, clips, SceneSettings(height=HEIGHT), bumped=["cam1"])
+    assert rig.cameras[1] is given.cameras[1] and np.degrees(worst_angle(rig, truth)) < 1

@@ -5,6 +5,7 @@ It runs in ROS's Python. It stands in for DDS and the executor, so each event is
 
 import pickle
 import sys
+from concurrent.futures import wait
 from pathlib import Path
 
 import rclpy
@@ -31,6 +32,8 @@ def play(cameras, rig, events):
         if view:
             message = encode_landmarks(TYPES, view, header(TYPES, view.stamp, "lens"))
             callbacks[f"/{view.camera}/landmarks"](message, {"received_timestamp": 0, "source_timestamp": 0})
+        if solving := fusion._from_people._job:
+            wait([solving])
         for timer in fusion.timers:
             if timer.clock is fusion.get_clock() and timer.is_ready():
                 timer.callback()

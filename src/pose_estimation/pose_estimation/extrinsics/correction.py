@@ -75,6 +75,15 @@ def relocated_rig(rig: Rig, clips: Clips, settings: SceneSettings, bumped: Colle
     if len(placed) == 1 and settings.height:
         scale = settings.height / segments.stature(solution.lengths[0], scene.model)
         cameras = enlarged(cameras, scale, cameras[placed[0]].position)
+    if len(cameras) == 2 and rig.has_floor:
+        # Two cameras show only that one has moved. The world stays level if the right one is blamed.
+        suspect = 1 - placed[0]
+        frame = priors[suspect].camera.world_from_camera @ np.linalg.inv(cameras[suspect].world_from_camera)
+        floor = Scene(scene.clips, cameras).floor()
+        tilts = np.arccos(np.clip([floor.up[2], frame[2, :3] @ floor.up], -1, 1))
+        if tilts[0] - tilts[1] > 2 * floor.deviation:
+            cameras, bumped = moved(cameras, frame), [cameras[placed[0]].name]
+    log.info("Camera %s is put right from the person.", " and ".join(sorted(bumped)))
     rig = _with(rig, [camera for camera in cameras if camera.name in bumped])
     uncertainty = max(rig.uncertainty, float(angle_deviations(solution).max()))
     return replace(rig, method=_also(rig, "refined"), uncertainty=uncertainty)

@@ -37,7 +37,7 @@ def angle_deviations(solution: Solution) -> Floats:
 
 
 def most_miss(scene: Scene) -> float:
-    """Metres by which rays may miss. A triangulated point absorbs three of its rays' 2n degrees of freedom."""
+    """Metres by which rays may miss. Triangulation absorbs three of n rays' 2n degrees of freedom."""
     return MOST_ERROR * float(np.sqrt(1 - 3 / (2 * (scene.matches.views.track >= 0).sum(1).mean())))
 
 
