@@ -6,8 +6,8 @@ import numpy as np
 
 from pose_core.arrays import Floats, Ints
 from pose_estimation.sync.epipolar_flow import OF_A, OF_B, best_matrix, terms
-from pose_estimation.sync.motion_match import Match, evidence, refine
-from pose_estimation.sync.trajectories import OTHER_SIDE, RATE, Trajectories
+from pose_estimation.sync.motion_match import MOMENT, Match, evidence, refine
+from pose_estimation.sync.trajectories import OTHER_SIDE, RATE, Trajectories, smooth
 
 SEARCHED = 120.0
 """Seconds of the busiest motion in which offsets are looked for. Drift adds up to little in that time."""
@@ -60,6 +60,15 @@ def find_matches(
     return matches
 
 
+def _weights(trajectories: Trajectories) -> Floats:
+    """(times,). A few violent moments, as when the camera is set down, must not outweigh all others."""
+    samples, moving = trajectories.samples, trajectories.moving
+    energy = ((samples[..., 2:4] ** 2).sum(3) * samples[..., 4]).sum((0, 2))
+    inner = moving & trajectories.is_inner(trajectories.times)
+    most = 2 * energy[inner].mean() if inner.any() else np.inf
+    return np.where(moving, 1, STILL_WEIGHT) / np.maximum(smooth(energy, MOMENT) / most, 1)
+
+
 def _correlogram(
     reference: Trajectories, video: Trajectories, lags: Ints, known: Floats | None
 ) -> tuple[Floats, Floats]:
@@ -67,7 +76,7 @@ def _correlogram(
     length = 1 << (len(reference.times) + len(video.times)).bit_length()
 
     def spectra(trajectories: Trajectories) -> list[Floats]:
-        weights = np.where(trajectories.moving, 1, STILL_WEIGHT)[:, None, None]
+        weights = _weights(trajectories)[:, None, None]
         return [
             np.fft.rfft(
                 (own := terms(lane))[..., _ROWS] * own[..., _COLUMNS] * lane[..., 4:] * weights, length, 0

@@ -21,7 +21,7 @@ GOOD, FAIR = 0.7, 0.4
 A fair one is believed if something else speaks for it, since slow or badly seen motion agrees less."""
 WEAK = 1.1
 """The most evidence that unlike performances gave."""
-STRONG, MARGIN = 2.2, 1.6
+STRONG, MARGIN = 2.0, 1.6
 """A fair agreement needs this evidence, and this many times any other offset's. Two parts of one exercise
 gave 2.0 and 1.4, and slow motion at its true offset 2.4 and 1.7."""
 RIVAL, TIE = 0.7, 0.85
@@ -86,8 +86,9 @@ def choose_offset(
         is_rig_wrong = ray_gap is not None and known is None
         for hint in hints:
             for near in search((hint.offset - hint.reach, hint.offset + hint.reach), SHARED_MOTION[0])[:1]:
-                leads = hint.source or all(near.evidence > TIE * match.evidence for match in matches)
-                bar = FAIR if leads and not best and not is_rig_wrong else GOOD
+                bar = (
+                    FAIR if _stands_out(near, best if hint.source else matches) and not is_rig_wrong else GOOD
+                )
                 if near.agreement > bar and (choice := _confirmed(hint, near, best)):
                     return choice
             clock = ClockMap(hint.offset)
@@ -98,6 +99,10 @@ def choose_offset(
     if motion < SHARED_MOTION[1] and hints:
         return Choice(ClockMap(hints[0].offset), hints[0].source)
     return Choice(None, moves=motion >= SHARED_MOTION[1])
+
+
+def _stands_out(near: Match, matches: Sequence[Match]) -> bool:
+    return all(match.coincides(near) or TIE * near.evidence > match.evidence for match in matches)
 
 
 def _confirmed(hint: Hint, near: Match, best: Sequence[Match]) -> Choice | None:
