@@ -55,7 +55,8 @@ class Take:
     def of(
         cls, clips: Sequence[Sequence[Landmarks]], rig: Path | None = None, smooth: bool = False
     ) -> "Take":
-        fusion = Fusion(FusionSettings(), rig and read_rig(rig).paired([clip[0].camera for clip in clips]))
+        cameras = read_rig(rig).paired([clip[0].camera for clip in clips]) if rig else None
+        fusion = Fusion(FusionSettings(), cameras)
         views = sorted((view for clip in clips for view in clip), key=lambda view: view.stamp)
         return cls(list(fuse_clips(fusion, views, smooth)))
 

@@ -31,7 +31,7 @@ def ring(count, span=1.3):
 
 
 def standing(**changes):
-    return REST + SKELETON.coordinates({"z": 0.895} | changes)
+    return REST + SKELETON.coordinates({"z": 0.869} | changes)
 
 
 def exercising(time, **changes):

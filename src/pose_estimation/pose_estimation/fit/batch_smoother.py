@@ -13,7 +13,7 @@ from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.frame_residuals import FrameResiduals, Linearisation
 from pose_estimation.fit.kalman_filter import speed_variance
-from pose_estimation.fit.model import COASTING, PROCESS_NOISE, SKELETON
+from pose_estimation.fit.model import COASTING, PROCESS_NOISE, SIZES, SKELETON
 
 STEPS = 3
 WINDOW, OVERLAP = 900, 90
@@ -25,7 +25,6 @@ DAMPING, FIRM = 10.0, 1e16
 
 _COUNT = len(SKELETON.names)
 _MOVES = PROCESS_NOISE > 0
-_SIZES = np.isin(SKELETON.names, SKELETON.sizes)
 _LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
 
 
@@ -38,8 +37,8 @@ def refit(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags) -> Floats
     if len(xs) > WINDOW:  # the sizes come from frames all through the clip, and every window keeps them
         sample = slice(None, None, len(xs) // WINDOW + 1)
         apart = np.zeros_like(joined)
-        xs[:, _SIZES] = _solve(frames[sample], xs[sample], apart[sample], held[sample])[0, _SIZES]
-        held[:, _SIZES] = True
+        xs[:, SIZES] = _solve(frames[sample], xs[sample], apart[sample], held[sample])[0, SIZES]
+        held[:, SIZES] = True
     for start in range(0, max(len(xs) - OVERLAP, 1), WINDOW - OVERLAP):
         window = slice(start, start + WINDOW)
         xs[window] = _solve(frames[window], xs[window], joined[window], held[window])

@@ -23,6 +23,7 @@ _HIPS, *_OTHERS = person_links()
 _TUMBLE = Link("tumble", None, (0, 0, 0), (Angle("hips_tumble", X),))
 SKELETON = Skeleton([replace(_HIPS, parent=_TUMBLE.name), *_OTHERS, _TUMBLE], extra=CAMERA)
 SIZE = SKELETON.index["size"]
+SIZES = np.isin(SKELETON.names, SKELETON.sizes)
 
 _PARTS = {
     "head": ("eye", "ear"),
@@ -69,7 +70,10 @@ def height_of(x: Floats) -> float:
 
 
 REST = by_name(SKELETON.names, {"shoulder_elevation": -1.4, "elbow": 0.2, "hip_twist": 0.1, "knee": 0.05}, 0)
-"""Standing at ease."""
+REST += SKELETON.coordinates(
+    {"shoulders": 0.12, "trunk": 0.05, "upper_arm": 0.06, "thigh": -0.033, "shank": -0.033}
+)
+"""Standing at ease, with a marker model's proportions: OpenSim's shoulders are 0.38 m apart on an adult."""
 
 SPREAD = by_name(
     SKELETON.names,
@@ -93,13 +97,16 @@ SPREAD = by_name(
         "size": 0.3,
         "camera_pitch": 0.5,
         "camera_roll": 0.1,
-        "camera_zoom": 0.1,
+        "camera_zoom": 0.2,
         "camera_lean": 0.05,
-        **dict.fromkeys(SKELETON.sizes[1:], 0.08),
+        **dict.fromkeys(SKELETON.sizes[1:], 0.035),
     },
     np.inf,
 )
-"""The standard deviation of each coordinate about `REST`. A joint's is about a third of its range."""
+"""The standard deviation of each coordinate about `REST`. A joint's is about a third of its range.
+
+Among adults of one height, a bone's length varies by about 3.5%.
+"""
 
 PROCESS_NOISE = by_name(
     SKELETON.names,

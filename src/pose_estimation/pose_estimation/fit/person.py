@@ -18,7 +18,7 @@ from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.left_right import LeftRightResolver, part_misses
 from pose_estimation.fit.limb_reinitializer import LimbReinitializer
 from pose_estimation.fit.limb_visibility import LimbVisibility
-from pose_estimation.fit.model import COASTING, LANDMARKS, PROCESS_NOISE, height_of
+from pose_estimation.fit.model import COASTING, LANDMARKS, PROCESS_NOISE, SIZES, height_of
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.fit.view import View
@@ -29,11 +29,13 @@ STEPS, SMALL = 2, 0.15
 """The prediction is usually so near that one step, of under `SMALL` radians, is enough."""
 FIRST_DAMPINGS = (30, 5, 1, 1)
 """The first fit has no prediction to lean on, so it starts with cautious steps."""
-USUAL_MISFIT, MISFIT_MEMORY = 1.5, 0.15
-"""The mean square residual of rays, in variances, on real footage, and the seconds over which it is measured.
+USUAL_MISFIT, MISFIT_MEMORY = 4.0, 0.15
+"""The mean square residual of rays, in variances, on hard footage, and the seconds over which it is measured.
 
-Where several cameras' rays meet better than that, the prior counts for less, so exact keypoints stay exact.
+Where several cameras' rays meet better than that, the priors count for less, so exact keypoints stay exact.
 """
+MEASURED = 0.1
+"""What the usual proportions count for where several cameras measure the bones."""
 KNOWN = 1e6
 """The stiffness that holds a coordinate which needs no fitting."""
 INHERITED = 1e4
@@ -124,7 +126,10 @@ class PersonFit:
 
         values, known = context.known
         targets = np.where(known, values, visibility.targets)
-        stiffness = np.where(known, KNOWN, visibility.stiffness)
+        alone = visibility.cameras == 1
+        prior_weight = 1.0 if alone else min(self._misfit / USUAL_MISFIT, 1)
+        stiffness = visibility.stiffness * np.where(SIZES & (not alone), MEASURED * prior_weight, 1)
+        stiffness = np.where(known, KNOWN, stiffness)
         if camera and views[0].motion.focal_length:
             targets[lone_camera.ZOOM], stiffness[lone_camera.ZOOM] = cast_zoom, INHERITED
         trust = np.array([view.confidence for view in self._views]) * visibility.heeded
@@ -139,11 +144,11 @@ class PersonFit:
             cast_zoom,
             samples,
             prior,
-            1.0 if visibility.cameras == 1 else min(self._misfit / USUAL_MISFIT, 1),
+            prior_weight,
             targets,
             stiffness,
             camera.drift(views[0], self._lens, visibility.legless) if camera else np.zeros(len(x)),
-            visibility.cameras == 1,
+            alone,
             visibility.legless,
             self._footing.step,
             placed_hands.HandDepths(self._views[0]) if visibility.cameras == 1 and placed.any() else None,

@@ -13,7 +13,7 @@ from pose_estimation.prior.body_points import SEGMENTS, points
 from pose_estimation.prior.history import History, Sample
 from pose_estimation.prior.network import Predictions, predict
 
-DEPTH, LATERAL, GRAVITY = 1.6, 0.7, 1.0
+DEPTH, LATERAL, GRAVITY = 2.0, 0.7, 1.0
 """The weights of a direction along the line of sight, across it where rays hold it already, and of up.
 
 They and `LEAST` were chosen on opencap, pose2sim and renders together. The error is flat about them.

@@ -12,13 +12,13 @@ MODEL = KeypointModel(
     keypoints=JOINTS,
     noise={"": 0.018, "hip": 0.028, "pinky": 0.035, "index": 0.035, "heel": 0.035, "foot_index": 0.035},
     offsets={
-        "shoulder": (0.008, -0.02, 0.0),
+        "shoulder": (0.008, -0.008, 0.005),
         "wrist": (0.001, 0.01, 0.0),
         "hip": (0.015, -0.003, 0.015),
         "knee": (-0.001, 0.0, 0.018),
         "ankle": (0.005, -0.004, 0.005),
     },
-    shifts={"shoulder": ("elbow", 0.04), "hip": ("knee", 0.075), "knee": ("ankle", 0.056)},
+    shifts={"shoulder": ("elbow", 0.04), "hip": ("knee", 0.099), "knee": ("ankle", 0.056)},
     depth_biases={
         "trunk": (-0.39, -0.09, 0.0, 0.08),
         "upper_arm": (-0.13, -0.14, -0.06, -0.09),
