@@ -100,7 +100,7 @@ def test_a_rig_that_the_user_gives_brings_its_own_world():
 def test_a_camera_that_stands_in_keeps_the_world_while_the_person_moves_on():
     def motion(time):
         leap = np.interp(time, (1.5, 2.0), (0, 1))
-        return standing(y=0.8 * leap - 0.4, z=0.895 + 1.2 * leap * (1 - leap))
+        return standing(y=0.8 * leap - 0.4, z=0.869 + 1.2 * leap * (1 - leap))
 
     first, second = (film(camera, motion, 5) for camera in RIG.cameras)
     unbroken = run(Fusion(FusionSettings()), [first])
