@@ -12,13 +12,12 @@ from pose_core.cameras.camera import Camera
 from pose_core.cameras.resolution import fitted_to
 from pose_core.cameras.up_direction import level_frame, moved
 from pose_core.errors import PoseError
-from pose_core.geometry.vectors import rigid
 from pose_core.rig import Rig
 from pose_estimation.extrinsics import segments
 from pose_estimation.extrinsics.bundle import CameraPrior
 from pose_estimation.extrinsics.from_people import enlarged, solve
-from pose_estimation.extrinsics.initial_guess import LEAST_MOMENTS, nearest_rotation
-from pose_estimation.extrinsics.matching import pair_costs, triangulate
+from pose_estimation.extrinsics.initial_guess import LEAST_MOMENTS
+from pose_estimation.extrinsics.matching import pair_costs
 from pose_estimation.extrinsics.moments import Clips, Lifted, SampledClip, sampled
 from pose_estimation.extrinsics.quality import LEAST_POSES, angle_deviations, most_miss
 from pose_estimation.extrinsics.scene import LOOSE, TIGHT, Scene
@@ -28,8 +27,8 @@ CLEARLY = 0.6
 """Another pairing of videos and cameras must leave at most this share of the disagreement."""
 ALL_ORDERS = 4
 """Up to so many cameras, every pairing is tried. Among more, two at a time are exchanged."""
-SPREADS = {"angle": np.radians(1.5), "position": 0.05, "focal": 0.02}
-"""How far a given camera may be off, as standard deviations."""
+SPREADS = {"angle": np.radians(0.5), "position": 0.02, "focal": 0.005}
+"""How far a given camera may be off, as standard deviations. Wider ones let pose2sim's world drift."""
 GAIN, LEAST_GAIN = 0.25, 0.003
 """Refinement must take this share, and so many metres, off the rays' miss in frames that it has not used.
 With the true rig of a render it takes off less: that part is the network's bias, not the rig's error."""
@@ -172,22 +171,7 @@ def _refined(scene: Scene) -> Scene | None:
             after * 1e3,
             before * 1e3,
         )
-    return found and _in_world_of(scene, found[0])
-
-
-def _in_world_of(given: Scene, refined: Scene) -> Scene:
-    """Umeyama alignment: moves and scales the refined cameras, so that the people stay where they were."""
-    views = given.matches.views
-    seen = (views.confidence > 0).sum(1) > 1
-    zooms = [
-        old.matrix[0, 0] / new.matrix[0, 0] for old, new in zip(given.cameras, refined.cameras, strict=True)
-    ]
-    rays = views.rays * np.array([(zoom, zoom, 1) for zoom in zooms])[:, None]
-    target = triangulate(views, given.cameras)[0][seen]
-    source = triangulate(replace(views, rays=rays), refined.cameras)[0][seen]
-    rotation = nearest_rotation((target - target.mean(0)).T @ (source - source.mean(0)))
-    cameras = enlarged(refined.cameras, np.sqrt(target.var(0).sum() / source.var(0).sum()), source.mean(0))
-    return Scene(given.clips, moved(cameras, rigid(rotation, target.mean(0) - rotation @ source.mean(0))))
+    return found and found[0]
 
 
 def _levelled(rig: Rig, scene: Scene) -> Rig:

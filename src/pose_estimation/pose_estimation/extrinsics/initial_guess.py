@@ -86,16 +86,16 @@ def _aligned(first: Lifted, second: Lifted) -> tuple[Floats, float]:
     weights = (weights + 1e-6) / (first.deviations**2 + second.deviations**2 + AGREEING**2)
     weights /= weights.sum(1, keepdims=True)
     moments = (first.directions * weights[..., None]).swapaxes(1, 2) @ second.directions
-    cosines = nearest_rotation(moments).reshape(-1, 9) @ moments.reshape(-1, 9).T
+    cosines = _nearest_rotation(moments).reshape(-1, 9) @ moments.reshape(-1, 9).T
     votes = np.exp((cosines - 1) / AGREEING**2)
     agreeing = votes[votes.sum(1).argmax()]
-    rotation = nearest_rotation(np.tensordot(agreeing, moments, 1))
+    rotation = _nearest_rotation(np.tensordot(agreeing, moments, 1))
     shifts = first.centre - second.centre @ rotation.T
     error = 2 - 2 * float(np.median((moments * rotation).sum((1, 2))))
     return rigid(rotation, np.median(shifts[agreeing >= np.median(agreeing)], axis=0)), error
 
 
-def nearest_rotation(matrices: Floats) -> Floats:
+def _nearest_rotation(matrices: Floats) -> Floats:
     """Orthogonal Procrustes: the rotations nearest to matrices (..., 3, 3)."""
     left, _, right = np.linalg.svd(matrices)
     left[..., 2] *= np.linalg.det(left @ right)[..., None]
