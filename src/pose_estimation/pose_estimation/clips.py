@@ -15,6 +15,8 @@ SAME_MOMENT = 0.004
 """Seconds by which another clip's frame may follow the first clip's and still count as simultaneous."""
 LEADS = 0.2
 """A clip gives the times of the poses unless its next frame is more than so many seconds away."""
+MEASURING = 4.0
+"""Seconds in which the person is measured, where the first clip begins alone."""
 
 
 def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False) -> Iterator[Poses]:
@@ -44,7 +46,12 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
             if len(starts) == len(fusion.health) and view.stamp > max(starts.values()) + WINDOW:
                 break
         together = max(starts.values(), default=0) - LONGEST
-        fusion.survey([view for view in opening if view.stamp >= together])
+        shared = [view for view in opening if view.stamp >= together]
+        fusion.survey(shared)
+        if sum(start < LONGEST for start in starts.values()) == 1 and together > 0:
+            fusion.measure_height(
+                _frames(fusion, (view for view in shared if view.stamp < together + MEASURING))
+            )
         frames = _frames(fusion, chain(opening, views))
     if smooth:
         from pose_estimation.smoothing import smoothed  # SciPy is slow to load

@@ -1,7 +1,7 @@
 """The fusion stage: every view's landmarks in, a fitted skeleton for each person out."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from pose_core.rig import Rig
 from pose_core.solver import Solver
 from pose_estimation.association.multi_view import MultiViewAssociation
 from pose_estimation.camera_monitor.monitor import ViewHealth
-from pose_estimation.camera_monitor.scale import ScaleCheck
+from pose_estimation.camera_monitor.scale import SETTLING_TIME, ScaleCheck
 from pose_estimation.cameras import CameraSet
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.lone_camera import LoneCamera
@@ -41,6 +41,7 @@ class Fusion:
         self._hands = self._new_hands() if hands else None
         self._poses: Poses | None = None
         self._world = self._hands_world = 0
+        self._measured_height = 0.0
         self._epochs: dict[PersonFit | None, int] = {}
         """The epoch of each present fit. That of None is for hands with no body."""
         self._new_epochs = itertools.count(1)
@@ -113,6 +114,18 @@ class Fusion:
         self.reset()
         if self._hands:
             self._hands.measure(observations)
+
+    def measure_height(self, frames: Iterable[tuple[Sequence[CameraObservation], float]]) -> None:
+        """Hold a lone person's height as several cameras show it, for the time in which only one does."""
+        trial = Fusion(self.settings, self.cameras.rig)
+        for observations, stamp in frames:
+            trial.fit_bodies([each for each in observations if not self.health[each.camera].bumped], stamp)
+        fits = [fit for fit in trial.fits.values() if fit.seen_whole > SETTLING_TIME]
+        if fits and self.settings.people == 1:
+            trial.check_scale()
+            self._measured_height = fits[0].height
+            self._context = self._new_context(self.cameras.rig)
+        self.reset()
 
     def check_scale(self) -> None:
         is_scaled_by_height = self.cameras.rig and self.cameras.rig.method.startswith("people")
@@ -205,7 +218,7 @@ class Fusion:
         return np.eye(4)
 
     def _known_height(self, rig: Rig | None) -> float:
-        return 0 if rig and len(rig.cameras) > 1 else self.settings.height or HEIGHT
+        return self._measured_height if rig and len(rig.cameras) > 1 else self.settings.height or HEIGHT
 
     def _new_context(self, rig: Rig | None) -> FitContext:
         lone_camera, has_floor = None if rig else LoneCamera(), rig is None or rig.has_floor

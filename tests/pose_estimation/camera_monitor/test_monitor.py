@@ -38,6 +38,16 @@ def test_a_constant_delay_is_found_corrected_and_reported(fuse, caplog, live, de
     assert final_error(take[:-12]) < 0.025
 
 
+def test_a_camera_that_begins_alone_has_the_size_that_both_show_later(fuse):
+    def small(time):
+        return exercising(time, size=np.log(0.88), z=0.79)
+
+    a, b = ring(2).cameras
+    take = fuse(ring(2), film(a, small, 5, rate=15), film(b, small, 3, rate=15, start=2))
+    assert {pose.person for poses in take for pose in poses.people} == {0}
+    assert np.mean([error(poses.people[0], small(poses.stamp)) for poses in take[5:28]]) < 0.06
+
+
 def test_views_that_arrive_late_with_true_stamps_are_waited_for(fuse):
     a, b = (film(camera, exercising, 3) for camera in ring(2).cameras)
     take = fuse(ring(2), a[6:], b[:-6], live=True)
