@@ -29,7 +29,7 @@ ALL_ORDERS = 4
 """Up to so many cameras, every pairing is tried. Among more, two at a time are exchanged."""
 SPREADS = {"angle": np.radians(0.5), "position": 0.02, "focal": 0.005}
 """How far a given camera may be off, as standard deviations. Wider ones let pose2sim's world drift."""
-GAIN, LEAST_GAIN = 0.25, 0.003
+GAIN, LEAST_GAIN = 1 / 3, 0.003
 """Refinement must take this share, and so many metres, off the rays' miss in frames that it has not used.
 With the true rig of a render it takes off less: that part is the network's bias, not the rig's error."""
 LEVEL, SUNKEN, RAISED = np.radians(6), 0.08, 0.2
