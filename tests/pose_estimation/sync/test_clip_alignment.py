@@ -13,7 +13,7 @@ from pose_core.rig import Rig
 from pose_estimation.sync.clip_alignment import align_clips
 from pose_estimation.sync.clock_map import ClockMap
 from pose_estimation.sync.sound import SAMPLE_RATE, onsets, sound_offset
-from tests.support.sightings import altered, mirror
+from tests.support.sightings import altered, mirror, ring
 
 pytestmark = pytest.mark.usefixtures("shared")
 QUARTER_FRAME = 1 / 120
@@ -58,6 +58,14 @@ def test_clips_in_step_keep_their_stamps_exactly(caplog, still, delay):
     rig = Rig((a, replace(b, delay=delay)))
     assert set(align_clips(clips, rig, onsets=tracks(0.03 - delay)).values()) == {ClockMap()}
     assert not caplog.records
+
+
+@pytest.mark.parametrize("offset", [0.0, 3.0])
+def test_a_rig_with_exchanged_names_does_not_bias_the_offset(offset):
+    (a, b), people = ring(2).cameras, [performance(13, 12)]
+    clips = {a.name: filmed(a, people, 0, 9), b.name: filmed(b, people, offset, 8)}
+    rig = Rig((replace(b, name=a.name), replace(a, name=b.name)))
+    assert align_clips(clips, rig)[b.name].offset == pytest.approx(offset, abs=QUARTER_FRAME)
 
 
 def test_a_mirrored_video_with_many_exchanges_is_brought_into_step():

@@ -71,31 +71,36 @@ def choose_offset(
     """The first of the `hints` that the motion allows, or else the one offset that the motion shows.
 
     With a rig, `ray_gap` gives the metres by which the two cameras' rays miss each other. The rig's geometry
-    is tried first, since it tells more. It may be wrong, so the search goes on without it.
+    is tried first, since it tells more. If its rays then miss, it is wrong and would bias the offset.
     """
     motion = min(reference.moving.sum(), video.moving.sum()) / RATE
     least = min(max(motion / 2, SHARED_MOTION[0]), SHARED_MOTION[1])
     is_bound = any(hint.binding for hint in hints)
-    geometries: list[Floats | None] = [None]
-    if reference.camera and video.camera:
-        geometries.insert(0, fundamental_matrix(reference.camera, video.camera))
-    for known in geometries:
+
+    def attempt(known: Floats | None) -> Choice | None:
         search = partial(find_matches, reference, video, known=known)
         matches = [] if is_bound else search((-LONGEST, LONGEST), least)
         best = _unrefuted(_plausible(matches, motion))
         is_rig_wrong = ray_gap is not None and known is None
         for hint in hints:
             for near in search((hint.offset - hint.reach, hint.offset + hint.reach), SHARED_MOTION[0])[:1]:
-                bar = (
-                    FAIR if _stands_out(near, best if hint.source else matches) and not is_rig_wrong else GOOD
-                )
-                if near.agreement > bar and (choice := _confirmed(hint, near, best)):
+                may_be_fair = not is_rig_wrong and _stands_out(near, best if hint.source else matches)
+                if near.agreement > (FAIR if may_be_fair else GOOD) and (
+                    choice := _confirmed(hint, near, best)
+                ):
                     return choice
             clock = ClockMap(hint.offset)
             if hint.binding or (ray_gap and not (best or is_rig_wrong) and ray_gap(clock) < RAYS_MEET):
                 return Choice(clock, hint.source)
-        if best:
-            return Choice(best[0].clock if len(best) == 1 else None, BY_MOTION, _offsets(best))
+        return Choice(best[0].clock if len(best) == 1 else None, BY_MOTION, _offsets(best)) if best else None
+
+    by_rig = None
+    if ray_gap and reference.camera and video.camera:
+        by_rig = attempt(fundamental_matrix(reference.camera, video.camera))
+        if by_rig and (by_rig.clock is None or ray_gap(by_rig.clock) < RAYS_MEET):
+            return by_rig
+    if choice := attempt(None) or by_rig:
+        return choice
     if motion < SHARED_MOTION[1] and hints:
         return Choice(ClockMap(hints[0].offset), hints[0].source)
     return Choice(None, moves=motion >= SHARED_MOTION[1])
