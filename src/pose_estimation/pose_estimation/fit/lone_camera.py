@@ -24,7 +24,7 @@ from pose_estimation.fit.view import View
 COORDINATES = [SKELETON.index[name] for name in CAMERA]
 _PITCH, _ROLL, ZOOM = (SKELETON.index[f"camera_{name}"] for name in ("pitch", "roll", "zoom"))
 _SHIFT = slice(SKELETON.index["camera_x"], SKELETON.index["camera_z"] + 1)
-_TRAVEL = slice(SKELETON.index["camera_travel_x"], SKELETON.index["camera_travel_y"] + 1)
+TRAVEL = slice(SKELETON.index["camera_travel_x"], SKELETON.index["camera_travel_y"] + 1)
 _QUARTER_TURNS = [np.linalg.matrix_power([(0, -1, 0), (1, 0, 0), (0, 0, 1)], n) for n in range(4)]
 
 
@@ -63,7 +63,7 @@ def zoom_of(lens: Camera) -> float:
 
 def turned(x: Floats, positions: Floats) -> Floats:
     """World positions (..., 3) from the camera's pivot, along the axes of the views' frame."""
-    return (positions - (*x[_TRAVEL], 0)) @ rotation(x)
+    return (positions - (*x[TRAVEL], 0)) @ rotation(x)
 
 
 def turned_jacobian(x: Floats, turned: Floats, jacobian: Floats) -> Floats:
@@ -72,7 +72,7 @@ def turned_jacobian(x: Floats, turned: Floats, jacobian: Floats) -> Floats:
     jacobian = world_from_views.T @ jacobian
     jacobian[..., _PITCH] = quaternions.cross(turned, -world_from_views[1])
     jacobian[:, 0, _ROLL], jacobian[:, 1, _ROLL] = turned[:, 1], -turned[:, 0]
-    jacobian[..., _TRAVEL] = -world_from_views[:2].T
+    jacobian[..., TRAVEL] = -world_from_views[:2].T
     return jacobian
 
 
@@ -138,7 +138,7 @@ class LoneCamera:
             move = np.array([0, rotation(x)[1] @ shift, lift])
             x[_SHIFT] = shift - move @ rotation(x) * stretch
         else:
-            move = rotation(x) @ ((shift - x[_SHIFT]) / stretch) + (*x[_TRAVEL], 0)
+            move = rotation(x) @ ((shift - x[_SHIFT]) / stretch) + (*x[TRAVEL], 0)
         x[:3] += move
         return x
 

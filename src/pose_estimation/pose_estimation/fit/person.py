@@ -62,7 +62,9 @@ class PersonFit:
         _, prior = self._predict([leader], np.ones(1, bool))
         x = initial_guess.guess(context, leader, views, self._visibility.heeded, prior)
         held = np.zeros(len(x))
-        held[lone_camera.COORDINATES] = INHERITED * (camera is not None and camera.latest is not None)
+        held[lone_camera.COORDINATES if camera and camera.latest is not None else lone_camera.TRAVEL] = (
+            INHERITED
+        )
         for damping in FIRST_DAMPINGS:
             self._observe(views, x, x, np.inf)
             x = self._solve(x, partial(_damped, x, damping + held), np.zeros(len(x)), np.inf)
