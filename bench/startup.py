@@ -14,7 +14,7 @@ from pose_app.cli import main
 
 def watch(event, arguments):
     # Waits until the command itself loads the viewer, so that it starts exactly as it does for users.
-    picture = getattr(sys.modules.get("pose_app.outputs.avatar_picture"), "AvatarPicture", None)
+    picture = getattr(sys.modules.get("pose_app.outputs.avatar_view"), "AvatarView", None)
     if picture and not watched:
         watched.append(True)
         write, draw = picture.write, picture.draw

@@ -33,9 +33,9 @@ def errors(model: RobotModel, targets: Sequence[Targets], results: Sequence[Floa
 
 def drive(robot: Robot, poses: Sequence[Pose]) -> list[Floats]:
     """The whole stage's targets for all but the first pose."""
-    robot.see(Poses(0, (poses[0],)), 0)
+    robot.update(Poses(0, (poses[0],)), 0)
     robot.enable(0)
-    commands = [robot.see(Poses(i / RATE, (pose,)), i / RATE) for i, pose in enumerate(poses) if i]
+    commands = [robot.update(Poses(i / RATE, (pose,)), i / RATE) for i, pose in enumerate(poses) if i]
     return [command.position for command in commands if command]
 
 
@@ -52,7 +52,7 @@ def xarm7(rest: Pose, metres: float, degrees: float) -> list[object]:
         poses = [Pose.t_pose(rest.bones, rest.translations.copy()) for _ in path]
         for pose, shift, turn in zip(poses, shifts, turns, strict=True):
             pose.translations[hand], pose.rotations[hand] = pose.translations[hand] + shift, turn
-        robot = Robot(urdf, robot_map, RobotSettings(), WatchdogSettings(), imagined=True)
+        robot = Robot(urdf, robot_map, RobotSettings(), WatchdogSettings(), simulated=True)
         kinematics, tip = robot.model.kinematics, robot.model.link_indices([robot_map.tip])
         kinematics.move(robot.model.home)
         places = kinematics.positions[tip] + shifts[:, None]

@@ -10,7 +10,7 @@ import pose_app
 from bench.inputs.clips import count_frames
 from bench.inputs.sound_tracks import cut, heard, room_sound
 from pose_app.inputs import opened
-from pose_app.outputs.avatar_picture import AvatarPicture
+from pose_app.outputs.avatar_view import AvatarView
 from pose_capture.settings import SourceSettings
 from pose_core.rig import read_rig
 from pose_estimation.tracking2d.tracker import Tracker
@@ -44,7 +44,7 @@ def test_two_videos_need_no_rig_and_each_frame_is_searched_once(studio, monkeypa
 
 def test_time_is_the_first_videos_and_shown_pictures_keep_up_with_it(footage, monkeypatch):
     shown = []
-    monkeypatch.setattr(AvatarPicture, "show_view", lambda _, frame, view: shown.append((frame, view)))
+    monkeypatch.setattr(AvatarView, "show_view", lambda _, frame, view: shown.append((frame, view)))
     settings = {"rig": "rig.toml", "offset": "cam04=-0.05", "show_cameras": True, "resolution": 180}
     pose_app.track(["cam01.mp4", "cam04.mp4"], ["take.csv", "take.mp4"], **settings)
     assert read_take("take.csv")["time"] == pytest.approx(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.humanoid import SIDES
 from pose_core.model.skeleton import Skeleton
 from pose_core.person import person_links
@@ -77,7 +77,7 @@ def _perform(solver: Solver, names: list[str], random: np.random.Generator) -> I
         end, rests = keyframe(name, random)
         moving, holding = random.uniform(0.5, 2.2), random.exponential(0.5)
         for time in np.arange(0, moving + holding, 1 / RATE):
-            share = gently(min(time / moving, 1))
+            share = smoothstep(min(time / moving, 1))
             resting = np.where(rested & rests, 1, rested * (1 - share) ** 12 + rests * share**12)
             places = solver.kinematics.positions[_LINKS[PARTS]]
             posture = np.concatenate([x[:3], (start + share * (end - start))[3:]])

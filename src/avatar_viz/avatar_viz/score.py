@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 
 Channels = dict[str, float]
 
@@ -51,7 +51,9 @@ class Score:
         self._closing = defaultdict(float, opening)
         self._changes: list[_Change] = []
 
-    def move(self, start: float, end: float, to: Channels, ease: Callable[[float], float] = gently) -> None:
+    def move(
+        self, start: float, end: float, to: Channels, ease: Callable[[float], float] = smoothstep
+    ) -> None:
         """Between two times, change channels from where the moves written so far leave them."""
         for channel, value in to.items():
             lag = sum(_LAGS.get(word, 0) for word in channel.split("_"))

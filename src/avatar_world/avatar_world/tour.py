@@ -16,7 +16,7 @@ from avatar_world.companion.high_five import RAISED
 from avatar_world.controls.routines import perform
 from avatar_world.planar_pose import PlanarPose
 from avatar_world.scene import Scene
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.model.skeleton import Vector
 from pose_core.pose import Pose
 
@@ -149,7 +149,7 @@ class Tour:
         began, share = self._now, 0.0
         start, end = np.array([*self._hand[:3, 3], self._reach, self._grip]), np.array([*wrist, reach, grip])
         while share < 1:
-            share = gently(min((self._now - began) / seconds, 1))
+            share = smoothstep(min((self._now - began) / seconds, 1))
             *self._hand[:3, 3], self._reach, self._grip = start + share * (end - start)
             yield act
 

@@ -8,7 +8,7 @@ from hand_studio.settings import HandSettings
 from hand_studio.space import rest_pose
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.hand_pose import HandModel, HandPose
 
 MAX_KEYFRAMES = 1000
@@ -28,7 +28,7 @@ class Motion(Protocol):
 
 def interpolate(start: Floats, end: Floats, fraction: float) -> Floats:
     """Interpolates with ease-in and ease-out. Between two allowed poses, every pose is allowed."""
-    return start + gently(min(max(fraction, 0.0), 1.0)) * (end - start)
+    return start + smoothstep(min(max(fraction, 0.0), 1.0)) * (end - start)
 
 
 @dataclass(frozen=True, eq=False)

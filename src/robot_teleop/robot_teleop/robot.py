@@ -34,11 +34,11 @@ class Robot:
         robot_map: RobotMap,
         settings: RobotSettings,
         watchdog: WatchdogSettings,
-        imagined: bool = False,
+        simulated: bool = False,
     ) -> None:
-        """An `imagined` robot is where it was last sent, until a real one reports its joints."""
+        """A `simulated` robot is where it was last sent, until a real one reports its joints."""
         self.model = model = RobotModel(urdf, robot_map)
-        self._imagined = imagined
+        self._simulated = simulated
         self._watchdog = Watchdog(watchdog, settings.person, self._on_stop)
         self._goal_solver = solver = GoalSolver(model, robot_map, settings)
         self._limiter = TrajectoryLimiter(
@@ -80,18 +80,18 @@ class Robot:
         log.info("The robot follows person %d.", pose.person)
 
     def stop(self, reason: str) -> None:
-        """The next `tick` or `see` gives the hold."""
+        """The next `tick` or `update` gives the hold."""
         self._watchdog.stop(reason)
 
-    def see(self, poses: Poses, now: float, delay: float = 0.0) -> Command | None:
+    def update(self, poses: Poses, now: float, delay: float = 0.0) -> Command | None:
         """Takes poses that were captured `delay` seconds ago."""
         self._check(now)
-        pose = self._watchdog.see(poses, now, delay)
+        pose = self._watchdog.update(poses, now, delay)
         if pose is None:
             return self._hold(now)
         stream, interval = self._stream, self._watchdog.interval
         goal = self._goal_solver(pose, stream.end.rest, self._limiter.top_speed, interval)
-        # A real robot begins this step now. An imagined one has made it since the last pose.
+        # A real robot begins this step now. A simulated one has made it since the last pose.
         start, step = (now, min(interval, LONGEST_STEP)) if self._is_real else (now - interval, interval)
         stream.advance(start)
         # Early poses get shorter steps. So a burst neither speeds the robot up nor leaves it behind.
@@ -108,7 +108,7 @@ class Robot:
 
     @property
     def _is_real(self) -> bool:
-        return self._feedback.has_messages or not self._imagined
+        return self._feedback.has_messages or not self._simulated
 
     def _start_stream(self, position: Floats, now: float) -> None:
         self._stream = CommandStream(self.model, self._limiter.top_speed, position, now)

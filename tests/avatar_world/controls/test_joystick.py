@@ -24,7 +24,7 @@ def make(person=-1):
 
 
 def show(joystick, frames):
-    return [joystick.see(poses, poses.stamp) for poses in frames]
+    return [joystick.update(poses, poses.stamp) for poses in frames]
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_a_loss_gives_zero_within_200_ms_and_then_nothing_until_it_is_enabled_ag
     calls = [(poses.stamp, LOSSES[loss](poses)) for poses in jog[UNDER_WAY : UNDER_WAY + 12]]
     calls += [(now, None) for now in np.arange(start, start + 0.43, TICK)]
     sent = [
-        (now - start, moving.see(given[0], now, given[1]) if given else moving.tick(now))
+        (now - start, moving.update(given[0], now, given[1]) if given else moving.tick(now))
         for now, given in sorted(calls, key=lambda call: call[0])
     ]
     zeros = [time for time, signal in sent if signal and signal.velocity == (0, 0)]
@@ -107,5 +107,5 @@ def test_somebody_who_joins_does_not_steer(jog):
 def test_the_dead_man_stops_the_velocity_but_not_the_joystick(moving, jog):
     poses = jog[UNDER_WAY]
     DeadMan(moving, button=0, timeout=0.15).on_joy([0], poses.stamp)
-    signal = moving.see(poses, poses.stamp)
+    signal = moving.update(poses, poses.stamp)
     assert signal.velocity == (0, 0) and signal.axes[1] > 0

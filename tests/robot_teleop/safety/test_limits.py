@@ -96,7 +96,7 @@ def test_poses_that_come_faster_than_real_time_do_not_speed_it_up():
     robot = make_robot()
     session = Session(robot)
     for frame in range(1, 151):  # five seconds of stamps in half a second
-        command = robot.see(
+        command = robot.update(
             Poses(session.now + frame / RATE, (with_hand((0, 1, 0)),)), session.now + frame / 300
         )
     assert 0.1 < command.position[0] <= 0.55 * 0.25 * 4

@@ -61,9 +61,9 @@ class Graph:
 
     def _deliver(self, message):
         poses = decode_poses(through_the_wire(message))
-        if command := self.robot.see(poses, self.now):
+        if command := self.robot.update(poses, self.now):
             self.tips.append(place(self.robot, command.position, "tool")[0])
-        self.velocities.append(self.joystick.see(poses, self.now).velocity)
+        self.velocities.append(self.joystick.update(poses, self.now).velocity)
 
 
 def stand_in(graph):

@@ -31,7 +31,7 @@ def home(robot):
 
 def test_nothing_goes_out_until_it_is_enabled():
     robot = make_robot()
-    assert not any(robot.see(Poses(t, (FAR,)), t) or robot.tick(t) for t in np.arange(10) / RATE)
+    assert not any(robot.update(Poses(t, (FAR,)), t) or robot.tick(t) for t in np.arange(10) / RATE)
 
 
 FAULTS = {
@@ -53,7 +53,7 @@ def test_it_holds_within_200_ms_and_until_enabled_again(moving, fault):
     robot, start, last, sent = moving.robot, moving.now, moving.commands[-1], {}
     for now in start + np.arange(1, 30) * TICK:
         poses, delay = FAULTS[fault](start, now) if FAULTS[fault] else (None, 0)
-        if command := (poses and robot.see(poses, now, delay)) or robot.tick(now):
+        if command := (poses and robot.update(poses, now, delay)) or robot.tick(now):
             sent[now - start] = command
     assert sent and max(sent) <= 0.2 and robot.operator is None
     for command in sent.values():
@@ -74,14 +74,14 @@ def test_a_gap_stops_it_even_if_no_tick_came_in_between(moving):
 
 
 def test_a_clock_that_runs_back_stops_it_at_once_but_one_late_pose_does_not(moving):
-    assert moving.robot.see(Poses(moving.now - 1, (FAR,)), moving.now, 1) is None
+    assert moving.robot.update(Poses(moving.now - 1, (FAR,)), moving.now, 1) is None
     assert not moving.show(FAR).is_hold
-    assert moving.robot.see(Poses(moving.now - 0.05, (FAR,)), moving.now).is_hold
+    assert moving.robot.update(Poses(moving.now - 0.05, (FAR,)), moving.now).is_hold
 
 
 def test_a_patient_watchdog_makes_no_stop_longer_and_takes_no_pause_for_straying():
     """As with joint_state_publisher, which reports each target and so stands short of the path's end."""
-    robot = make_robot(imagined=False, watchdog=WatchdogSettings(5, 5), speed=1.0, tip_speed=5.0)
+    robot = make_robot(simulated=False, watchdog=WatchdogSettings(5, 5), speed=1.0, tip_speed=5.0)
     robot.measure(home(robot), 100)
     session = Session(robot)
     for pause in (0, 0, 0, 0, 0, 0, 1.5, 0):
@@ -102,7 +102,7 @@ def test_a_killed_node_leaves_only_a_short_way_to_rest(moving):
 
 
 def test_it_starts_from_the_measured_state():
-    robot = make_robot(imagined=False)
+    robot = make_robot(simulated=False)
     measured = home(robot) | {"turn": -0.7, "left_finger": 0.0}
     robot.measure({"turn": -0.7, "somebody_elses": 1.0}, 99.9)
     robot.measure({name: measured[name] for name in measured if name != "turn"}, 100.0)
@@ -123,19 +123,19 @@ def test_it_starts_from_the_measured_state():
     ],
 )
 def test_enabling_is_refused_with_the_reason(changes, age, people, reason):
-    robot = make_robot(imagined=False)
+    robot = make_robot(simulated=False)
     if changes is not None:
         robot.measure(home(robot) | changes, 5 - age)
     if people is not None:
-        robot.see(Poses(5, people), 5)
+        robot.update(Poses(5, people), 5)
     with pytest.raises(PoseError, match=reason):
         robot.enable(5)
-    assert robot.see(Poses(5.03, (FAR,)), 5.03) is None
+    assert robot.update(Poses(5.03, (FAR,)), 5.03) is None
 
 
 @pytest.mark.parametrize("reports, reason", [(True, "does not follow"), (False, "no fresh position")])
 def test_it_stops_for_a_robot_that_is_stuck_or_silent(reports, reason, caplog):
-    robot = make_robot(imagined=False)
+    robot = make_robot(simulated=False)
     robot.measure(home(robot), 100)
     session = Session(robot)
     for _ in range(RATE):
@@ -148,7 +148,7 @@ def test_a_chosen_person_is_the_only_one_followed():
     robot, other = make_robot(person=3), replace(FAR, person=3)
     with pytest.raises(PoseError, match="person 3 is not tracked"):
         Session(robot)
-    robot.see(Poses(101, (FAR, other)), 101)
+    robot.update(Poses(101, (FAR, other)), 101)
     robot.enable(101)
     assert robot.operator == 3
 

@@ -26,7 +26,7 @@ def swinging(time):
 
 
 def control_loop(*arguments, **settings):
-    return ControlLoop(make_robot(imagined=False), *arguments, **settings)
+    return ControlLoop(make_robot(simulated=False), *arguments, **settings)
 
 
 def assert_within_speed(loop):
@@ -142,7 +142,7 @@ def test_a_continuous_joint_may_report_its_angle_within_one_turn(tmp_path):
           <origin xyz="0.3 0 0"/></joint>
         </robot>"""
     )
-    robot = make_robot(tmp_path / "wheel.yaml", imagined=False)
+    robot = make_robot(tmp_path / "wheel.yaml", simulated=False)
     measure = robot.measure
     robot.measure = lambda joints, now: measure({"axle": np.angle(np.exp(1j * joints["axle"]))}, now)
     loop = ControlLoop(robot, 0.05)

@@ -8,7 +8,7 @@ from rclpy.parameter import Parameter
 from avatar_viz.settings import ViewerSettings
 from pose_core.errors import PoseError
 from pose_estimation.settings import FusionSettings
-from pose_ros.nodes.parameters import Live, declare, typed
+from pose_ros.nodes.parameters import LiveSettings, declare, typed
 
 def outcome(kind, rule, name):
     node = rclpy.create_node("a", cli_args=["--ros-args", "-p", rule], start_parameter_services=False)
@@ -26,7 +26,7 @@ found = [outcome(FusionSettings, rule, rule.split(":")[0]) for rule in rules]
 rules = "resolution:=360", "show_cameras:=false"
 found += [outcome(ViewerSettings, rule, "show_cameras") for rule in rules]
 node = rclpy.create_node("b")
-live = Live(node, FusionSettings, lambda settings: settings)
+live = LiveSettings(node, FusionSettings, lambda settings: settings)
 numbers = Parameter("mirror", Parameter.Type.INTEGER_ARRAY, array.array("q", [1]))
 changes = Parameter("height", value=float("nan")), numbers
 found += [node.set_parameters([typed(node, change)])[0].successful for change in changes]

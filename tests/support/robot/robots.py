@@ -36,10 +36,10 @@ PINCHING = FLAT | {
 }
 
 
-def make_robot(name="demo_arm", shared=None, changes=None, imagined=True, watchdog=None, **settings):
+def make_robot(name="demo_arm", shared=None, changes=None, simulated=True, watchdog=None, **settings):
     robot_map = replace(read_map(str(name)), **changes or {})
     urdf = read_urdf(Path(robot_map.urdf or shared / "data/urdf" / URDFS[name]))
-    return Robot(urdf, robot_map, RobotSettings(**settings), watchdog or WatchdogSettings(), imagined)
+    return Robot(urdf, robot_map, RobotSettings(**settings), watchdog or WatchdogSettings(), simulated)
 
 
 @cache
@@ -82,12 +82,12 @@ class Session:
 
     def __init__(self, robot, first=None):
         self.robot, self.now, self.commands = robot, 100.0, []
-        robot.see(Poses(self.now, (first or t_pose(),)), self.now)
+        robot.update(Poses(self.now, (first or t_pose(),)), self.now)
         robot.enable(self.now)
 
     def show(self, *people):
         self.now += 1 / RATE
-        if command := self.robot.see(Poses(self.now, people), self.now):
+        if command := self.robot.update(Poses(self.now, people), self.now):
             self.commands.append(command)
         return command
 

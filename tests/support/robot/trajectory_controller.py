@@ -97,7 +97,7 @@ class ControlLoop:
             self.now = self._cycle / self._rate
             while (arrival := (stamp := self._frame / RATE) + self._late) <= self.now:
                 pose = pose_at(stamp) if callable(pose_at) else pose_at
-                if command := self._send(self.robot.see(Poses(stamp, (pose,)), arrival, self._late)):
+                if command := self._send(self.robot.update(Poses(stamp, (pose,)), arrival, self._late)):
                     self.targets.append(command.position)
                 self._frame += 1
                 self._late = max(self._random.uniform(0, self._jitter), self._late - 1 / RATE)

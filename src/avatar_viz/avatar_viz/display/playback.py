@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import median
 
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.pose import Pose, Poses
 
 TIMEOUT = 0.6
@@ -114,7 +114,7 @@ class Playback:
         if person in self._rejoining:
             since, origin = self._rejoining[person]
             if 0 <= now - since < BLEND_TIME:
-                return _towards(origin, pose, gently((now - since) / BLEND_TIME))
+                return _towards(origin, pose, smoothstep((now - since) / BLEND_TIME))
             del self._rejoining[person]
         return pose
 

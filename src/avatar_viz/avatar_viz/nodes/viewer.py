@@ -20,7 +20,7 @@ from pose_ros.codecs.poses import decode_poses
 from pose_ros.names import namespace
 from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.diagnostics import Diagnostics
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.stage_node import NEWEST, STEADY_CLOCK, StageNode
 from pose_ros.settings import AvatarSettings, CameraListSettings, TransportSettings
 
@@ -29,7 +29,7 @@ class ViewerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("viewer")
         self.lower_priority()
-        screen = Live(self, ScreenSettings, copy, self._pace, only=("draw_rate",)).value
+        screen = LiveSettings(self, ScreenSettings, copy, self._pace, only=("draw_rate",)).value
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
         self._viewer = open_viewer(self, screen, partial(Viewer, avatar))
         self._diagnostics = Diagnostics(self)
@@ -62,7 +62,7 @@ def open_viewer(
     def show_frame(frame: Frame, _: Message) -> None:
         viewer.show_view(frame, None)
 
-    settings = Live(node, ViewerSettings, copy, mirror, only=("mirror_view",)).value
+    settings = LiveSettings(node, ViewerSettings, copy, mirror, only=("mirror_view",)).value
     cameras, transport = declare(node, CameraListSettings).cameras, declare(node, TransportSettings).transport
     viewer = make(settings, OutputFile(as_path(screen.video), live=True) if screen.video else None)
     node.resources.callback(viewer.close)  # even after a fault, what was recorded live is kept

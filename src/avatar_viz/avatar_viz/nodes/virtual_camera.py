@@ -9,7 +9,7 @@ from avatar_viz.settings import PerformerSettings
 from avatar_viz.virtual_camera import VirtualCamera
 from pose_core.pose import Poses
 from pose_ros.nodes.camera_topics import ImagePublisher
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.stage_node import StageNode
 
 
@@ -17,7 +17,7 @@ class VirtualCameraNode(StageNode):
     def __init__(self) -> None:
         super().__init__("virtual_camera")
         place = declare(self, PlaceSettings)
-        film = Live(self, FilmSettings, copy, self._pace, only=("film_rate",)).value
+        film = LiveSettings(self, FilmSettings, copy, self._pace, only=("film_rate",)).value
         avatar, size = load_avatar(), (round(film.film_height * 16 / 9), film.film_height)
         self._motion, self._start = demo_performer(avatar, declare(self, PerformerSettings)), place.start
         self._lens = VirtualCamera(avatar, demo_rig(size).camera(place.place, size), demo_tags())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from avatar_viz.motion import Motion
 from avatar_viz.score import AKIMBO, AT_EASE, HANGING, Score, arm, both, trunk
 from avatar_world.controls.routines import perform
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.humanoid import SIDES
 from pose_core.pose import Pose
 
@@ -86,7 +86,7 @@ class CrossFade:
             slides = [
                 math.dist(*([c[f"{s}_foot_{x}"] for x in "xy"] for c in (channels, other))) for s in SIDES
             ]
-            mix(channels, other | {name: 0.0 for name in channels if name not in other}, gently(progress))
+            mix(channels, other | {name: 0.0 for name in channels if name not in other}, smoothstep(progress))
             for side, slide in zip(SIDES, slides, strict=True):  # a foot that must move leaves the floor
                 channels[f"{side}_foot_z"] += min(slide, 0.03) * math.sin(math.pi * progress)
         return channels

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from avatar_world.companion.paths import detour, kept_clear, past_net
 from avatar_world.planar_pose import PlanarPose
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.humanoid import SIDES
 
 STEP_TIME = 0.42
@@ -53,7 +53,9 @@ class FootstepPlanner:
     def add_to(self, channels: defaultdict[str, float]) -> None:
         """Put the feet of a posture about `body` beside their own spots, and swing its arms against them."""
         for foot, side in enumerate(SIDES):
-            spot = self._swinging(gently(min(self._progress, 1))) if foot == self._foot else self._feet[foot]
+            spot = (
+                self._swinging(smoothstep(min(self._progress, 1))) if foot == self._foot else self._feet[foot]
+            )
             stance = complex(channels[f"{side}_foot_x"], channels[f"{side}_foot_y"])
             place = self.body.to_local(spot.to_world(stance))
             channels[f"{side}_foot_x"], channels[f"{side}_foot_y"] = place.real, place.imag

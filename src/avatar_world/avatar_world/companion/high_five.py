@@ -11,7 +11,7 @@ from avatar_world.companion.acts import mix
 from avatar_world.companion.footsteps import Goal
 from avatar_world.planar_pose import PlanarPose
 from pose_core.arrays import Floats
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.humanoid import SIDES, SIGNS
 from pose_core.pose import Pose
 
@@ -90,7 +90,7 @@ class HighFive:
 
     def add_to(self, channels: defaultdict[str, float], here: PlanarPose) -> Floats:
         """Raise the arm of a posture that stands `here`. Gives the frame (4, 4) for its hand to reach."""
-        side, sign, share = self._side, SIGNS[self._side], gently(self._raised)
+        side, sign, share = self._side, SIGNS[self._side], smoothstep(self._raised)
         mix(channels, sided(side, **RAISED, on_waist=0, reach=0), share)
         channels[f"{side}_elbow_flexion"] += 55 * math.sin(math.pi * share)  # the forearm comes up first
         channels[f"{side}_reach"] = share**3

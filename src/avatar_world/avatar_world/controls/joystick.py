@@ -47,7 +47,7 @@ class Joystick:
             log.info("cmd_vel follows person %d.", self._watchdog.operator)
 
     def stop(self, reason: str) -> None:
-        """The next `tick` or `see` gives a velocity of zero."""
+        """The next `tick` or `update` gives a velocity of zero."""
         if self.is_enabled:
             self.is_enabled, self._zeros_due = False, REPEATS
             log.warning("cmd_vel is zero until it is enabled again, since %s.", reason)
@@ -56,10 +56,10 @@ class Joystick:
         """Stop, and let go of the axes and buttons too."""
         self._watchdog.stop(reason)
 
-    def see(self, poses: Poses, now: float, delay: float = 0.0) -> Signal:
+    def update(self, poses: Poses, now: float, delay: float = 0.0) -> Signal:
         """Take poses that were captured `delay` seconds ago. A person who is only guessed is lost."""
         in_view = replace(poses, people=tuple(pose for pose in poses.people if pose.seen[0]))
-        if pose := self._watchdog.see(in_view, now, delay):
+        if pose := self._watchdog.update(in_view, now, delay):
             self._controls = self._controller(Poses(poses.stamp, (pose,))).of(pose.person)
         elif self._watchdog.operator is None:
             with suppress(PoseError):

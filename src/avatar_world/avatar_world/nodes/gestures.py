@@ -51,7 +51,7 @@ class GesturesNode(StageNode):
         poses, now = decode_poses(message, ("hips", *BONES)), time.monotonic()
         delay = self.now() - poses.stamp
         self._deadman.check(now)
-        self._send(self._joystick.see(poses, now, delay), message.header)
+        self._send(self._joystick.update(poses, now, delay), message.header)
         self._diagnostics.count(poses.stamp)
         if abs(delay) > self._watchdog.max_delay and has_subscribers(self._joy, self._gesture, self._cmd_vel):
             raise BadMessage(f"It came {delay:.3g} s after its stamp, which max_delay does not allow.")

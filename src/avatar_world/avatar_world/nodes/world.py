@@ -21,7 +21,7 @@ from pose_core.person import BONES
 from pose_ros.codecs.messages import Message
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.nodes.diagnostics import Diagnostics
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.stage_node import STEADY_CLOCK, StageNode
 from pose_ros.settings import AvatarSettings
 
@@ -35,7 +35,7 @@ class WorldNode(StageNode):
     def __init__(self) -> None:
         super().__init__("world")
         self.lower_priority()
-        self._screen = Live(self, ScreenSettings, copy, only=("draw_rate",))
+        self._screen = LiveSettings(self, ScreenSettings, copy, only=("draw_rate",))
         avatar = load_avatar(declare(self, AvatarSettings).avatar)
         stages = (
             declare(self, WorldSettings),

@@ -35,12 +35,12 @@ log = logging.getLogger(__name__)
 def picture(file: OutputFile | None, options: Options) -> AbstractContextManager[Output]:
     """A video, or with no file a window. Only these load Panda3D."""
     if options.of(WorldChoice).world:
-        from pose_app.outputs.world import world_picture
+        from pose_app.outputs.world import world_view
 
-        return world_picture(file, options)
-    from pose_app.outputs.avatar_picture import avatar_picture
+        return world_view(file, options)
+    from pose_app.outputs.avatar_view import avatar_view
 
-    return avatar_picture(chosen_avatar(options), file, options.of(ViewerSettings))
+    return avatar_view(chosen_avatar(options), file, options.of(ViewerSettings))
 
 
 def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Output]:

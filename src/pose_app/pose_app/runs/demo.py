@@ -106,9 +106,9 @@ def demo(
 def _tour(rest: Pose, sinks: Sequence[Output]) -> Performer:
     """The world's performer, who watches one of its pictures."""
     from avatar_world.tour import Tour
-    from pose_app.outputs.world import WorldPicture
+    from pose_app.outputs.world import WorldView
 
-    pictures = [sink for sink in sinks if isinstance(sink, WorldPicture)]
+    pictures = [sink for sink in sinks if isinstance(sink, WorldView)]
 
     def restart() -> None:
         for each in pictures:

@@ -39,7 +39,7 @@ def robot(
         first = next((poses.people[0] for poses in ahead if poses.people), None)
         chosen = replace(chosen, person=first.person) if first else chosen
     del ahead  # or it would keep every frame
-    stage = Robot(read_urdf(as_path(urdf)), robot_map, chosen, WatchdogSettings(GAP), imagined=True)
+    stage = Robot(read_urdf(as_path(urdf)), robot_map, chosen, WatchdogSettings(GAP), simulated=True)
     frames = 0
     with OutputFile(path).writing() as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -57,7 +57,7 @@ def _drive(stage: Robot, take: Iterable[Poses]) -> Iterator[tuple[float, Floats]
     for poses in take:
         start = poses.stamp if start is None else start
         now = max(now, poses.stamp - start)
-        if command := stage.see(poses, now):
+        if command := stage.update(poses, now):
             positions = command.position
         with suppress(PoseError):
             stage.enable(now)

@@ -20,7 +20,7 @@ from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
 from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.diagnostics import Diagnostics, Status, subscribe_to_bumps
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.rig_topics import RigPublisher
 from pose_ros.nodes.stage_node import StageNode
 from pose_ros.settings import CameraListSettings, FrameSettings, RigSettings, TransportSettings
@@ -37,7 +37,7 @@ class CalibratorNode(StageNode):
             check_rig_output(Path(self._output))
         transport = declare(self, TransportSettings).transport
         rig = read_rig(Path(path)) if path else None
-        self._settings = Live(self, CalibrationSettings, self._checked, self._on_settings)
+        self._settings = LiveSettings(self, CalibrationSettings, self._checked, self._on_settings)
         self._keeper = RigKeeper(self._settings.value, self._cameras, rig)
         self._reported = self._keeper.calibration
         self._sizes: dict[str, tuple[int, int]] = {}

@@ -7,6 +7,6 @@ from pose_core.arrays import Floats
 T = TypeVar("T", float, Floats)
 
 
-def gently(progress: T) -> T:
+def smoothstep(progress: T) -> T:
     """Smoothstep: from 0 to 1, as `progress` goes from 0 to 1."""
     return progress * progress * (3 - 2 * progress)

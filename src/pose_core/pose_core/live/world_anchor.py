@@ -10,7 +10,7 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.geometry import quaternions
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.geometry.vectors import rigid
 from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses, TrackedHand
 from pose_core.rig import Rig
@@ -69,7 +69,7 @@ class WorldAnchor:
             self._blend_start = poses.stamp
             self._offsets = {new.person: _offset(old, new) for old, new in pairs}
         if 0 <= (progress := (poses.stamp - self._blend_start) / BLEND_TIME) < 1:
-            people = tuple(self._blended(pose, 1 - gently(progress)) for pose in people)
+            people = tuple(self._blended(pose, 1 - smoothstep(progress)) for pose in people)
         else:
             self._blend_start = -math.inf
         hands = poses.hands

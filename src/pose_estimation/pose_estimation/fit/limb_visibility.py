@@ -85,7 +85,7 @@ class LimbVisibility:
         self._now = self._recent = np.zeros(len(POINTS))
         self._lost = _LIMB_POINTS.copy()
         self.targets, self.stiffness = REST, 1 / SPREAD**2
-        """Springs that pull every coordinate gently to rest, and hold unseen limbs on their way there."""
+        """Springs that pull every coordinate smoothstep to rest, and hold unseen limbs on their way there."""
 
     def observe(self, views: Sequence[View], seconds: float) -> None:
         """Take the views of a new frame, `seconds` after the last. The first comes after infinitely many."""

@@ -32,7 +32,7 @@ from pose_ros.codecs.rigs import RigReader
 from pose_ros.codecs.transforms import encode_tf
 from pose_ros.names import first_person
 from pose_ros.nodes.diagnostics import Diagnostics, Status
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.rig_topics import RigPublisher, RigSubscriber
 from pose_ros.nodes.stage_node import STREAM, StageNode, has_subscribers
 from pose_ros.nodes.types import TYPES
@@ -46,8 +46,12 @@ class FusionNode(StageNode):
         super().__init__("fusion")
         cameras, path = declare(self, CameraListSettings).cameras, declare(self, RigSettings).rig
         self._cameras, self._frames = cameras, declare(self, FrameSettings)
-        settings = Live(self, FusionSettings, self._checked, self._configure, only=("height", "mirror")).value
-        timeout = Live(self, SilenceSettings, lambda silence: silence.timeout, self._set_timeout).value
+        settings = LiveSettings(
+            self, FusionSettings, self._checked, self._configure, only=("height", "mirror")
+        ).value
+        timeout = LiveSettings(
+            self, SilenceSettings, lambda silence: silence.timeout, self._set_timeout
+        ).value
         rig = read_rig(Path(path)).paired(cameras) if path else None
         self._fusion = Fusion(settings, rig)
         self._live = LiveFusion(self._fusion, cameras, timeout)

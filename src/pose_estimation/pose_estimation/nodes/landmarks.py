@@ -13,7 +13,7 @@ from pose_ros.codecs.landmarks import encode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.nodes.camera_topics import ImageSubscriber
 from pose_ros.nodes.diagnostics import Diagnostics, Status
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.stage_node import STREAM, StageNode, has_subscribers
 from pose_ros.nodes.types import TYPES
 from pose_ros.settings import TransportSettings
@@ -23,7 +23,7 @@ class LandmarksNode(StageNode):
     def __init__(self) -> None:
         super().__init__("landmarks")
         cameras = 2 if declare(self, RivalSettings).rivals else 1
-        self._landmarker = Live(self, LandmarkSettings, partial(make_landmarker, cameras=cameras))
+        self._landmarker = LiveSettings(self, LandmarkSettings, partial(make_landmarker, cameras=cameras))
         transport = declare(self, TransportSettings).transport
         self._landmarks = self.create_publisher(PointCloud2, "landmarks", STREAM)
         self._people: tuple[Sighting, ...] = ()

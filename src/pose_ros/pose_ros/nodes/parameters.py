@@ -33,7 +33,7 @@ def declare(node: Node, kind: type[S], public: Callable[[str], str] = str, live:
     return settings
 
 
-class Live(Generic[T]):
+class LiveSettings(Generic[T]):
     """Declares settings that may change while the node runs, and holds what `make` makes of the present ones.
 
     A change is rejected whole, with the reason, if the settings or `make` raise `PoseError`. Otherwise

@@ -22,7 +22,7 @@ from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header
 from pose_ros.names import namespace, optical_frame
 from pose_ros.nodes.camera_topics import image_topic
-from pose_ros.nodes.parameters import Live, declare
+from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.rig_topics import RigPublisher
 from pose_ros.nodes.stage_node import LATCHED, STEADY_CLOCK, STREAM, StageNode
 from pose_ros.nodes.types import TYPES, message_class
@@ -71,7 +71,7 @@ class PlayerNode(StageNode):
             raise bag.lacks(f"{BODIES} topic", "To play pictures, name their cameras.")
 
         self._length = (bag.end - bag.start) / 1e9
-        self._settings = Live(self, PlayerSettings, self._checked)
+        self._settings = LiveSettings(self, PlayerSettings, self._checked)
         self._playback.seek(self._settings.value.position)
         self.add_post_set_parameters_callback(self._on_set)  # to seek to the same position again, too
         self._clock_publisher = self.create_publisher(Clock, "/clock", STREAM)

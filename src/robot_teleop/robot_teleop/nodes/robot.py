@@ -35,7 +35,7 @@ class RobotNode(StageNode):
         super().__init__("robot")
         files, self._control = declare(self, RobotFiles), declare(self, ControlSettings)
         self._settings, self._watchdog = declare(self, RobotSettings), declare(self, WatchdogSettings)
-        self._map, self._imagined = read_map(files.robot), files.is_own_arm
+        self._map, self._simulated = read_map(files.robot), files.is_own_arm
         self._robot: Robot
         self._description = ""
         if path := files.urdf or self._map.urdf:
@@ -53,7 +53,7 @@ class RobotNode(StageNode):
             self.finished = True
 
     def _start(self, urdf: Urdf) -> None:
-        self._robot = Robot(urdf, self._map, self._settings, self._watchdog, self._imagined)
+        self._robot = Robot(urdf, self._map, self._settings, self._watchdog, self._simulated)
         self._deadman = DeadMan(self._robot, self._control.button, self._watchdog.stale_after)
         model = self._robot.model
         self._names = self._control.trajectory_joints or model.names
@@ -70,7 +70,7 @@ class RobotNode(StageNode):
     def _on_body(self, message: Message) -> None:
         poses, now = decode_poses(message), time.monotonic()
         self._deadman.check(now)
-        self._send(self._robot.see(poses, now, self.now() - poses.stamp), message.header)
+        self._send(self._robot.update(poses, now, self.now() - poses.stamp), message.header)
         self._diagnostics.count(poses.stamp)
 
     def _on_state(self, message: Message) -> None:

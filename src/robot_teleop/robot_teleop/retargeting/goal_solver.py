@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
-from pose_core.geometry.easing import gently
+from pose_core.geometry.easing import smoothstep
 from pose_core.pose import Pose
 from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.maps import RobotMap
@@ -87,7 +87,7 @@ class GoalSolver:
             self._solution = np.where(self._jaws, jaws, self._solution)
         self._age = self._age + seconds
         share = np.minimum(self._age / BLEND, 1)
-        share = np.where(self._jaws | (not self.task.is_relative), gently(share), 1)
+        share = np.where(self._jaws | (not self.task.is_relative), smoothstep(share), 1)
         before, self._goal = self._goal, self._origin + share * (self._solution - self._origin)
         return Goal(self._goal, (self._goal - before) / seconds, self._free)
 

@@ -45,7 +45,7 @@ class Watchdog:
         if fault := self._staleness(now):
             self.stop(fault)
 
-    def see(self, poses: Poses, now: float, delay: float) -> Pose | None:
+    def update(self, poses: Poses, now: float, delay: float) -> Pose | None:
         """Takes poses that were captured `delay` seconds ago. Gives the operator's, if it may be followed."""
         self.check(now)  # before these count as fresh: after a gap, only `start` goes on
         self._delay, interval = delay, poses.stamp - self._poses.stamp

@@ -15,7 +15,7 @@ from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 
 
-class AvatarPicture(Output):
+class AvatarView(Output):
     def __init__(self, retarget: Retargeter, viewer: Viewer) -> None:
         self._retarget, self._viewer = retarget, viewer
         self.shows_views = viewer.wants_cameras
@@ -35,7 +35,7 @@ class AvatarPicture(Output):
             yield self
 
 
-def avatar_picture(
+def avatar_view(
     avatar: Avatar, video: OutputFile | None, settings: ViewerSettings
 ) -> AbstractContextManager[Output]:
-    return AvatarPicture(Retargeter(avatar.rest, avatar.geometry), Viewer(avatar, settings, video)).opened()
+    return AvatarView(Retargeter(avatar.rest, avatar.geometry), Viewer(avatar, settings, video)).opened()
