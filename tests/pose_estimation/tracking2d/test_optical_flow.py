@@ -62,10 +62,11 @@ def test_stillness_is_bridged_for_longer_but_never_for_good(flow, pixels_a_frame
     assert [sighting is not None for sighting in carried] == [n < bridged for n in range(5)]
 
 
-@pytest.mark.parametrize(("off", "kept"), [(2, 1), (60, 60)], ids=["noise", "a leap"])
-def test_a_detection_is_steadied_only_where_the_flow_agrees(flow, off, kept):
+@pytest.mark.parametrize(("off", "kept", "bridges"), [(2, 1, True), (60, 60, False)], ids=["noise", "a leap"])
+def test_a_detection_is_steadied_only_where_the_flow_agrees(flow, off, kept, bridges):
     flow.carry(frame(1 / 30, texture()))
     pixels = PIXELS.copy()
     pixels[WRIST, 0] += off
     settled = flow.settle(replace(PERSON, pixels=pixels), PICTURE_FROM_CROP, frame(1 / 30, texture()))
     assert settled.pixels[WRIST] - PIXELS[WRIST] == pytest.approx((kept, 0), abs=0.1)
+    assert (flow.carry(frame(2 / 30, texture())) is not None) == bridges

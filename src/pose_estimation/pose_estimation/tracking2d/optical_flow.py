@@ -24,6 +24,8 @@ LONE_BRIDGES: Bridges = ((0.041, 2.0),)
 """A lone camera has its depths only from the network, and flow cannot see them change."""
 MISMATCH = 40.0
 """Grey levels by which the patch around a landmark may change, on average."""
+SURPRISE = 12.0
+"""If a detection has a main joint so far from the flow's, the network also reads the next frame."""
 
 CROP_SIDE, PATCH = 256, 13
 """The sides of the pose network's crop, and of a patch in it that is about as wide as a limb."""
@@ -48,16 +50,19 @@ class _Key:
     grey: Bytes
     """The part of the network's crop that holds the person."""
     picture_from_grey: Floats
+    may_bridge: bool
 
     @classmethod
-    def of(cls, sighting: Sighting, picture_from_crop: Floats, frame: Frame) -> "_Key":
+    def of(cls, sighting: Sighting, picture_from_crop: Floats, frame: Frame, may_bridge: bool) -> "_Key":
         linear, origin = picture_from_crop[:, :2], picture_from_crop[:, 2]
         points = np.linalg.solve(linear, (sighting.pixels - origin).T).T
         inside = points.clip(_AROUND, CROP_SIDE - _AROUND).astype(int)
         corner, (width, height) = inside.min(0) - _AROUND, np.ptp(inside, axis=0) + 2 * _AROUND
         picture_from_grey = np.column_stack([linear, origin + linear @ corner])
         grey = grey_crop(frame.picture, picture_from_grey, (width, height))
-        return cls(frame.stamp, sighting, (points - corner).astype(np.float32), grey, picture_from_grey)
+        return cls(
+            frame.stamp, sighting, (points - corner).astype(np.float32), grey, picture_from_grey, may_bridge
+        )
 
 
 class OpticalFlowTracker:
@@ -81,7 +86,7 @@ class OpticalFlowTracker:
         self._followed = found & alike
         watched = [joint for joint in MAIN_JOINTS if key.sighting.confidence[joint] > 0.5]
         allowed = next((far for seconds, far in bridges if frame.stamp - key.stamp <= seconds), None)
-        if not (watched and allowed) or found[watched].mean() < 0.7:
+        if not (key.may_bridge and watched and allowed) or found[watched].mean() < 0.7:
             return None
         if np.hypot(*self._moves[watched].T).max() > allowed or (found & ~alike)[watched].any():
             return None
@@ -90,12 +95,14 @@ class OpticalFlowTracker:
 
     def settle(self, sighting: Sighting, picture_from_crop: Floats, frame: Frame) -> Sighting:
         """Take what the network read through this (2, 3) map. Returns it, steadied where the flow agrees."""
+        surprised = False
         if key := self._key:
             gaps = self._pixels(key) - sighting.pixels
             apart = np.hypot(*gaps.T) / np.hypot(*key.picture_from_grey[:, 0])
+            surprised = (apart * (sighting.confidence > 0.5))[MAIN_JOINTS].max() > SURPRISE
             shares = 0.5 * self._followed / (1 + (apart / _AGREED) ** 4)
             sighting = replace(sighting, pixels=sighting.pixels + gaps * shares[:, None])
-        self._key = _Key.of(sighting, picture_from_crop, frame)
+        self._key = _Key.of(sighting, picture_from_crop, frame, may_bridge=not surprised)
         self._stamp, self._moves = frame.stamp, np.zeros_like(self._moves)
         return sighting
 
