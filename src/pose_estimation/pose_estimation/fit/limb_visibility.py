@@ -24,6 +24,8 @@ the second in metres a second. Otherwise, as in a plank or under a long coat, th
 ARM_DAMPING, LEG_DAMPING = 15.0, 2.0
 """The stiffness times seconds that holds an unseen limb back. An arm follows the prior's guess in about
 0.4 s, and a leg quickly enough to walk."""
+SETTLING = 1.0
+"""Seconds over which that is judged, so that a quick lean at a desk is no walk."""
 MEMORY = 0.1
 EASING = 0.4
 """Seconds in which a limb that is out of sight comes 63% of the way to rest."""
@@ -98,7 +100,7 @@ class LimbVisibility:
             self._now, self._now + np.exp(-seconds / MEMORY) * (self._recent - self._now)
         )
         self._lost = _LIMB_POINTS & (self._recent < np.where(self._lost, FOUND, LOST))
-        needed = SOME_LEGS if seconds == np.inf else SURE_LEGS if self.legless else NO_LEGS
+        needed = SOME_LEGS if seconds == np.inf else SURE_LEGS if self._legs_unseen else NO_LEGS
         self._legs += (1 - np.exp(-seconds / EASING)) * (self._now[_LEGS].max() - self._legs)
         self._legs_unseen = bool(self._legs < needed)
         self._lost[_LEGS] |= self._legs_unseen and self._sedentary > 0.5
@@ -106,7 +108,7 @@ class LimbVisibility:
     def update(self, prior: PriorResiduals, x: Floats, seconds: float) -> None:
         """Then take the prior's view of that frame, and the coordinates of the last."""
         sedentary = prior.uprightness > UPRIGHT and prior.velocity @ prior.velocity < STROLL**2
-        self._sedentary += (1 - np.exp(-seconds / EASING)) * (sedentary - self._sedentary)
+        self._sedentary += (1 - np.exp(-seconds / SETTLING)) * (sedentary - self._sedentary)
         self.legless = self._legs_unseen and self._sedentary > 0.5
         unseen = self._lost | (self._now < LOST)
         guessed = unseen[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
@@ -133,4 +135,6 @@ class LimbVisibility:
 
     @property
     def seen_bones(self) -> Flags:
-        return ((self._now >= SEEN) & ~self._lost)[_OF_BONE]
+        seen = (self._now >= SEEN) & ~self._lost
+        seen[_LEGS] &= not self._legs_unseen
+        return seen[_OF_BONE]
