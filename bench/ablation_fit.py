@@ -54,6 +54,7 @@ OFF: dict[str, Any] = {
     "prior: its lean as a coordinate": _held("camera_lean"),
     "prior: robust loss": patch.object(direction_residuals, "OUTLIER", 1e3),
     "rays: robust loss": patch.object(ray_residuals, "OUTLIER", 1e3),
+    "the network's slopes of the hands": patch.object(person, "HAND_SLOPE_NOISE", np.full(2, 1e3)),
     "keypoints: offsets": _without(offsets={}),
     "keypoints: shifts": _without(shifts={}),
     "keypoints: depth biases": _without(depth_biases={}),

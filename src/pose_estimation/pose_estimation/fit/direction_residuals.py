@@ -35,10 +35,11 @@ class DirectionResiduals:
     ) -> "DirectionResiduals":
         """From the views' own 3D estimates, of which only the slopes in depth add to the rays.
 
-        `segments` are `differences`, `noise` (segments,) is each slope's, and `trust` is (views, segments).
+        `segments` are `differences`, `noise` (segments,) is each slope's, and `trust` is (views, points).
         """
         axes = np.array([view.axes for view in views])
         directions = unit(segments @ np.array([view.shape for view in views])) @ axes.swapaxes(1, 2)
+        trust = np.where(segments, trust[:, None], 1).min(2)
         return cls(axes, directions, noise[:, None], (trust * directions.any(2))[..., None] * (0, 0, 1))
 
     def add(self, equations: NormalEquations, vectors: Floats, jacobian: Floats, weight: float = 1.0) -> None:

@@ -10,12 +10,18 @@ from pose_core.solver import NormalEquations
 from pose_estimation.fit import lone_camera
 from pose_estimation.fit.contacts import PARTS, add_floor, motion_residuals
 from pose_estimation.fit.context import FitContext
-from pose_estimation.fit.model import LINKS, SIZE, SKELETON, STATURE
+from pose_estimation.fit.direction_residuals import DirectionResiduals, differences
+from pose_estimation.fit.model import LINKS, POINTS, SIZE, SKELETON, STATURE, points
 from pose_estimation.fit.placed_hands import HandDepths
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.prior.body_points import SOLES
 from pose_estimation.prior.history import Sample
+
+HANDS = differences(points("wrist", "index").reshape(2, 2).T, len(POINTS))
+"""The prior ends at the wrists, so the hands take their slopes in depth from the keypoint network."""
+HAND_SLOPE_NOISE = np.full(2, 0.45)
+"""That of the other segments on renders, and 15 mm over a hand's length."""
 
 _LINKS = np.append(LINKS, SKELETON.link_index["hips"])
 _MOVING = np.append(PARTS, -1)
@@ -52,6 +58,7 @@ class FrameResiduals:
     samples: Sequence[Sample]
     prior: PriorResiduals
     prior_weight: float
+    hand_slopes: DirectionResiduals
     targets: Floats
     """(coordinates,) where springs pull the skeleton: to rest, or to what is known."""
     stiffness: Floats
@@ -102,6 +109,7 @@ class FrameResiduals:
         self.prior.add(equations, x, positions, jacobian, self.prior_weight, bool(context.lone_camera))
         if self.hand_depths:
             self.hand_depths.add(equations, positions[:-1], jacobian[:-1])
+        self.hand_slopes.add(equations, HANDS @ positions[:-1], np.tensordot(HANDS, jacobian[:-1], 1))
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
         return Linearisation(

@@ -82,7 +82,7 @@ SPREAD = by_name(
         "hips": np.inf,
         "spine": 0.25,
         "neck_": 0.4,
-        "collar": 0.12,
+        "collar": 0.2,
         "shoulder_twist": 1.0,
         "shoulder_": 1.5,
         "elbow": 1.5,

@@ -1,8 +1,8 @@
 """MediaPipe's 33 pose landmarks. `make bench ARGS=landmarks` measures the `full` network on renders.
 
-Three offsets differ from what that prints. The elbow's is left out: it does harm on real footage and with
-straight arms. Rigs disagree by 25 mm on how far forward the hip is, so that lies nearer to the default
-avatar's. The shoulder's lies between the renders' and that of marker models, whose trunks are larger.
+The offsets differ from what that prints, so that real footage and the demo's poses agree with them too: the
+elbow's is mostly left out, and the wrist's wholly. Rigs disagree by 25 mm on how far forward the hip is, so
+that lies nearer to the default avatar's.
 """
 
 from pose_core.landmarks import JOINTS
@@ -12,8 +12,8 @@ MODEL = KeypointModel(
     keypoints=JOINTS,
     noise={"": 0.018, "hip": 0.028, "pinky": 0.035, "index": 0.035, "heel": 0.035, "foot_index": 0.035},
     offsets={
-        "shoulder": (0.008, -0.008, 0.005),
-        "wrist": (0.001, 0.01, 0.0),
+        "shoulder": (0.008, -0.006, 0.018),
+        "elbow": (0.003, 0.0, 0.0),
         "hip": (0.015, -0.003, 0.015),
         "knee": (-0.001, 0.0, 0.018),
         "ankle": (0.005, -0.004, 0.005),

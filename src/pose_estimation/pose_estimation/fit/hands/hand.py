@@ -118,8 +118,7 @@ class HandFit:
         in_rays, in_depth = ONE_VIEW if cameras == 1 else SEVERAL_VIEWS
         sharpness = np.array([[view.sharpness] for view in views])
         rays = RayResiduals(views, self.stamp, NOISE, in_rays * sharpness * trust)
-        depth_trust = np.where(SEGMENTS, in_depth * trust[:, None], 1).min(2)
-        slopes = DirectionResiduals.of_depths(views, SEGMENTS, SLOPE_NOISE, depth_trust)
+        slopes = DirectionResiduals.of_depths(views, SEGMENTS, SLOPE_NOISE, in_depth * trust)
         self._free = self._bones.free(cameras > 1 or wrist is not None, sharpness.max())
         kinematics = self._solver.kinematics
         kinematics.move(first)
