@@ -14,7 +14,7 @@ from pose_estimation.fit.view import View
 SEEN = 0.5
 """The confidence from which a landmark counts as seen."""
 LOST, FOUND = 0.1, 0.2
-"""A limb is left to rest once its recent confidence falls to the first, until it rises to the second."""
+"""A limb's keypoints are ignored once its recent confidence falls to the first, until it rises to the second."""
 NO_LEGS, SOME_LEGS, SURE_LEGS = 0.45, 0.7, 0.88
 """The network imagines legs behind a desk, at times with fair confidence. So both legs rest once the best of
 their landmarks falls to the first figure; it must reach the second at the start, and the third later on."""
@@ -28,7 +28,7 @@ SETTLING = 1.0
 """Seconds over which that is judged, so that a quick lean at a desk is no walk."""
 MEMORY = 0.1
 EASING = 0.4
-"""Seconds in which a limb that is out of sight comes 63% of the way to rest."""
+"""Seconds in which a limb that is out of sight at a desk comes 63% of the way to rest."""
 
 # For each landmark: the bones that it shows, the angles that only it reveals, and the landmarks beyond it.
 _LIMBS = {
@@ -120,8 +120,9 @@ class LimbVisibility:
             rest = REST + _WAIST * 2 * np.pi * np.round(x / (2 * np.pi))
             if self._seats:
                 rest += _SEATED * np.arccos(np.clip((x[2] / np.exp(x[SIZE]) - _KNEE_HEIGHT) / _THIGH, 0, 1))
-            self.targets = np.where(_BELOW_WAIST, rest + np.exp(-seconds / EASING) * (x - rest), self.targets)
-            self.stiffness[_BELOW_WAIST] = 1e5
+            resting = _BELOW_WAIST | guessed  # the prior would guess gestures for an arm under the desk
+            self.targets = np.where(resting, rest + np.exp(-seconds / EASING) * (x - rest), self.targets)
+            self.stiffness[resting] = 1e5
 
     @property
     def heeded(self) -> Floats:
