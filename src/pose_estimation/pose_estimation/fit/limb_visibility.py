@@ -14,7 +14,7 @@ from pose_estimation.fit.view import View
 SEEN = 0.5
 """The confidence from which a landmark counts as seen."""
 LOST, FOUND = 0.1, 0.2
-"""A limb's keypoints are ignored once its recent confidence falls to the first, until it rises to the second."""
+"""A limb is ignored once its recent confidence falls to the first, until it rises to the second."""
 NO_LEGS, SOME_LEGS, SURE_LEGS = 0.45, 0.7, 0.88
 """The network imagines legs behind a desk, at times with fair confidence. So both legs rest once the best of
 their landmarks falls to the first figure; it must reach the second at the start, and the third later on."""
