@@ -6,6 +6,7 @@ Set RMW_IMPLEMENTATION to try another DDS.
 import os
 import signal
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +106,22 @@ class TestOpenFusion:
         stand_in(ros, graph, "robot").listen(TEXT, "/pose/body")
         gateway.wait_for("add door/landmarks to open:=")
         until(lambda: not stranger.listeners("/door/landmarks"), "the remote camera to be shut out")
+
+
+def test_a_latched_picture_is_shut_out_beside_a_robot_too(ros, stranger):
+    graph = ros.graph(DUAL_CAMERA, **REMOTE, namespace="lab")
+    gateway = ros.start(graph, {"gateway"})
+    pictures = stand_in(ros, graph, "lab/calibrator").listen(IMAGE, "/lab/door/image_raw")
+    picture = encode_image(TYPES, RgbPicture(np.zeros((8, 8, 3), np.uint8)), LANDMARKS.header)
+    send = partial(stranger.offer(IMAGE, "/lab/door/image_raw", "latched"), picture)
+    repeat(lambda: pictures, send)
+    stand_in(ros, graph, "lab/robot").listen(TEXT, "/lab/pose/body")
+    gateway["gateway"].wait_for("Remote cameras are shut out")
+    time.sleep(1)  # What was on its way arrives.
+    pictures.clear()
+    keep_sending(send)
+    assert not pictures
+    stop_cleanly(gateway)
 
 
 def test_a_robot_on_another_host_gives_its_state_alone_and_hears_the_last_command(ros, stranger):

@@ -110,6 +110,8 @@ class GatewayNode(StageNode):
         return all(status.name.partition(":")[0] in self._opened for status in statuses)
 
     def _on_item(self, item: Sample | Advertisement) -> None:
+        if isinstance(item, Sample) and self._refusing:  # A latched topic is sent even when nobody asks.
+            return
         if isinstance(item, Sample) and item.topic in self._transits:
             self._transits[item.topic].publish(Float64(data=item.transit))
         self._relay.receive(item)
