@@ -53,6 +53,17 @@ def test_an_overloaded_camera_is_not_taken_for_a_wrong_clock():
         assert clocks("slow", t - rng.uniform(1.2, 2), 0, t, t) is None
 
 
+@pytest.mark.parametrize("busy", [0.1, 0.6, 1.5])
+def test_a_host_that_is_slow_to_fuse_still_corrects_a_wrong_clock(busy):
+    clocks, t = ClockOffsetEstimator(), 0.0
+    for name in ["near", "far"] * 2 * MIN_SAMPLES:
+        if (stamp := clocks(name, EPOCH + t - 7200 * (name == "far"), 0, EPOCH + t, t)) is not None:
+            assert stamp - EPOCH == pytest.approx(t, abs=0.01)
+            t += busy
+        t += 0.001
+    assert clocks.offset("far") == pytest.approx(7200, abs=0.01) and not clocks.offset("near")
+
+
 def test_a_drifting_clock_is_followed():
     assert np.abs(errors(host=lambda t: 60 - 5e-4 * t, seconds=120)["far"][30:]).max() < 0.006
 

@@ -83,7 +83,9 @@ class ClockOffsetEstimator:
         camera = self._cameras[name]
         if not camera.host.add(transit):
             return None
-        others = [c for c in self._cameras.values() if c is not camera and steady - c.heard < MAX_AGE]
+        # A busy host takes the cameras in turn, however long each turn lasts.
+        since = min(steady - MAX_AGE, camera.heard)
+        others = [c for c in self._cameras.values() if c is not camera and c.heard > since]
         if any(abs(stamp + camera.host.offset - other.stamp) < MAX_DISAGREEMENT / 2 for other in others):
             camera.shift = 0.0
         camera.stamp, camera.heard = stamp + self.offset(name), steady
