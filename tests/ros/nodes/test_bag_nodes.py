@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from pathlib import Path
 
 import numpy as np
@@ -111,6 +110,11 @@ def test_the_player_pauses_seeks_and_loops_and_plays_no_command(ros, take):
     def steer(**values):
         assert probe.set_parameters("/player", values) is None
 
+    def is_still():
+        held, ticks = (len(poses), clock[-1].clock), len(clock)
+        until(lambda: len(clock) > ticks + 25, "the clock")
+        return (len(poses), clock[-1].clock) == held
+
     running["player"].wait_for("Playing")
     check_documented(probe, "/player", [])
     assert not {"/robot/target_states", "/joint_states"} & set(probe.topics_of("/player")[1])
@@ -121,9 +125,7 @@ def test_the_player_pauses_seeks_and_loops_and_plays_no_command(ros, take):
     steer(rate=10.0)
     until(lambda: min(times()) < 30, "the loop")
     steer(paused=True)
-    time.sleep(1)
-    held, ticks = (len(poses), clock[-1].clock), len(clock)
-    until(lambda: len(clock) > ticks + 10, "the clock")
-    assert (len(poses), clock[-1].clock) == held
+    until(is_still, "the poses and the clock to stand still")
+    assert is_still()
     assert "the bag lasts" in probe.set_parameters("/player", {"position": 99.0})
     stop_cleanly(running)

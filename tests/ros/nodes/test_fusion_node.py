@@ -1,9 +1,9 @@
 """Fusion, retarget and humans under real rclpy, fed with the landmarks of a T-pose in two cameras."""
 
 import signal
+import time
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
 import numpy as np
 import pytest
@@ -48,8 +48,8 @@ JOINTS = keypoints(
 def t_pose_landmarks(camera, stamp, hands=()):
     sighting = Sighting(0, camera.project(JOINTS), np.ones(33), (JOINTS - HIPS) @ camera.rotation)
     view = Landmarks(camera.name, 0, camera.size, (sighting,), hands)
-    time = TYPES["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
-    return encode_landmarks(TYPES, view, replace(header(TYPES, 0, "lens"), stamp=time))
+    stamp = TYPES["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
+    return encode_landmarks(TYPES, view, replace(header(TYPES, 0, "lens"), stamp=stamp))
 
 
 class Rig2:
@@ -67,7 +67,7 @@ class Rig2:
             name: self.probe.offer(CLOUD, f"/rig2/{name}/landmarks", "best_effort") for name in RIG.names
         }
         self.clocks = dict.fromkeys(RIG.names, 0)
-        self.stamps, self._frames, self.hands = set(), count(), {}
+        self.stamps, self.hands = set(), {}
 
     def message(self, camera, stamp):
         return t_pose_landmarks(camera, stamp, self.hands.get(camera.name, ()))
@@ -77,7 +77,7 @@ class Rig2:
         first = len(self.bodies), len(self.avatars)
 
         def step():
-            stamp = 1_700_000_000_123_456_789 + next(self._frames) * 33_333_333
+            stamp = time.time_ns()
             self.stamps.add(stamp)
             for camera in cameras:
                 self.send[camera.name](self.message(camera, stamp + self.clocks[camera.name]))

@@ -78,9 +78,12 @@ def test_it_follows_a_driver_whatever_its_transport_and_reliability(probe, liste
     assert "Dropped a message on /usb/picture" in listener.output
 
 
-def test_a_peer_that_cannot_be_found_stops_no_node(ros, start, probe):
-    node = start(["-r", "__node:=caller"], environment=Network(ros.host.environment).exposed(["off.invalid"]))
-    until(lambda: node.check_running() or "/caller" in probe.nodes(), lambda: node.output)
+def test_a_peer_that_cannot_be_found_stops_no_node(ros, start):
+    with ros.host.neighbour() as neighbour:  # An exposed node hides from the other processes of its own host.
+        stranger = Probe(neighbour, ros.python, {"ROS_STATIC_PEERS": "10.77.0.1"})
+        exposed = Network(ros.host.environment).exposed(["off.invalid"])
+        node = start(["-r", "__node:=caller"], environment=exposed)
+        until(lambda: node.check_running() or "/caller" in stranger.nodes(), lambda: node.output)
     assert "Cannot find the peer 'off.invalid'" in node.output and node.interrupt() == 0
 
 
