@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from pose_core.arrays import Flags, Floats, Ints
+from pose_core.face import Face
 from pose_core.geometry import quaternions
 from pose_core.humanoid import parent_indices
 
@@ -47,6 +48,8 @@ class Pose:
     """(n,) true for a foot that rests on the floor."""
     epoch: int = 0
     """Changes whenever this person's fit starts again. A difference between two epochs is no motion."""
+    face: Face | None = None
+    """Only where the face is tracked."""
 
     @classmethod
     def t_pose(cls, bones: tuple[str, ...], translations: Floats, person: int = 0) -> "Pose":
@@ -82,6 +85,7 @@ class Pose:
             other,
             translations=self.translations + fraction * (other.translations - self.translations),
             rotations=quaternions.slerp(self.rotations, other.rotations, fraction),
+            face=self.face.towards(other.face, fraction) if self.face and other.face else other.face,
         )
 
 
