@@ -26,7 +26,7 @@ class DiscontinuityDetector:
     def add(self, view: Landmarks) -> bool:
         """Returns whether there was a cut since this camera last showed somebody."""
         self.stamps[view.camera] = view.stamp
-        if not (view.people or view.hands):
+        if not view.shows_anybody:
             return False
         before, self._shots[view.camera] = self._shots.get(view.camera), view.camera_motion.shot
         return before not in (None, view.camera_motion.shot)

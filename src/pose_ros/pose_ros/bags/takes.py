@@ -20,6 +20,7 @@ from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
 from pose_ros.codecs.clouds import decode_cloud
+from pose_ros.codecs.faces import FACES, encode_faces
 from pose_ros.codecs.hands import decode_hand, encode_hand, hand_topic
 from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import BODY, HANDS, KEYPOINT, encode_keypoints
@@ -30,6 +31,7 @@ BODIES, KEYPOINTS = "pose/body", "pose/keypoints"
 KINDS = {
     BODIES: "sensor_msgs/msg/MultiDOFJointState",
     KEYPOINTS: "sensor_msgs/msg/PointCloud2",
+    FACES: JOINT_STATE,
     **{hand_topic(side): JOINT_STATE for side in SIDES},
 }
 _OVERTAKING = 20
@@ -42,6 +44,8 @@ def encode_take_frame(poses: Poses, header: Message, selected: int | None) -> It
     """The hands' own topics carry only those of the person who is `selected`."""
     yield BODIES, encode_poses(TYPES, poses, header)
     yield KEYPOINTS, encode_keypoints(TYPES, poses, header)
+    if any(pose.face for pose in poses.people):
+        yield FACES, encode_faces(TYPES, poses, header)
     for hand in poses.hands:
         if hand.person == selected:
             yield hand_topic(hand.side), encode_hand(TYPES, hand.side, hand.angles, header)
@@ -64,6 +68,7 @@ def read_poses(path: Path) -> Iterator[Poses]:
     bag = Bag(path)
     if not (topics := take_topics(bag)):
         raise bag.lacks(f"{BODIES} topic", "If it has pictures, `pose track` turns them into a take.")
+    topics.pop(FACES, None)  # the bodies' message has the faces too
     take = _frames(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
     return in_calibrated_world(take) if "/tf_static" in bag.topics else take  # with no rig, none need wait
 

@@ -13,10 +13,15 @@ _NONE = np.zeros(0)
 
 
 def encode_joints(
-    types: Types, names: Sequence[str], position: Floats, velocity: Floats, header: Message
+    types: Types,
+    names: Sequence[str],
+    position: Floats,
+    velocity: Floats,
+    header: Message,
+    effort: Floats = _NONE,
 ) -> Message:
     return types[JOINT_STATE](
-        header=header, name=list(names), position=position, velocity=velocity, effort=_NONE
+        header=header, name=list(names), position=position, velocity=velocity, effort=effort
     )
 
 

@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pose_core import face_mesh
 from pose_core.arrays import Floats, Ints
+from pose_core.face import SHAPES
 from pose_core.hand import KEYPOINTS
 from pose_core.humanoid import SIDES
-from pose_core.landmarks import JOINTS, CameraMotion, HandSighting, Landmarks, Sighting
+from pose_core.landmarks import JOINTS, CameraMotion, FaceSighting, HandSighting, Landmarks, Sighting
 from pose_core.person import keypoints
 from pose_core.pose import Poses
 from pose_ros.codecs.clouds import decode_cloud, encode_cloud
@@ -45,25 +47,36 @@ _WRISTS = {side: JOINTS.index(f"{side}_wrist") for side in SIDES}
 
 BODY = np.arange(len(JOINTS))
 HANDS = {side: len(JOINTS) + i * len(KEYPOINTS) + np.arange(len(KEYPOINTS)) for i, side in enumerate(SIDES)}
-"""The numbers of the joints."""
+_MESH = HANDS["right"][-1] + 1
+FACE = _MESH + np.array(face_mesh.POINTS)
+FACE_SHAPES = _MESH + face_mesh.MESH_SIZE + np.arange(len(SHAPES))
+"""The numbers of the joints. Each of a face's shapes has a point too, with its weight as `confidence`."""
 NO_BODY = 2**32 - 1
-"""The `person` of a hand that a view sees by itself."""
+"""The `person` of a hand or a face that a view sees by itself."""
 
 
 def encode_landmarks(types: Types, view: Landmarks, header: Message) -> Message:
     parts = [np.zeros(0, LANDMARK)]
-    sightings: list[Sighting | HandSighting] = [*view.people, *view.hands]
+    sightings: list[Sighting | HandSighting | FaceSighting] = [*view.people, *view.hands, *view.faces]
     for seen in sightings:
-        joints = HANDS[seen.side] if isinstance(seen, HandSighting) else BODY
+        joints = (
+            HANDS[seen.side]
+            if isinstance(seen, HandSighting)
+            else BODY
+            if isinstance(seen, Sighting)
+            else FACE
+        )
         person = NO_BODY if seen.track is None else seen.track
         rows = _points(LANDMARK, person, joints, seen.metric, seen.confidence)
         rows["u"], rows["v"] = seen.pixels.T
-        rows["image_width"], rows["image_height"] = view.size
         if isinstance(seen, Sighting):
             rows["model"] = list(seen.model.encode().ljust(_NAME_BYTES, b"\0"))
             rows["placed_hand"][[_WRISTS[side] for side in seen.placed_hands]] = 1
         parts.append(rows)
+        if isinstance(seen, FaceSighting):
+            parts.append(_points(LANDMARK, person, FACE_SHAPES, np.zeros(3), seen.shapes))
     points, motion = np.concatenate(parts), view.camera_motion
+    points["image_width"], points["image_height"] = view.size
     points["shot"], points["camera_rotation"] = motion.shot, cv2.Rodrigues(motion.start_from_now)[0].ravel()
     points["focal_length"], points["translating"] = motion.focal_length, motion.translating
     return encode_cloud(types, points, header)
@@ -84,11 +97,12 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
     fields = {field.name for field in message.fields}
     models = decode_cloud(message, (), model=_NAME_BYTES)["model"] if "model" in fields else None
     placed = decode_cloud(message, ("placed_hand",))["placed_hand"] if "placed_hand" in fields else 0 * joints
-    people, hands = [], []
+    people, hands, faces = [], [], []
     for track in map(int, dict.fromkeys(tracks.tolist())):
         own = np.flatnonzero(tracks == track)
         own = own[np.argsort(joints[own])]
-        if track != NO_BODY:
+        body = None if track == NO_BODY else track
+        if body is not None:
             rows = own[joints[own] < len(JOINTS)]
             if not np.array_equal(joints[rows], BODY):
                 raise BadMessage(
@@ -98,14 +112,15 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
             sides = tuple(side for side, wrist in _WRISTS.items() if placed[rows[wrist]])
             people.append(Sighting(track, pixels[rows], confidence[rows], metric[rows], model, sides))
         for side, numbers in HANDS.items():
-            rows = own[(joints[own] >= numbers[0]) & (joints[own] <= numbers[-1])]
-            if np.array_equal(joints[rows], numbers):
-                body = None if track == NO_BODY else track
+            if len(rows := _part(own, joints, numbers, f"{side} hand")):
                 hands.append(HandSighting(side, body, pixels[rows], confidence[rows].mean(), metric[rows]))
-            elif len(rows):
-                raise BadMessage(f"A {side} hand does not have each of its {len(KEYPOINTS)} landmarks once.")
+        if len(rows := _part(own, joints, np.append(FACE, FACE_SHAPES), "face")):
+            rows, shapes = np.split(rows, [len(FACE)])
+            faces.append(
+                FaceSighting(body, pixels[rows], confidence[rows].mean(), metric[rows], confidence[shapes])
+            )
     motion = _camera_motion(message) if len(joints) and "shot" in fields else CameraMotion()
-    return Landmarks(camera, seconds(message.header), size, tuple(people), tuple(hands), motion)
+    return Landmarks(camera, seconds(message.header), size, tuple(people), tuple(hands), motion, tuple(faces))
 
 
 def encode_keypoints(types: Types, poses: Poses, header: Message) -> Message:
@@ -116,6 +131,14 @@ def encode_keypoints(types: Types, poses: Poses, header: Message) -> Message:
     ]
     hands = [_points(KEYPOINT, h.person, HANDS[h.side], h.keypoints, h.seen) for h in poses.hands]
     return encode_cloud(types, np.concatenate([np.zeros(0, KEYPOINT), *bodies, *hands]), header)
+
+
+def _part(own: Ints, joints: Floats, numbers: Ints, name: str) -> Ints:
+    """Those of one person's sorted rows that hold the part with these joint `numbers`: all, or none."""
+    rows = own[(joints[own] >= numbers[0]) & (joints[own] <= numbers[-1])]
+    if len(rows) and not np.array_equal(joints[rows], numbers):
+        raise BadMessage(f"A {name} does not have each of its {len(numbers)} landmarks once.")
+    return rows
 
 
 def _camera_motion(message: Message) -> CameraMotion:

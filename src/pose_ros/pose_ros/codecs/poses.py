@@ -4,16 +4,34 @@ Joints are named `<person>/<bone>`. The marks travel in `wrench`, so that they c
 their pose: `force.x` is 1 for a guessed bone and `force.z` is 1 for a foot that the floor holds up.
 The hips' `torque.x` is the pose's epoch. Every message has it, so a lost message hides no restart of the fit.
 Their `torque.y` is 1 while the world is provisional, because the cameras are not calibrated.
+
+A face follows its bones as sliding joints named `<person>/<shape>`, whose `translation.x` is the weight. So
+it reaches every reader of poses, in the same message as its head.
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from pose_core.face import SHAPE_INDEX, SHAPES, Face
+from pose_core.geometry import quaternions
 from pose_core.humanoid import PARENTS
 from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses
 from pose_ros.codecs.messages import BadMessage, Message, Types, seconds
 from pose_ros.codecs.transforms import decode_transforms, encode_transforms
+
+_UNTURNED = np.tile(quaternions.IDENTITY, (len(SHAPES), 1))
+
+
+class _Rows(NamedTuple):
+    """Where one person is in a message."""
+
+    person: int
+    bones: tuple[str, ...]
+    of_bones: list[int]
+    shapes: tuple[str, ...]
+    of_shapes: list[int]
 
 
 def encode_poses(types: Types, poses: Poses, header: Message) -> Message:
@@ -34,6 +52,10 @@ def encode_poses(types: Types, poses: Poses, header: Message) -> Message:
             wrench(force=hips.force, torque=vector(x=float(pose.epoch), y=provisional, z=0.0)),
             *others,
         ]
+        if pose.face:
+            names += [f"{pose.person}/{shape}" for shape in SHAPES]
+            transforms += encode_transforms(types, np.outer(pose.face.shapes, (1, 0, 0)), _UNTURNED)
+            wrenches += [marks[pose.face.seen, False]] * len(SHAPES)
     return types["sensor_msgs/msg/MultiDOFJointState"](
         header=header, joint_names=names, transforms=transforms, twist=[], wrench=wrenches
     )
@@ -50,12 +72,16 @@ def decode_poses(message: Message, required: tuple[str, ...] = ("hips",)) -> Pos
     forces = [(wrench.force.x, wrench.force.z) for wrench in message.wrench]
     guessed, planted = (np.array(forces) if forces else np.zeros((count, 2))).T > 0.5
     people = []
-    for person, bones, rows in _skeletons(tuple(message.joint_names), required):
+    for person, bones, rows, shapes, of_shapes in _skeletons(tuple(message.joint_names), required):
         epoch = float(message.wrench[rows[0]].torque.x) if forces else 0.0
         if not epoch.is_integer():
             raise BadMessage(f"Person {person} has the epoch {epoch}. Give a whole number in torque.x.")
         marks = ~guessed[rows], planted[rows]
-        people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, int(epoch)))
+        face = None
+        if shapes:
+            weights = dict(zip(shapes, translations[of_shapes, 0].clip(0, 1), strict=True))
+            face = Face.of(weights, seen=not guessed[of_shapes].any())
+        people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, int(epoch), face))
     if any(len(pose.bones) > 1 and not pose.translations[1:].any() for pose in people):
         raise BadMessage("The bones have no length. Give each its offset from its parent.")
     provisional = any(wrench.torque.y == 1 for wrench in message.wrench[:1])
@@ -63,23 +89,24 @@ def decode_poses(message: Message, required: tuple[str, ...] = ("hips",)) -> Pos
 
 
 @lru_cache(maxsize=8)
-def _skeletons(
-    names: tuple[str, ...], required: tuple[str, ...]
-) -> list[tuple[int, tuple[str, ...], list[int]]]:
-    """Each person's id, bones and rows in the message. The names rarely change from one to the next."""
+def _skeletons(names: tuple[str, ...], required: tuple[str, ...]) -> list[_Rows]:
+    """The names rarely change from one message to the next."""
     people: dict[int, dict[str, int]] = {}
     for row, name in enumerate(names):
         person, _, bone = name.partition("/")
-        if not (person.isdecimal() and len(person) <= 10 and bone in PARENTS):
+        if not (person.isdecimal() and len(person) <= 10 and (bone in PARENTS or bone in SHAPE_INDEX)):
             raise BadMessage(f"{name[:60]!r} is not <person>/<bone>, such as 0/leftUpperArm.")
         if people.setdefault(int(person), {}).setdefault(bone, row) != row:
             raise BadMessage(f"{name} is named twice.")
     skeletons = []
     for number, rows in people.items():
+        shapes = {name: rows.pop(name) for name in SHAPES if name in rows}
         if missing := [bone for bone in required if bone not in rows]:
             raise BadMessage(f"Person {number} lacks the bones {', '.join(missing)}.")
         bones = tuple(rows) if _parents_first(rows) else tuple(bone for bone in PARENTS if bone in rows)
-        skeletons.append((number, bones, [rows[bone] for bone in bones]))
+        skeletons.append(
+            _Rows(number, bones, [rows[bone] for bone in bones], tuple(shapes), [*shapes.values()])
+        )
     return skeletons
 
 
