@@ -76,6 +76,22 @@ class HandSighting:
 
 
 @dataclass(frozen=True, eq=False)
+class FaceSighting:
+    """One face in one picture. Rows follow `pose_core.face_mesh.POINTS`."""
+
+    track: int | None
+    """That of its body's `Sighting`; None for a face seen by itself."""
+    pixels: Floats
+    """(146, 2) in the upright picture."""
+    confidence: float
+    """From 0 to 1: that it is a face, and that nothing hides it."""
+    metric: Floats
+    """(146, 3) the network's own 3D estimate: metres from the face's middle, X right, Y down, Z away."""
+    shapes: Floats
+    """(52,) the network's weights of `pose_core.face.SHAPES`, which are not zero in a resting face."""
+
+
+@dataclass(frozen=True, eq=False)
 class CameraMotion:
     """How the camera itself has moved, as the background shows it. The default is a still camera."""
 
@@ -103,4 +119,11 @@ class Landmarks:
     hands: tuple[HandSighting, ...] = ()
     """Only where hands are asked for."""
     camera_motion: CameraMotion = CameraMotion()
-    """Messages carry it only with a person or a hand, so ignore it in a view that shows nobody."""
+    """Messages carry it only with a sighting, so ignore it in a view that shows nobody."""
+    faces: tuple[FaceSighting, ...] = ()
+    """Only where faces are asked for."""
+
+    @property
+    def shows_anybody(self) -> bool:
+        """Whether it has a body, or a part of one."""
+        return bool(self.people or self.hands or self.faces)
