@@ -83,7 +83,8 @@ def rows(frames: int) -> Rows:
     model, bare = RobotModel(urdf, robot_map), RobotModel(urdf, robot_map)
     follower = GoalSolver(model, robot_map, RobotSettings())
     poses = [moment.people[0] for moment in read_bvh(dance(frames)).poses()]
-    targets = [follower.task.targets(pose, follower.task.seen(pose)) for pose in poses]
+    (task,) = follower.tasks
+    targets = [task.targets(pose, task.seen(pose), model.home) for pose in poses]
     # Without clearance, neither side should pay for placing shapes.
     for geom in bare.spec.geoms:
         bare.spec.delete(geom)

@@ -44,9 +44,9 @@ class Robot:
         self._limiter = TrajectoryLimiter(
             model,
             solver.clearance,
-            solver.task.tips,
+            solver.tips,
             settings.speed,
-            settings.acceleration or robot_map.acceleration,
+            settings.acceleration or model.acceleration,
             settings.tip_speed or robot_map.tip_speed,
         )
         self._feedback = Feedback(model, self._limiter.top_speed, solver.grasps)
@@ -57,6 +57,11 @@ class Robot:
     def operator(self) -> int | None:
         """The id of the person whom the robot follows, or None while it is not enabled."""
         return self._watchdog.operator
+
+    @property
+    def blocked(self) -> str:
+        """While the robot follows: which of its parts cannot, and what holds them. Otherwise nothing."""
+        return "" if self.operator is None else " ".join(self._goal_solver.monitor.present)
 
     def measure(self, positions: Mapping[str, float], now: float) -> None:
         self._feedback.add(positions, now)

@@ -1,14 +1,18 @@
 """Collision avoidance: distances between links, to the table, and from tips to the workspace's bounds."""
 
+from collections.abc import Mapping, Sequence
 from itertools import combinations, product
+from typing import TypeVar
 
 import mujoco
 import numpy as np
 
-from pose_core.arrays import Flags, Floats, Ints
+from pose_core.arrays import Flags, Floats
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
 
+CLEARANCE, CLEARANCE_SHARE = 0.02, 0.02
+"""Where the map gives none: so many metres, or for a robot under a metre that share of its length."""
 CUSHION = 0.002
 """Metres beyond the clearance for which the robot steers, so that it slides along and need not brake."""
 SLACK = 0.001
@@ -16,33 +20,47 @@ SLACK = 0.001
 _POINT = 1e-4
 _TRIALS = 60
 
+Metres = TypeVar("Metres", float, Floats)
+Workspace = Mapping[str, Sequence[float]]
+"""The lowest and the highest value of any of x, y and z."""
+
 
 class Clearance:
     """Compiles the model again with the pairs of shapes to watch. Reads the kinematics as last moved."""
 
-    def __init__(self, robot: RobotModel, robot_map: RobotMap, tips: Ints, jaws: Flags) -> None:
-        """`jaws` are the coordinates of a gripper, whose fingers are meant to meet."""
-        self._robot, self._clearance = robot, robot_map.clearance
-        self.horizon = 2 * robot_map.clearance + 0.01
+    def __init__(
+        self, robot: RobotModel, robot_map: RobotMap, workspaces: Mapping[int, Workspace], jaws: Flags
+    ) -> None:
+        """`workspaces` are by tip. `jaws` (grippers, coordinates) move fingers that are meant to meet."""
+        self._robot, given = robot, robot_map.clearance
+        self.between_links = min(CLEARANCE, CLEARANCE_SHARE * robot.length) if given is None else given
+        """The clearance in metres."""
+        self.within_hand = 0.0 if robot_map.body or robot_map.has_arms else given or 0.0
+        """That between the links of one hand, whose fingers lie side by side."""
+        self.horizon = _horizon(self.between_links)
         """Metres. Shapes that are further apart are ignored."""
+        self._bounds: dict[str, str] = {}
+        """What each plane stands for, by its name."""
+        for number, geom in enumerate(robot.spec.geoms):
+            geom.name = f"shape{number}"
         shapes = [(geom, geom.parent.id - 1) for geom in robot.spec.geoms]
-        moves, root, apart = robot.kinematics.moves, robot.spec.bodies[1], _apart(robot, jaws)
+        moves, apart = robot.kinematics.moves, _apart(robot, jaws)
         pairs = [(first, second) for (first, a), (second, b) in combinations(shapes, 2) if apart[a, b]]
         between_links = len(pairs)
         if robot_map.table is not None:
-            table = _add_plane(root, np.eye(3)[2], robot_map.table)
+            table = self._add_plane(f"the table at z = {robot_map.table:g}", np.eye(3)[2], robot_map.table)
             pairs += [(table, geom) for geom, link in shapes if moves[link].any()]
         inner = len(pairs)
-        pairs += product(self._add_walls(robot_map), [self._add_point(tip) for tip in tips])
-        for number, geom in enumerate(robot.spec.geoms):
-            geom.name = f"shape{number}"
-        added = [
-            robot.spec.add_pair(geomname1=a.name, geomname2=b.name, margin=self.horizon) for a, b in pairs
-        ]
+        for tip, workspace in workspaces.items():
+            pairs += product(self._add_walls(workspace), [self._add_point(tip)])
+        added = [robot.spec.add_pair(geomname1=a.name, geomname2=b.name) for a, b in pairs]
         self._compile()
 
         # Shapes that touch however the robot stands are built so, as is whatever is mounted on the table.
-        touching = self._touching()
+        # An open hand touches nothing of its own, so there the shapes are only too coarse.
+        touching = self._touching(np.zeros(len(robot.names), bool))
+        if robot.hands:
+            touching = np.maximum(touching, self._touching(robot.fingers))
         for number, (pair, (a, b)) in enumerate(zip(added[:inner], pairs, strict=False)):
             if touching[self._pair_of[a.id, b.id]] > (0.5 if number < between_links else 0.99):
                 robot.spec.delete(pair)
@@ -54,20 +72,20 @@ class Clearance:
 
     def tighten(self) -> None:
         """Keep what room such shapes have won since."""
-        if self._wanted.min(initial=np.inf) < self._clearance + CUSHION:
+        if (self._wanted < self._clearance + CUSHION).any():
             self._wanted = self.gaps().clip(self._wanted, self._clearance + CUSHION)
 
     def gaps(self) -> Floats:
         """(pairs,) in metres, and at most `horizon`."""
         contacts = self._contacts()
-        gaps = np.full(self._model.npair, self.horizon)
+        gaps = self._model.pair_margin.copy()
         np.minimum.at(gaps, self._pair_of[contacts.geom1, contacts.geom2], contacts.dist)
         return gaps
 
     def is_clear(self) -> bool:
         contacts = self._contacts()
-        wanted = self._wanted[self._pair_of[contacts.geom1, contacts.geom2]]
-        return bool((contacts.dist >= np.minimum(wanted - SLACK, self._clearance)).all())
+        pairs = self._pair_of[contacts.geom1, contacts.geom2]
+        return bool((contacts.dist >= np.minimum(self._wanted - SLACK, self._clearance)[pairs]).all())
 
     def inequalities(self) -> tuple[Floats, Floats] | None:
         """For shapes within the horizon: the Jacobian of their gaps, and the least change of each gap."""
@@ -79,6 +97,15 @@ class Clearance:
             self._link_of.take(shapes), contacts.pos, contacts.frame[:, :3]
         )
         return rows, self._wanted.take(self._pair_of[shapes[:, 0], shapes[:, 1]]) - contacts.dist
+
+    def describe(self, row: int) -> str:
+        """The limit behind that row of `inequalities`, with its links."""
+        shapes = self._contacts().geom[row]
+        first, second = (self._robot.links[link] for link in self._link_of[shapes])
+        if bound := self._bounds.get(self._model.geom(shapes[0]).name):  # MuJoCo puts a plane first
+            return f"{bound}, which {second} has reached"
+        gap = self._clearance[self._pair_of[tuple(shapes)]]
+        return f"the clearance of {1000 * gap:.0f} mm between {first} and {second}"
 
     def _contacts(self) -> mujoco.MjContact:
         mujoco.mj_collision(self._model, self._robot.kinematics.data)
@@ -93,42 +120,63 @@ class Clearance:
         self._pair_of = np.zeros((model.ngeom, model.ngeom), int)
         self._pair_of[model.pair_geom1, model.pair_geom2] = np.arange(model.npair)
         self._pair_of += self._pair_of.T.copy()
-        self._wanted = np.full(model.npair, self._clearance + CUSHION)
+        self._clearance = np.full(model.npair, self.between_links)
+        is_shape = model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE
+        for hand in self._robot.hands:
+            own = hand.links[self._link_of] & is_shape
+            self._clearance[own[model.pair_geom1] & own[model.pair_geom2]] = self.within_hand
+        model.pair_margin[:] = _horizon(self._clearance)
+        self._wanted = self._clearance + CUSHION
 
-    def _touching(self) -> Floats:
-        """(pairs,) the share of random postures in which each is too near."""
+    def _touching(self, flat: Flags) -> Floats:
+        """(pairs,) the share of random postures in which each is too near. `flat` coordinates stay open."""
         robot, near = self._robot, []
-        lower = np.maximum(robot.lower, robot.home - np.pi)
-        upper = np.minimum(robot.upper, robot.home + np.pi)
+        lower = np.where(flat, robot.t_pose, np.maximum(robot.lower, robot.home - np.pi))
+        upper = np.where(flat, robot.t_pose, np.minimum(robot.upper, robot.home + np.pi))
         for x in np.random.default_rng(0).uniform(lower, upper, (_TRIALS, len(lower))):
             robot.kinematics.move(x)
             near.append(self.gaps() < self._clearance + CUSHION)
         return np.mean(near, 0)
 
-    def _add_walls(self, robot_map: RobotMap) -> list[mujoco.MjsGeom]:
+    def _add_walls(self, workspace: Workspace) -> list[mujoco.MjsGeom]:
         """They stand back by the clearance, so that a tip can go up to the workspace's bounds."""
-        root, back = self._robot.spec.bodies[1], self._clearance + _POINT
         return [
-            _add_plane(root, sign * np.eye(3)["xyz".index(axis)], sign * bound - back)
-            for axis, bounds in robot_map.workspace.items()
+            self._add_plane(
+                f"the workspace's bound {axis} = {bound:.3g}",
+                sign * np.eye(3)["xyz".index(axis)],
+                sign * bound - self.between_links - _POINT,
+            )
+            for axis, bounds in workspace.items()
             for sign, bound in zip((1, -1), bounds, strict=True)
         ]
 
+    def _add_plane(self, meaning: str, normal: Floats, height: float) -> mujoco.MjsGeom:
+        self._bounds[name := f"plane{len(self._bounds)}"] = meaning
+        return self._robot.spec.bodies[1].add_geom(
+            name=name, type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], pos=height * normal, zaxis=normal
+        )
+
     def _add_point(self, link: int) -> mujoco.MjsGeom:
         body = self._robot.spec.bodies[link + 1]
-        return body.add_geom(type=mujoco.mjtGeom.mjGEOM_SPHERE, size=[_POINT, 0, 0])
+        return body.add_geom(name=f"point{link}", type=mujoco.mjtGeom.mjGEOM_SPHERE, size=[_POINT, 0, 0])
+
+
+def _horizon(clearance: Metres) -> Metres:
+    return 2 * clearance + 0.01
 
 
 def _apart(robot: RobotModel, jaws: Flags) -> Flags:
-    """(links, links) false where they are built to fit: about one pivot, or as a gripper's fingers."""
+    """(links, links) false where they are built to fit: about one pivot, or as fingers that pinch."""
     robot.kinematics.move(robot.home)
     moves = robot.kinematics.moves
     pivots = robot.kinematics.positions[moves.argmax(0)]
     distinct = np.linalg.norm(pivots[:, None] - pivots, axis=2) > 1e-3
     between = moves[:, None] ^ moves
-    grips = (moves & jaws).any(1)
-    return ((between @ distinct) & between).any(2) & ~np.outer(grips, grips)
-
-
-def _add_plane(root: mujoco.MjsBody, normal: Floats, height: float) -> mujoco.MjsGeom:
-    return root.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], pos=height * normal, zaxis=normal)
+    apart = ((between @ distinct) & between).any(2)
+    for grips in jaws @ moves.T:
+        apart &= ~np.outer(grips, grips)
+    for hand in robot.hands:
+        if hand.fingers[0] == "Thumb":
+            meet = np.outer(hand.pads[0], hand.pads.any(0))
+            apart &= ~(meet | meet.T)
+    return apart

@@ -3,6 +3,7 @@
 import logging
 from copy import deepcopy
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -10,27 +11,43 @@ import mujoco
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry import quaternions
 from pose_core.io.suggestions import find
 from pose_ros.workspace import installed
+from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.urdf import Urdf
 
 PREFIX = "link:"
 """Before each link's name in the model, since MuJoCo would take a link named `world` for its own."""
-THICKNESS = 0.05
-"""A capsule's radius where the map gives none, as a share of the longest chain of links."""
+THICKNESS, FINGER_THICKNESS = 0.05, 0.035
+"""A capsule's radius where the map gives none, as a share of the length of the robot or of its hand.
+
+The second is a little less than a person's finger has, so that capsules of neighbouring fingers can pass.
+"""
 
 log = logging.getLogger(__name__)
 
 
-def robot_spec(urdf: Urdf, radii: dict[str, float]) -> mujoco.MjSpec:
-    """`radii` are by link names or patterns such as `*_knee_*`, of which the last match counts."""
+def robot_spec(urdf: Urdf, robot_map: RobotMap) -> mujoco.MjSpec:
+    """The map's radii are by link names or patterns such as `*_knee_*`, of which the last match counts."""
+    radii = robot_map.radius
     for pattern in radii:
         if not set(pattern) & set("*?["):  # a pattern may be meant for another variant of the robot
             find(pattern, urdf.links, "link", "For radius, the URDF")
     spec = mujoco.MjSpec.from_string(_bare_tree(urdf))
     spec.compiler.boundmass = spec.compiler.boundinertia = 1.0  # MuJoCo wants masses; we use none
     spec.compiler.inertiafromgeom, spec.compiler.fusestatic = False, False
-    usual = THICKNESS * _reach(spec.body(PREFIX + urdf.root))
+    usual = dict.fromkeys(urdf.links, THICKNESS * chain_length(spec.body(PREFIX + urdf.root)))
+    for hand in (part.hand for part in robot_map.manipulators if part.hand):
+        for link in chain.from_iterable(hand.values()):
+            find(link, urdf.links, "link", "The URDF")
+        ends = {part: spec.body(PREFIX + links[-1]) for part, links in hand.items()}
+        for part, body in ends.items():
+            if part != "palm" and body.joints and not body.bodies:
+                _add_fingertip(body, urdf.links[hand[part][-1]])
+        root = _common_ancestor(list(ends.values()))
+        radius = FINGER_THICKNESS * chain_length(root)
+        usual |= {body.name.removeprefix(PREFIX): radius for body in (root, *root.find_all("body"))}
     drawn = {name for name, link in urdf.links.items() if _has(link, "collision") or _has(link, "visual")}
     stand_ins = []
     for name, link in urdf.links.items():
@@ -39,7 +56,7 @@ def robot_spec(urdf: Urdf, radii: dict[str, float]) -> mujoco.MjSpec:
             _add_mesh(spec, body, shape, urdf.folder) for shape in link.iterfind("collision/*/mesh/../..")
         ]
         if not all(meshes) or (not _has(link, "collision") and (name in drawn or not drawn)):
-            radius = [usual, *(value for key, value in radii.items() if fnmatchcase(name, key))][-1]
+            radius = [usual[name], *(value for key, value in radii.items() if fnmatchcase(name, key))][-1]
             _add_capsules(body, radius, _vector(link.find("inertial/origin"), "xyz"), drawn)
             stand_ins.append(name)
     if stand_ins:
@@ -76,8 +93,25 @@ def _bare_tree(urdf: Urdf) -> str:
     return tostring(robot, encoding="unicode")
 
 
-def _reach(body: mujoco.MjsBody) -> float:
-    return max((float(np.linalg.norm(child.pos)) + _reach(child) for child in body.bodies), default=0.0)
+def chain_length(body: mujoco.MjsBody) -> float:
+    """Metres along the longest chain of links that starts at this one."""
+    return max((float(np.linalg.norm(child.pos)) + chain_length(child) for child in body.bodies), default=0.0)
+
+
+def _common_ancestor(bodies: list[mujoco.MjsBody]) -> mujoco.MjsBody:
+    root, names = bodies[0], {body.name for body in bodies}
+    while not names <= {body.name for body in (root, *root.find_all("body"))}:
+        root = root.parent
+    return root
+
+
+def _add_fingertip(body: mujoco.MjsBody, link: Element) -> None:
+    """Where a URDF has no frame for it: twice as far as the last link's middle, or else straight on."""
+    middles = [_vector(shape.find("origin"), "xyz") for shape in link.iterfind("collision")]
+    middles.append(_vector(link.find("inertial/origin"), "xyz"))
+    tips = [2 * middle for middle in middles if np.linalg.norm(middle) > 0.1 * np.linalg.norm(body.pos)]
+    straight_on = quaternions.rotate(quaternions.inverse(np.roll(body.quat, -1)), body.pos)
+    body.add_body(name=f"{body.name}'s tip", pos=np.mean(tips, 0) if tips else straight_on)
 
 
 def _add_capsules(body: mujoco.MjsBody, radius: float, centre_of_mass: Floats, drawn: set[str]) -> None:

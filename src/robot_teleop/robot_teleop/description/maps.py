@@ -1,6 +1,6 @@
 """The YAML map from a person's parts to a robot's links, and the limits that a URDF cannot state."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,25 +27,47 @@ _UNITS = "in metres and radians"
 
 
 @dataclass(frozen=True)
-class RobotMap:
-    """Its fields are the file's keys (docs/robots.md). One of `tip`, `body` and `hand` is given."""
+class Manipulator:
+    """What one of the operator's hands drives: an arm's tip, a gripper, a hand, or an arm with either."""
 
+    side: str = "right"
     tip: str = ""
     gripper: dict[str, list[float]] = field(default_factory=dict)
     """Each joint's position when open, and when closed."""
-    body: dict[str, list[str]] = field(default_factory=dict)
     hand: dict[str, list[str]] = field(default_factory=dict)
-    side: str = "right"
+    workspace: dict[str, list[float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RobotMap(Manipulator):
+    """Its fields are the file's keys (docs/robots.md). None stands for a default that follows the robot."""
+
+    left: Manipulator | None = None
+    right: Manipulator | None = None
+    body: dict[str, list[str]] = field(default_factory=dict)
     urdf: str = ""
     home: dict[str, float] = field(default_factory=dict)
     t_pose: dict[str, float] = field(default_factory=dict)
-    acceleration: float = 8.0
+    acceleration: float | None = None
     tip_speed: float = 0.5
-    turn_weight: float = 1.0
-    workspace: dict[str, list[float]] = field(default_factory=dict)
+    turn_weight: float | None = None
     table: float | None = None
-    clearance: float = 0.02
+    clearance: float | None = None
     radius: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def manipulators(self) -> tuple[Manipulator, ...]:
+        """Those under `left` and `right`, or else the one that the map's own keys describe."""
+        parts = self.left, self.right, self
+        return tuple(part for part in parts if part and (part.tip or part.gripper or part.hand))
+
+    @property
+    def has_arms(self) -> bool:
+        return any(part.tip for part in self.manipulators)
+
+    @property
+    def has_fingers(self) -> bool:
+        return any(part.gripper or part.hand for part in self.manipulators)
 
 
 def read_map(name: str) -> RobotMap:
@@ -56,23 +78,28 @@ def read_map(name: str) -> RobotMap:
         raise PoseError(f"There is no robot map {name}. Give a YAML file, or one of: {', '.join(ready)}.")
     document = Table.of(where := str(path), read_yaml(path, "robot map"))
     document.check_keys([item.name for item in fields(RobotMap)])
-    if sum(bool(document.values.get(kind)) for kind in ("tip", "body", "hand")) != 1:
-        raise PoseError(f"{where} must have exactly one of tip (for an arm), body and hand.")
     values = {key: _read_key(document, key) for key in document.values}
-    if "tip" in values:
-        values.setdefault("table", 0.0)
     if "urdf" in values:
         values["urdf"] = str(path.parent / as_path(values["urdf"]))
-    robot_map = RobotMap(**values)
-    if robot_map.gripper and not robot_map.tip:
-        raise PoseError(f"{where} has a gripper but no arm. Give the arm's tip, or remove the gripper.")
-    if robot_map.body and not ("hips" in robot_map.body and len(robot_map.body) > 1):
+    _check_parts(robot_map := RobotMap(**values), where)
+    return replace(robot_map, table=0.0) if robot_map.has_arms and "table" not in values else robot_map
+
+
+def _check_parts(robot_map: RobotMap, where: str) -> None:
+    body, parts = robot_map.body, robot_map.manipulators
+    if not (body or parts) or (body and robot_map.has_arms):
+        raise PoseError(f"{where} must have exactly one of tip (for an arm) and body, or else a hand.")
+    if parts[1:] and parts[-1] is robot_map:
+        raise PoseError(f"{where} has left or right. Move tip, gripper and hand under them.")
+    if body and not ("hips" in body and len(body) > 1):
         raise PoseError(
             f"{where}: body needs hips, the link that stays put, and at least one part that moves."
         )
-    if robot_map.hand and not {"palm", "index", "middle"} <= set(robot_map.hand):
-        raise PoseError(f"{where}: hand needs at least palm, index and middle. Add them.")
-    return robot_map
+    for part in parts:
+        if part.gripper and not (part.tip or body):
+            raise PoseError(f"{where} has a gripper but no arm. Give the arm's tip, or remove the gripper.")
+        if part.hand and not {"palm", "index", "middle"} <= set(part.hand):
+            raise PoseError(f"{where}: hand needs at least palm, index and middle. Add them.")
 
 
 def _read_key(document: Table, key: str) -> Any:
@@ -82,6 +109,9 @@ def _read_key(document: Table, key: str) -> Any:
             return document.names(key, "one name", 1)[0]
         case "side":
             return document.choice(key, SIDES)
+        case "left" | "right":
+            (part := document.table(key)).check_keys(("tip", "gripper", "hand", "workspace"))
+            return Manipulator(key, **{name: _read_key(part, name) for name in part.values})
         case "body" | "hand":
             (parts := document.table(key)).check_keys(BODY_PARTS if key == "body" else HAND_PARTS)
             return {part: _read_links(parts, part) for part in parts.values}
@@ -103,8 +133,9 @@ def _read_key(document: Table, key: str) -> Any:
 def _read_links(parts: Table, part: str) -> list[str]:
     if part in ("hips", "chest", "head", "palm"):
         return parts.names(part, "one link", 1)
-    counts = (3,) if part in BODY_PARTS else (3, 4)
-    return parts.names(part, f"a list of {' or '.join(map(str, counts))} links", *counts)
+    if part in BODY_PARTS:
+        return parts.names(part, "a list of 3 links", 3)
+    return parts.names(part, "the link at the finger's tip, or a list that ends with it", *range(1, 10))
 
 
 def _read_pair(table: Table, key: str, rising: bool = False) -> list[float]:

@@ -5,13 +5,18 @@ from collections.abc import Mapping, Sequence
 import mujoco
 import numpy as np
 
-from pose_core.arrays import Floats, Ints
+from pose_core.arrays import Flags, Floats, Ints
 from pose_core.errors import PoseError
+from pose_core.geometry.vectors import rigid
+from pose_core.humanoid import FINGERS
 from pose_core.io.suggestions import find
 from pose_core.model.kinematics import Mechanism
-from robot_teleop.description.collision_shapes import PREFIX, robot_spec
+from robot_teleop.description.collision_shapes import PREFIX, chain_length, robot_spec
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.urdf import Urdf
+
+ACCELERATION, FINGER_ACCELERATION = 8.0, 20.0
+"""Where the map gives none. Fingers are light, so they may start and stop sooner."""
 
 
 class RobotModel:
@@ -28,13 +33,24 @@ class RobotModel:
         self.lower, self.upper, self.speed = np.transpose([_limits(name, urdf) for name in self.names]).copy()
         self.slides = np.array([urdf.joints[name].slides for name in self.names])
         self.home = self.coordinates(robot_map.home, "home")
+        self.t_pose = self.coordinates(robot_map.t_pose, "t_pose")
         try:
-            self.spec = robot_spec(urdf, robot_map.radius)
+            self.spec = robot_spec(urdf, robot_map)
             self.kinematics = self.compile()
         except ValueError as error:
             raise PoseError(f"The URDF cannot be loaded: {' '.join(str(error).split())}. Mend it.") from None
         self.links = tuple(body.name.removeprefix(PREFIX) for body in self.spec.bodies[1:])
         """In the order of the kinematics' rows. The first is the root, whose frame is the world."""
+        self.length = chain_length(self.spec.bodies[1])
+        """Metres along the longest chain of links."""
+        self.hands = [RobotHand(self, part.hand) for part in robot_map.manipulators if part.hand]
+        self.fingers: Flags = np.zeros(len(self.names), bool)
+        """The coordinates of all its hands."""
+        for hand in self.hands:
+            self.fingers |= hand.limbs.any(0)
+        self.acceleration = np.where(self.fingers, FINGER_ACCELERATION, ACCELERATION)
+        if robot_map.acceleration:
+            self.acceleration[:] = robot_map.acceleration
 
     def compile(self) -> Mechanism:
         """Kinematics for `spec` as it now is."""
@@ -46,6 +62,12 @@ class RobotModel:
 
     def link_indices(self, names: Sequence[str]) -> Ints:
         return np.array([find(name, self.links, "link", "The URDF") for name in names], int)
+
+    def root_from_link(self, link: str, positions: Floats) -> Floats:
+        """(4, 4) where a link is when all the `joints` are at these positions. It moves the kinematics."""
+        self.kinematics.move(positions[[self.joints.index(name) for name in self.names]])
+        row = self.link_indices([link])
+        return rigid(self.kinematics.orientations(row)[0], self.kinematics.positions[row])
 
     def coordinates(self, values: Mapping[str, float], purpose: str) -> Floats:
         """These positions from the map, and elsewhere the nearest to zero that the limits allow."""
@@ -60,6 +82,33 @@ class RobotModel:
     def positions(self, x: Floats) -> Floats:
         """(..., joints) of every joint. The clip mends only rounding."""
         return (x @ self.coupling.T + self._offsets).clip(*self._joint_limits)
+
+
+class RobotHand:
+    """The links of a map's hand, as rows of the kinematics. Its fingers are in the order of `FINGERS`."""
+
+    def __init__(self, robot: RobotModel, parts: Mapping[str, Sequence[str]]) -> None:
+        model, moves = robot.kinematics.model, robot.kinematics.moves
+        self.fingers = [finger for finger in FINGERS if finger.lower() in parts]
+        self.palm = robot.link_indices(parts["palm"])
+        ends = [robot.spec.body(PREFIX + parts[finger.lower()][-1]) for finger in self.fingers]
+        self.tips = robot.link_indices([_fingertip(end).name.removeprefix(PREFIX) for end in ends])
+        self.limbs = moves[self.tips] & ~moves[self.palm]
+        """(fingers, coordinates)."""
+        if still := [finger for finger, limb in zip(self.fingers, self.limbs, strict=True) if not limb.any()]:
+            raise PoseError(f"No joint lies between the palm and the tip of {still[0].lower()}. Name others.")
+        pieces = model.body_weldid[1:]
+        self.links: Flags = (moves & self.limbs.any(0)).any(1) | (pieces == pieces[self.palm])
+        """Those of the fingers, and all that is fixed to the palm."""
+        self.pads: Flags = pieces[self.tips, None] == pieces
+        """(fingers, links) those beyond each finger's last joint."""
+
+
+def _fingertip(body: mujoco.MjsBody) -> mujoco.MjsBody:
+    """A link that begins at a joint has its tip further on."""
+    if body.joints and body.bodies:
+        return _fingertip(max(body.bodies, key=lambda child: np.linalg.norm(child.pos) + chain_length(child)))
+    return body
 
 
 def _limits(name: str, urdf: Urdf) -> tuple[float, float, float]:

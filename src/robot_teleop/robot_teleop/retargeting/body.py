@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pose_core.arrays import Flags
+from pose_core.arrays import Flags, Floats
 from pose_core.errors import PoseError
 from pose_core.humanoid import LIMBS, OPPOSITE_SIDE
 from pose_core.pose import Pose
@@ -19,13 +19,15 @@ _WEIGHTS = {"chest": (0, 0.2), "head": (0, 0.02), "root": (0, 0.004), "middle": 
 class BodyTask(Task):
     """Each mapped link hangs from the one above it as in the robot's T-pose, turned as that bone is."""
 
+    tolerance = 0.1
+
     def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
         self._mirrored = settings.mirror_motion
         parts = [part for part in BODY_PARTS if part in robot_map.body]
         links = robot.link_indices([link for part in parts for link in robot_map.body[part]])
         self._bones = [bone for part in parts for bone in self._bones_of(part)]
         self._has_chest = "chest" in parts
-        robot.kinematics.move(robot.coordinates(robot_map.t_pose, "t_pose"))
+        robot.kinematics.move(robot.t_pose)
         t_pose, moves = robot.kinematics.positions[links], robot.kinematics.moves[links]
 
         # For each link: the offsets that each bone carries on the way there, and the bones that it needs.
@@ -55,15 +57,21 @@ class BodyTask(Task):
         self._used, self._links, self._limb_of = np.flatnonzero(used), links[used], limb_of[used]
         self._origin, self._offsets = t_pose[0], offsets[used].reshape(used.sum(), -1)
         self._orientations = robot.kinematics.orientations(self._links)
-        self._weights = (weights[used] * [1, robot_map.turn_weight]).repeat(3, 1)
+        turn_weight = 1.0 if robot_map.turn_weight is None else robot_map.turn_weight
+        self._weights = (weights[used] * [1, turn_weight]).repeat(3, 1)
+        self.names = [part.replace("_", " ") for part in parts[1:]]
         self._is_leg = np.array([part.endswith("leg") for part in parts for _ in robot_map.body[part]])
         self._pose_bones: tuple[str, ...] = ()
+
+    @property
+    def follows(self) -> str:
+        return "your body"
 
     def seen(self, pose: Pose) -> Flags:
         self._index_bones(pose)
         return ~(self._needs & ~(pose.seen[self._rows] & self._present)).any(1)
 
-    def targets(self, pose: Pose, seen: Flags) -> Targets:
+    def targets(self, pose: Pose, seen: Flags, x: Floats) -> Targets:
         self._index_bones(pose)
         turns = pose.world_from_bone[:, :3, :3]
         turns = turns.take(self._bases, 0).swapaxes(1, 2) @ turns.take(self._rows, 0)

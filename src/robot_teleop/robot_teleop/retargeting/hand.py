@@ -1,111 +1,163 @@
-"""Keypoint retargeting for hands: a robot's fingers bend as a person's do, and pinch when theirs do."""
+"""Keypoint retargeting for hands: a robot's fingers bend as a person's do, and pinch when theirs do.
 
-from functools import cache
+The URDF shows which joints bend a finger, and which way. So a map need only name the fingertips.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pose_core.arrays import Flags, Floats
-from pose_core.errors import PoseError
-from pose_core.geometry.vectors import unit
-from pose_core.humanoid import FINGERS, OPPOSITE_SIDE, SIGNS
-from pose_core.model.finger_bones import tip_offset
+from pose_core.arrays import Flags, Floats, Ints
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import lengths, unit
+from pose_core.humanoid import SIGNS
 from pose_core.pose import Pose
-from robot_teleop.description.maps import RobotMap
-from robot_teleop.description.model import RobotModel
+from robot_teleop.description.model import RobotHand, RobotModel
+from robot_teleop.retargeting.driving_hand import DrivingHand, finger_points, hand_bones, pinch
 from robot_teleop.retargeting.ik import Targets
+from robot_teleop.retargeting.model_operator import pinching, posed
 from robot_teleop.retargeting.task import Task, is_seen
-from robot_teleop.settings import RobotSettings
 
-PINCH = (0.025, 0.045)
-"""Metres between the tips of thumb and finger: up to the first they pinch, and from the second not at all."""
-_JOINT_WEIGHT, _TIP_WEIGHT = 0.3, 2.0
-
-
-@cache
-def _bones(side: str, finger: str) -> tuple[str, ...]:
-    return (f"{side}Hand", *(side + finger + part for part in FINGERS[finger]))
+JOINT_WEIGHT, TIP_WEIGHT, PINCH_WEIGHT = 0.3, 2.0, 100.0
+"""The last holds tips within a millimetre or two of each other, where their own targets are 0.1 m apart."""
+PARALLEL = 0.8
+"""A joint bends a finger if the cosine between its axis and that of the last joint is above this."""
+NEAREST = 0.004
+"""Metres by which a finger must be further from the thumb than another, for its pinch to count 1/e."""
 
 
-def finger_points(pose: Pose, side: str, finger: str) -> Floats | None:
-    """(4, 3) its joints and tip from the wrist: to the thumb's side, along the hand, and out of its back."""
-    if not is_seen(pose, bones := _bones(side, finger)):
-        return None
-    rows = [pose.bones.index(bone) for bone in bones]
-    frames = pose.world_from_bone[rows]
-    tip = frames[3, :3] @ [*tip_offset(bones[3], pose.translations[rows[3]]), 1]
-    points = (np.vstack([frames[1:, :3, 3], tip]) - frames[0, :3, 3]) @ frames[0, :3, :3]
-    return points * [1, SIGNS[side], 1]
+@dataclass(frozen=True, eq=False)
+class _Finger:
+    """A person's finger is scaled to this one's length, and laid on its first joint. All is in the palm."""
 
+    links: Ints
+    """Those that get targets, of which the last is the tip."""
+    shares: Floats
+    """(links,) how far along the finger each lies."""
+    starts: Floats
+    """(links, 3) the first joint, moved sideways as far as each link's origin lies beside the finger."""
+    axes: Floats
+    """(3, 3) where the axes of `finger_points` point, each as long as the finger."""
 
-def pinch(thumb: Floats, finger: Floats) -> float:
-    """How closed a pinch is, from 0 to 1. Takes two results of `finger_points`."""
-    return float(np.interp(np.linalg.norm(thumb[3] - finger[3]), PINCH, (1, 0)))
+    def places(self, points: Floats) -> Floats:
+        """(links, 3) from a result of `finger_points`."""
+        along = _distances(points)
+        spots = [np.interp(self.shares * along[-1], along, values) for values in (points - points[0]).T]
+        return self.starts + np.transpose(spots) / along[-1] @ self.axes
 
 
 class HandTask(Task):
-    """Each finger is scaled about its own knuckle to the robot's length."""
+    """A pinch is a residual between two tips, so they meet wherever both can reach (as in DexPilot)."""
 
-    def __init__(self, robot: RobotModel, robot_map: RobotMap, settings: RobotSettings) -> None:
-        self._robot = robot
-        usual = OPPOSITE_SIDE[robot_map.side] if settings.mirror_motion else robot_map.side
-        self._side = settings.side_or(usual)
-        self._fingers = [finger for finger in FINGERS if finger.lower() in robot_map.hand]
-        self._palm = robot.link_indices(robot_map.hand["palm"])
-        chains = [robot.link_indices(robot_map.hand[finger.lower()]) for finger in self._fingers]
-        self._points = [[0, 1, 2, 3] if len(chain) == 4 else [0, 2, 3] for chain in chains]
-        self._links = np.array([[chain[0], *chain][-4:] for chain in chains])[:, 1:]
-        self._weights = np.zeros((len(chains), 3, 6))
-        for weights, chain in zip(self._weights, chains, strict=True):
-            weights[:, :3] = [[_JOINT_WEIGHT * (len(chain) == 4)], [_JOINT_WEIGHT], [_TIP_WEIGHT]]
-        self.tips = self._links[:, 2]
-        kinematics = robot.kinematics
-        self.limbs = kinematics.moves[self.tips] & ~kinematics.moves[self._palm]
-        if not self.limbs.any(1).all():
-            raise PoseError(
-                "A finger has no joint between the palm and its last link. Check hand in the map."
-            )
+    tolerance = 0.06
 
-        kinematics.move(robot.coordinates(robot_map.t_pose, "t_pose"))
-        flat = [kinematics.positions[chain] - kinematics.positions[self._palm] for chain in chains]
-        flat = [points @ kinematics.orientations(self._palm)[0] for points in flat]
-        index, middle = (flat[self._fingers.index(finger)] for finger in ("Index", "Middle"))
-        along = unit(middle[-1] - middle[0])
-        back = unit(np.cross(along, index[0] - middle[0]))
-        self._axes = np.array([np.cross(back, along), along, back if robot_map.side == "right" else -back])
-        self._knuckles = np.array([points[0] for points in flat]) @ self._axes.T
-        self._lengths = [_length(points) for points in flat]
+    def __init__(self, robot: RobotModel, hand: RobotHand, driver: DrivingHand) -> None:
+        self._robot, self._hand, self.driver = robot, hand, driver
+        self.tips, self.limbs = hand.tips, hand.limbs
+        self.names = [
+            f"{finger.lower()} ({robot.links[tip]})"
+            for finger, tip in zip(hand.fingers, hand.tips, strict=True)
+        ]
+        robot.kinematics.move(robot.t_pose)
+        self._has_thumb = hand.fingers[0] == "Thumb"
+        flat = _FlatHand(robot, hand)
+        self._fingers = [flat.finger(tip, driver.part.side) for tip in hand.tips[self._has_thumb :]]
+        if self._has_thumb:
+            self._fingers.insert(0, flat.thumb(hand.tips[0], self._fingers[0]))
+        counts = [len(finger.links) for finger in self._fingers]
+        self._links = np.concatenate([finger.links for finger in self._fingers])
+        self._finger_of, self._tip_rows = np.arange(len(counts)).repeat(counts), np.cumsum(counts) - 1
+        self._weights = np.zeros((len(self._links), 6))
+        self._weights[:, :3] = JOINT_WEIGHT
+        self._weights[self._tip_rows, :3] = TIP_WEIGHT
+
+    @property
+    def follows(self) -> str:
+        return f"your {self.driver.side} fingers"
 
     def seen(self, pose: Pose) -> Flags:
-        return np.array([is_seen(pose, _bones(self._side, finger)) for finger in self._fingers])
+        return np.array([is_seen(pose, hand_bones(self.driver.side, name)) for name in self._hand.fingers])
 
-    def anchor(self, pose: Pose) -> None:
-        kinematics = self._robot.kinematics
-        self._palm_at = kinematics.positions[self._palm], kinematics.orientations(self._palm)[0]
+    def targets(self, pose: Pose, seen: Flags, x: Floats) -> Targets:
+        kinematics, palm = self._robot.kinematics, self._hand.palm
+        places, tips = np.zeros((len(self._links), 3)), np.zeros((len(seen), 3))
+        for row, (name, finger) in enumerate(zip(self._hand.fingers, self._fingers, strict=True)):
+            if (points := finger_points(pose, self.driver.side, name)) is not None:
+                places[self._finger_of == row], tips[row] = finger.places(points), points[3]
+        kinematics.move(x)
+        positions = kinematics.positions[palm] + places @ kinematics.orientations(palm)[0].T
+        weights = self._weights * seen[self._finger_of, None]
+        targets = Targets(self._links, positions, np.zeros((len(weights), 3, 3)), weights)
+        if not (self._has_thumb and seen[0]):
+            return targets
+        gaps, thumb = np.where(seen, lengths(tips - tips[0])[:, 0], 1)[1:], self._tip_rows[0]
+        pairs = []
+        for gap, row in zip(gaps, self._tip_rows[1:], strict=True):
+            if closed := pinch(gap):
+                weight = PINCH_WEIGHT * closed**2 * np.exp((gaps.min() - gap) / NEAREST)
+                pairs.append((thumb, row, (1 - closed) * (positions[row] - positions[thumb]), weight))
+        return replace(targets, pairs=pairs)
 
-    def targets(self, pose: Pose, seen: Flags) -> Targets:
-        fingers = [finger_points(pose, self._side, finger) for finger in self._fingers]
-        places = np.zeros((len(fingers), 3, 3))
-        for row, points in enumerate(fingers):
-            if points is not None:
-                scale = self._lengths[row] / _length(points[self._points[row]])
-                places[row] = self._knuckles[row] + scale * (points[1:] - points[0])
-        if self._fingers[0] == "Thumb" and (thumb := fingers[0]) is not None:
-            _close_pinches(places[:, 2], thumb, fingers)
-        positions = self._palm_at[0] + places.reshape(-1, 3) @ self._axes @ self._palm_at[1].T
-        weights = (self._weights * seen[:, None, None]).reshape(-1, 6)
-        return Targets(self._links.ravel(), positions, np.zeros((len(weights), 3, 3)), weights)
+
+class _FlatHand:
+    """Measures a hand's fingers in the palm's frame. The kinematics must be at the T-pose."""
+
+    def __init__(self, robot: RobotModel, hand: RobotHand) -> None:
+        self._robot, self._hand, kinematics = robot, hand, robot.kinematics
+        self._turn = kinematics.orientations(hand.palm)[0]
+        self._points = (kinematics.positions - kinematics.positions[hand.palm]) @ self._turn
+        index, middle = (hand.tips[hand.fingers.index(name)] for name in ("Index", "Middle"))
+        self._thumb_side = unit(self._points[index] - self._points[middle])
+
+    def finger(self, tip: int, side: str) -> _Finger:
+        joints, axes = self._joints(tip)
+        across = axes[-1] * np.copysign(1, axes[-1] @ self._thumb_side)
+        links = np.append(joints[np.abs(axes @ across) > PARALLEL], tip)
+        beside = np.outer((self._points[links] - self._points[tip]) @ across, across)
+        line = self._points[links] - beside
+        along, distances = unit(line[-1] - line[0]), _distances(line)
+        back = np.cross(along, across)
+        axes = distances[-1] * np.array([across, along, back * self._back_sign(tip, back, side)])
+        return _Finger(links[1:], distances[1:] / distances[-1], line[0] + beside[1:], axes)
+
+    def thumb(self, tip: int, index: _Finger) -> _Finger:
+        """Thumbs are mounted in many ways. So the person's is turned to match, both open and in a pinch."""
+        links = np.append(self._joints(tip)[0], tip)
+        line = self._points[links]
+        opened, closed, touched = (
+            finger_points(posed(angles), "left", finger)
+            for angles, finger in (({}, "Thumb"), (pinching("index"), "Thumb"), (pinching("index"), "Index"))
+        )
+        assert opened is not None and closed is not None and touched is not None
+        theirs = unit(np.array([opened[3], closed[3]]) - opened[0])
+        ours = unit(np.array([line[-1], index.places(touched)[-1]]) - line[0])
+        mirror = np.diag([1, 1, np.copysign(1, np.linalg.det(index.axes))])
+        turn = quaternions.to_matrix(quaternions.from_matrix(ours.T @ theirs @ mirror)) @ mirror
+        distances = _distances(line)
+        reach = np.linalg.norm(line[-1] - line[0])
+        return _Finger(links[-1:], np.ones(1), line[:1], reach * turn.T)
+
+    def _joints(self, tip: int) -> tuple[Ints, Floats]:
+        """The links that begin at a joint on the way from the palm to the tip, and those joints' axes."""
+        model, bodies = self._robot.kinematics.model, []
+        body = model.body_weldid[tip + 1]
+        while body and body != model.body_weldid[self._hand.palm[0] + 1]:
+            bodies.insert(0, body)
+            body = model.body_weldid[model.body_parentid[body]]
+        return np.array(bodies) - 1, self._robot.kinematics.data.xaxis[model.body_jntadr[bodies]] @ self._turn
+
+    def _back_sign(self, tip: int, back: Floats, side: str) -> float:
+        """A finger closes the way that its joints have room for, or else towards the other fingertips.
+
+        Only if neither tells does the map's side decide, so a left hand needs no word of that.
+        """
+        robot, own = self._robot, ~self._robot.kinematics.moves[self._hand.palm[0]]
+        middle = np.mean(np.clip([robot.lower, robot.upper] - robot.t_pose, -np.pi, np.pi), 0)
+        with_room = robot.kinematics.jacobian(np.array([tip]))[0] @ (middle * own) @ self._turn
+        to_others = self._points[self._hand.tips].mean(0) - self._points[tip]
+        return float(np.copysign(1, -(with_room + to_others) @ back - 1e-3 * SIGNS[side]))
 
 
-def _length(points: Floats) -> float:
-    return max(float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum()), 1e-6)
-
-
-def _close_pinches(tips: Floats, thumb: Floats, fingers: list[Floats | None]) -> None:
-    """Other proportions would make tips miss each other, so those that pinch move to the person's gap."""
-    shares, misses = np.zeros((len(tips), 1)), np.zeros((len(tips), 3))
-    for row, finger in enumerate(fingers):
-        if row and finger is not None:
-            shares[row], misses[row] = pinch(thumb, finger), (tips[row] - tips[0]) - (finger[3] - thumb[3])
-    thumb_shift = (shares * misses).sum(0) / max(shares.sum(), 1) / 2
-    tips -= shares * (misses - thumb_shift)
-    tips[0] += thumb_shift
+def _distances(points: Floats) -> Floats:
+    """(n,) along a line through the points (n, 3). The last is above zero."""
+    return np.append(0, np.cumsum(lengths(np.diff(points, axis=0)) + 1e-9))

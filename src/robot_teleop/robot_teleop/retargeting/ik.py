@@ -1,11 +1,14 @@
 """Inverse kinematics by damped least squares, within the joint limits and the clearance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import mujoco
 import numpy as np
 
-from pose_core.arrays import Floats, Ints
+from pose_core.arrays import Flags, Floats, Ints
+from pose_core.model.kinematics import Mechanism
 from pose_core.solver import SMALL, BoundedSolver, NormalEquations
 from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.model import RobotModel
@@ -33,6 +36,18 @@ class Targets:
     """(n, 3, 3)."""
     weights: Floats
     """(n, 6) of the squared errors in metres and in radians."""
+    pairs: Sequence[tuple[int, int, Floats, float]] = ()
+    """Two rows of `links`, the vector (3,) from the first to the second, and its weight."""
+
+    def errors(self, kinematics: Mechanism, limbs: Flags) -> Floats:
+        """(limbs,) the weighted squared error of the links that each limb moves."""
+        shifts = self.positions - kinematics.positions[self.links]
+        turns = self.orientations - kinematics.orientations(self.links)
+        errors = self.weights[:, 0] * (shifts**2).sum(1) + self.weights[:, 3] * (turns**2).sum((1, 2)) / 2
+        for first, second, vector, weight in self.pairs:
+            miss = vector - kinematics.positions[self.links[second]] + kinematics.positions[self.links[first]]
+            errors[[first, second]] += weight * (miss @ miss) / 2
+        return (limbs @ kinematics.moves[self.links].T) @ errors
 
 
 class Ik:
@@ -52,18 +67,23 @@ class Ik:
 
     def __call__(self, targets: Targets, start: Floats, posture: Floats) -> Floats:
         """Solves for the coordinates that bring the links nearest to their targets."""
+        return self._solver.solve(start, partial(self.linearise, targets, posture), STEPS, SMALL)
+
+    def linearise(self, targets: Targets, posture: Floats, x: Floats) -> NormalEquations:
+        """The equations of a step from `x`, where the kinematics must be."""
         kinematics, links, weights = self._kinematics, targets.links, targets.weights.ravel()
-
-        def linearise(x: Floats) -> NormalEquations:
-            turns = targets.orientations @ kinematics.orientations(links).transpose(0, 2, 1)
-            shifts = targets.positions - kinematics.positions.take(links, 0)
-            errors = np.concatenate([shifts, turns.reshape(-1, 9).dot(_SINE_AXIS)], 1).ravel()
-            jacobian, weighted = kinematics.frame_jacobian(links), weights * errors
-            mujoco.mju_sqrMatTD(self._hessian, jacobian, weights)  # which skips the many zeros
-            self._diagonal += self._least_damping + DAMPING * weighted.dot(errors)
-            inequalities = self._clearance.inequalities() if self._clearance else None
-            return NormalEquations(
-                self._hessian, weighted.dot(jacobian) + STIFFNESS * (posture - x), inequalities
-            )
-
-        return self._solver.solve(start, linearise, STEPS, SMALL)
+        turns = targets.orientations @ kinematics.orientations(links).transpose(0, 2, 1)
+        positions = kinematics.positions.take(links, 0)
+        shifts = targets.positions - positions
+        errors = np.concatenate([shifts, turns.reshape(-1, 9).dot(_SINE_AXIS)], 1).ravel()
+        jacobian = kinematics.frame_jacobian(links)
+        for first, second, vector, weight in targets.pairs:
+            jacobian = np.vstack([jacobian, jacobian[6 * second :][:3] - jacobian[6 * first :][:3]])
+            errors = np.append(errors, vector - positions[second] + positions[first])
+            weights = np.append(weights, [weight] * 3)
+        weighted = weights * errors
+        mujoco.mju_sqrMatTD(self._hessian, jacobian, weights)  # which skips the many zeros
+        self._diagonal += self._least_damping + DAMPING * weighted.dot(errors)
+        inequalities = self._clearance.inequalities() if self._clearance else None
+        rhs = weighted.dot(jacobian) + STIFFNESS * (posture - x)
+        return NormalEquations(self._hessian, rhs, inequalities)

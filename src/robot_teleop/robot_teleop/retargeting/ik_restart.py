@@ -39,12 +39,5 @@ class IkRestart:
         return ((self._errors(targets, other) < _BETTER * before) @ self._limbs) & tried, other
 
     def _errors(self, targets: Targets, x: Floats) -> Floats:
-        """(limbs,) the weighted squared error of the links that each limb moves."""
-        kinematics = self._robot.kinematics
-        kinematics.move(x)
-        shifts = targets.positions - kinematics.positions[targets.links]
-        turns = targets.orientations - kinematics.orientations(targets.links)
-        errors = (
-            targets.weights[:, 0] * (shifts**2).sum(1) + targets.weights[:, 3] * (turns**2).sum((1, 2)) / 2
-        )
-        return (self._limbs @ kinematics.moves[targets.links].T) @ errors
+        self._robot.kinematics.move(x)
+        return targets.errors(self._robot.kinematics, self._limbs)

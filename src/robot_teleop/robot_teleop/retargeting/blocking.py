@@ -1,0 +1,91 @@
+"""Finds the limbs that do not follow the operator, and the active constraint that holds each."""
+
+import logging
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pose_core.arrays import Flags, Floats
+from robot_teleop.description.clearance import CUSHION, Clearance
+from robot_teleop.description.model import RobotModel
+from robot_teleop.retargeting.ik import Ik, Targets
+from robot_teleop.retargeting.task import Task
+
+PERIOD = 0.5
+"""Seconds between checks."""
+PROGRESS = 0.1
+"""A limb is on its way if a period has mended this share of its error."""
+AT_LIMIT = 1e-3
+"""A joint is at its limit within so many radians or metres of it."""
+
+log = logging.getLogger(__name__)
+
+
+class BlockingMonitor:
+    """Logs each finding once after a start."""
+
+    def __init__(self, robot: RobotModel, clearance: Clearance) -> None:
+        self._robot, self._clearance, self._ik = robot, clearance, Ik(robot, clearance)
+        self.start(robot.home)
+
+    def start(self, position: Floats) -> None:
+        self.present: list[str] = []
+        """A sentence for each limb that the last check found to be held."""
+        self._said: set[str] = set()
+        self._before, self._waited = position, 0.0
+        self._followed: set[Task] = set()
+
+    def update(self, solved: Sequence[tuple[Task, Targets | None]], position: Floats, seconds: float) -> None:
+        """`position` is the robot's. A task that sees nothing of the operator has no targets."""
+        self._waited += seconds
+        self._followed |= {task for task, targets in solved if targets}
+        if self._waited < PERIOD:
+            return
+        self.present = []
+        for task, targets in solved:
+            if targets:
+                self.present += self._findings(task, targets, position)
+            elif task not in self._followed:
+                self.present.append(f"The robot waits to see {task.follows}.")
+        self._before, self._waited, self._followed = position, 0.0, set()
+        for finding in self.present:
+            if finding not in self._said:
+                self._said.add(finding)
+                log.warning("%s", finding)
+
+    def _findings(self, task: Task, targets: Targets, position: Floats) -> Iterator[str]:
+        kinematics, errors = self._robot.kinematics, []
+        for x in (self._before, position):
+            kinematics.move(x)
+            errors.append(np.sqrt(targets.errors(kinematics, task.limbs)))
+        is_stuck = errors[1] > np.maximum(task.tolerance, (1 - PROGRESS) * errors[0])
+        for row in np.flatnonzero(is_stuck):
+            causes = self._causes(targets, position, task.limbs[row])
+            if causes or task.is_relative:
+                cause = " and by ".join(causes) or "its reach"
+                yield f"The robot's {task.names[row]} is held by {cause}."
+
+    def _causes(self, targets: Targets, x: Floats, limb: Flags) -> list[str]:
+        """The limits that a free step would cross, each weighed by the metres by which it would."""
+        robot, equations = self._robot, self._ik.linearise(targets, x, x)
+        step = np.zeros(len(x))
+        step[limb] = np.linalg.solve(equations.hessian[np.ix_(limb, limb)], equations.rhs[limb])
+        at_limit = np.where(step > 0, robot.upper - x, x - robot.lower) < AT_LIMIT
+        levers = np.sqrt(equations.hessian.diagonal() / targets.weights.max())
+        crossed = {
+            self._joint_limit(j, step[j] > 0): abs(step[j]) * levers[j] for j in np.flatnonzero(at_limit)
+        }
+        if equations.inequalities:
+            rows, least = equations.inequalities
+            for row in np.flatnonzero(least > -CUSHION):
+                cause = self._clearance.describe(row)
+                crossed[cause] = max(crossed.get(cause, 0), -rows[row] @ step)
+        floor = max(max(crossed.values(), default=0) / 2, AT_LIMIT)
+        return [cause for cause in sorted(crossed, key=lambda c: -crossed[c])[:2] if crossed[cause] > floor]
+
+    def _joint_limit(self, coordinate: int, is_upper: bool) -> str:
+        robot, model = self._robot, self._robot.kinematics.model
+        body = model.joint(name := robot.names[coordinate]).bodyid[0]
+        end, value = ("upper", robot.upper[coordinate]) if is_upper else ("lower", robot.lower[coordinate])
+        links = robot.links[model.body_parentid[body] - 1], robot.links[body - 1]
+        return f"the {end} limit {value:.3g} of joint {name}, between {links[0]} and {links[1]}"
