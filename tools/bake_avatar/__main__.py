@@ -9,6 +9,7 @@ import numpy as np
 
 from .body import make_body
 from .eyes import make_eyes
+from .face import eye_shapes, skin_shapes, with_mouth
 from .glb import Surface, encode
 from .hair import make_hair
 from .hand import bake_hand
@@ -38,8 +39,10 @@ def bake_avatar(source: MakeHuman) -> bytes:
     ]
     light = ambient_light(joined(*(part.mesh for part in parts)))
     lights = np.split(light, np.cumsum([len(part.mesh.points) for part in parts[:-1]]))
+    parts[0], lights[0] = with_mouth(parts[0], lights[0], body, source)
+    shapes = {"skin": skin_shapes(parts[0].mesh, body, source), "eyes": eye_shapes(parts[1].mesh, body)}
     surfaces = [
-        Surface(part.name, part.mesh, bake(part, lit), part.roughness)
+        Surface(part.name, part.mesh, bake(part, lit), part.roughness, shapes.get(part.name, {}))
         for part, lit in zip(parts, lights, strict=True)
     ]
     return encode(surfaces, body.skeleton)

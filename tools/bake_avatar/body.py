@@ -1,6 +1,6 @@
 """The unclothed figure: MakeHuman's base mesh, shaped, scaled and weighted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -52,6 +52,10 @@ class Body:
     skeleton: Skeleton
     markers: dict[str, Floats]
     """MakeHuman's joint markers, such as `l-eye`."""
+    base_points: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    """Where each vertex of the base mesh now is, those of its helpers too."""
+    scale: float = 1.0
+    """Metres for each unit of the base mesh."""
 
 
 def make_body(source: MakeHuman) -> Body:
@@ -73,7 +77,9 @@ def make_body(source: MakeHuman) -> Body:
 
     mesh = from_quads(featured, _weights(source, len(built)), quads, base.uvs[uv_indices])
     skeleton = set_back(make_skeleton(markers(built)))
-    return Body(folding_at_knuckles(_with_firm_seat(mesh), skeleton), skeleton, markers(featured))
+    return Body(
+        folding_at_knuckles(_with_firm_seat(mesh), skeleton), skeleton, markers(featured), featured, scale
+    )
 
 
 def _shaped(source: MakeHuman, points: Floats, targets: dict[str, float]) -> Floats:

@@ -1,7 +1,7 @@
 """Writes textured, skinned meshes as one glTF 2.0 binary."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from avatar_retarget.motion_files.glb_builder import glb_bytes
 
+from .arrays import Floats, length
 from .mesh import Mesh
 from .skeleton import BONES, SKINNED, Skeleton
 
@@ -16,6 +17,8 @@ VERTICES, INDICES = 34962, 34963
 LINEAR, LINEAR_MIPMAP_LINEAR, CLAMP_TO_EDGE = 9729, 9987, 33071
 COMPONENTS = {"uint8": 5121, "uint16": 5123, "float32": 5126}
 SHAPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
+LEAST_MOVE, LEAST_TURN = 5e-5, 0.02
+"""Metres and radians. A morph target leaves out smaller changes, which nobody would see."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Surface:
     mesh: Mesh
     jpeg: bytes
     roughness: float
+    shapes: Mapping[str, Floats] = field(default_factory=dict)
+    """The offsets (N, 3) of each morph target that moves it."""
 
 
 class _Buffer:
@@ -55,6 +60,24 @@ class _Buffer:
         self.accessors.append(accessor)
         return len(self.accessors) - 1
 
+    def sparse(self, offsets: Floats, least: float) -> int:
+        """An accessor for offsets (N, 3), of which only those longer than `least` are kept."""
+        rows = np.flatnonzero(length(offsets) > least)
+        values = offsets[rows].astype("<f4")
+        ends = {"min": values.min(axis=0, initial=0).tolist(), "max": values.max(axis=0, initial=0).tolist()}
+        accessor = {"componentType": COMPONENTS["float32"], "count": len(offsets), "type": "VEC3"} | ends
+        if len(rows):
+            indices = {
+                "bufferView": self.view(rows.astype("<u2").tobytes()),
+                "componentType": COMPONENTS["uint16"],
+            }
+            stored = {"bufferView": self.view(values.tobytes())}
+            accessor["sparse"] = {"count": len(rows), "indices": indices, "values": stored}
+        elif accessor in self.accessors:
+            return self.accessors.index(accessor)
+        self.accessors.append(accessor)
+        return len(self.accessors) - 1
+
 
 def encode(surfaces: Sequence[Surface], skeleton: Skeleton) -> bytes:
     """The GLB: one mesh with a primitive for each surface, and joint nodes in the T-pose."""
@@ -68,7 +91,9 @@ def encode(surfaces: Sequence[Surface], skeleton: Skeleton) -> bytes:
         "skeleton": root_index,
         "inverseBindMatrices": buffer.accessor(by_column, "float32"),
     }
-    primitives = [_primitive(buffer, s.mesh) | {"material": i} for i, s in enumerate(surfaces)]
+    shapes = sorted({name for surface in surfaces for name in surface.shapes})
+    primitives = [_primitive(buffer, s, shapes) | {"material": i} for i, s in enumerate(surfaces)]
+    extras = {"extras": {"targetNames": shapes}} if shapes else {}
     images = [{"name": s.name, "mimeType": "image/jpeg", "bufferView": buffer.view(s.jpeg)} for s in surfaces]
     sampler = {"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR}
     document = {
@@ -77,7 +102,7 @@ def encode(surfaces: Sequence[Surface], skeleton: Skeleton) -> bytes:
         "scenes": [{"nodes": [root_index]}],
         "nodes": [*_joint_nodes(skeleton), {"name": "avatar", "mesh": 0, "skin": 0}, root],
         "skins": [skin],
-        "meshes": [{"name": "avatar", "primitives": primitives}],
+        "meshes": [{"name": "avatar", "primitives": primitives} | extras],
         "materials": [_material(surface, index) for index, surface in enumerate(surfaces)],
         "textures": [{"source": index, "sampler": 0} for index in range(len(surfaces))],
         "samplers": [sampler | {"wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE}],
@@ -104,8 +129,9 @@ def _material(surface: Surface, texture: int) -> dict[str, Any]:
     return {"name": surface.name, "pbrMetallicRoughness": pbr}
 
 
-def _primitive(buffer: _Buffer, mesh: Mesh) -> dict[str, Any]:
+def _primitive(buffer: _Buffer, surface: Surface, shapes: list[str]) -> dict[str, Any]:
     """Splits vertices along texture seams, and keeps the four largest weights of each."""
+    mesh, normals = surface.mesh, surface.mesh.normals()
     corners = np.column_stack([mesh.faces.ravel(), mesh.uvs.reshape(-1, 2).round(6)])
     distinct, indices = np.unique(corners, axis=0, return_inverse=True)
     vertices = distinct[:, 0].astype(int)
@@ -114,9 +140,18 @@ def _primitive(buffer: _Buffer, mesh: Mesh) -> dict[str, Any]:
     weights[weights < 0.004] = 0
     attributes = {
         "POSITION": buffer.accessor(mesh.points[vertices], "float32", VERTICES),
-        "NORMAL": buffer.accessor(mesh.normals()[vertices], "float32", VERTICES),
+        "NORMAL": buffer.accessor(normals[vertices], "float32", VERTICES),
         "TEXCOORD_0": buffer.accessor(distinct[:, 1:], "float32", VERTICES),
         "JOINTS_0": buffer.accessor(np.where(weights > 0, joints, 0), "uint8", VERTICES),
         "WEIGHTS_0": buffer.accessor(weights / weights.sum(axis=1, keepdims=True), "float32", VERTICES),
     }
-    return {"attributes": attributes, "indices": buffer.accessor(indices.ravel(), "uint16", INDICES)}
+    primitive = {"attributes": attributes, "indices": buffer.accessor(indices.ravel(), "uint16", INDICES)}
+    targets = []
+    for offsets in (surface.shapes.get(shape, 0 * mesh.points) for shape in shapes):
+        turns = mesh.moved(mesh.points + offsets).normals() - normals
+        position, normal = (
+            buffer.sparse(offsets[vertices], LEAST_MOVE),
+            buffer.sparse(turns[vertices], LEAST_TURN),
+        )
+        targets.append({"POSITION": position, "NORMAL": normal})
+    return primitive | ({"targets": targets} if targets else {})

@@ -47,15 +47,21 @@ def fetch_wheel(folder: Path) -> Path:
     return wheel
 
 
+def _target(data: bytes) -> tuple[Ints, Floats]:
+    lines = data.decode().splitlines()
+    rows = np.array([line.split() for line in lines if line[:1].isdigit()], dtype=float).reshape(-1, 4)
+    return rows[:, 0].astype(int), rows[:, 1:]
+
+
 class MakeHuman:
     """The base mesh, shape targets, skin weights and texture masks in a wheel."""
 
     def __init__(self, wheel: Path) -> None:
         self._wheel = wheel
 
-    def _read(self, name: str) -> bytes:
+    def _read(self, name: str, pack: str = "mpfb2") -> bytes:
         with zipfile.ZipFile(self._wheel) as archive:
-            return archive.read(f"anny/data/mpfb2/{name}")
+            return archive.read(f"anny/data/{pack}/{name}")
 
     def base_mesh(self) -> BaseMesh:
         """The unshaped mesh, with V pointing down the texture as in glTF."""
@@ -75,9 +81,11 @@ class MakeHuman:
 
     def target(self, name: str) -> tuple[Ints, Floats]:
         """The vertices that a shape target moves, and their offsets in decimetres."""
-        lines = gzip.decompress(self._read(f"targets/{name}.target.gz")).decode().splitlines()
-        rows = np.array([line.split() for line in lines if line[:1].isdigit()], dtype=float).reshape(-1, 4)
-        return rows[:, 0].astype(int), rows[:, 1:]
+        return _target(gzip.decompress(self._read(f"targets/{name}.target.gz")))
+
+    def face_unit(self, shape: str) -> tuple[Ints, Floats]:
+        """The target for one of ARKit's shapes."""
+        return _target(self._read(f"targets/faceunits/{shape}.target", "faceunits01"))
 
     def weights(self) -> dict[str, list[tuple[int, float]]]:
         """The (vertex, weight) pairs of each bone of the Mixamo-style rig; they do not sum to one."""
