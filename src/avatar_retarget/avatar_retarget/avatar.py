@@ -1,19 +1,24 @@
 """Loads a skinned humanoid from a glTF or VRM file, in POSE's axes and with POSE's bones."""
 
-import struct
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from avatar_retarget.face.face_rig import FaceRig, morph_targets
 from avatar_retarget.ik.body_geometry import BodyGeometry, Skin, measure_geometry, sole_level
 from avatar_retarget.loading.bone_map import bone_nodes
-from avatar_retarget.loading.gltf import Gltf
+from avatar_retarget.loading.expressions import read_expressions
+from avatar_retarget.loading.face import read_face
+from avatar_retarget.loading.gltf import DAMAGE, Gltf
 from avatar_retarget.loading.material import Materials
 from avatar_retarget.loading.mesh import Mesh, read_meshes
 from avatar_retarget.loading.rest_pose import world_from_scene
+from avatar_retarget.loading.spring_bones import Spring, read_springs
 from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
 from pose_core.geometry.vectors import unit
@@ -21,8 +26,9 @@ from pose_core.humanoid import PARENTS, SIDES, parent_indices
 from pose_core.io.files import as_path
 from pose_core.pose import Pose
 
+log = logging.getLogger(__name__)
+
 DEFAULT_AVATAR = Path(__file__).parent / "assets" / "default.glb"
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +47,31 @@ class Avatar:
     """Each bone's node in that file."""
     world_from_node: Floats
     """(nodes, 4, 4) the file's nodes, standing as `rest` does."""
+    face: FaceRig
+    springs: tuple[Spring, ...]
 
-    def world_from_mesh(self, pose: Pose) -> Floats:
-        """Returns the skinning matrices (n, 4, 4). Bones that `pose` lacks stay at rest on their parents."""
+    @property
+    def metres_per_unit(self) -> float:
+        """Of its file."""
+        hips = self.nodes["hips"]
+        return float(
+            np.linalg.norm(self.world_from_node[hips, :3, 0])
+            / np.linalg.norm(self.gltf.scene_from_node[hips, :3, 0])
+        )
+
+    @cached_property
+    def secondary_nodes(self) -> list[int]:
+        """The eyes and the spring bones, parents first. `SecondaryMotion` moves them."""
+        moving = {*self.face.look_at.eyes, *(spring.node for spring in self.springs)}
+        return sorted(moving, key=lambda node: (len(self.gltf.ancestors(node)), node))
+
+    @cached_property
+    def joint_of_node(self) -> Ints:
+        """(nodes,) the joint that carries each node, counting the bones and then the `secondary_nodes`."""
+        return _carriers(self.gltf, [*self.nodes.values(), *self.secondary_nodes])
+
+    def on_own_bones(self, pose: Pose) -> Pose:
+        """The pose with this avatar's bones. Those that it lacks stay at rest on their parents."""
         rest = self.rest
         if pose.bones != rest.bones:
             ours = [index for index, bone in enumerate(rest.bones) if bone in pose.bones]
@@ -51,25 +79,34 @@ class Avatar:
             translations, rotations = rest.translations.copy(), rest.rotations.copy()
             translations[0], rotations[ours] = pose.translations[0], pose.rotations[theirs]
             pose = replace(rest, translations=translations, rotations=rotations)
-        return pose.world_from_bone @ self.bone_from_mesh
+        return pose
+
+    def world_from_mesh(self, pose: Pose) -> Floats:
+        """Returns the bones' skinning matrices (n, 4, 4)."""
+        return self.on_own_bones(pose).world_from_bone @ self.bone_from_mesh
 
     def surface(self, pose: Pose) -> Floats:
         """Linear blend skinning on the CPU, for measurements. Returns all vertices (v, 3) in the world."""
-        transforms = self.world_from_mesh(pose)
-        return np.concatenate([mesh.placed(mesh.blend(transforms)) for mesh in self.meshes])
+        transforms, meshes = self.world_from_mesh(pose), self.meshes
+        if pose.face:
+            weights = self.face.morph_weights(self.face.weights(pose.face.shapes))
+            meshes = tuple(mesh.morphed(weights) for mesh in meshes)
+        return np.concatenate([mesh.placed(mesh.blend(transforms)) for mesh in meshes])
 
 
 def load_avatar(path: Path | str | None = None) -> Avatar:
     """Read a humanoid glTF, GLB or VRM (docs/avatars-and-files.md); with no path, POSE's own."""
     try:
         with np.errstate(divide="raise", over="raise", invalid="raise"):
-            return _assemble(Gltf(as_path(path or DEFAULT_AVATAR)))
-    except PoseError:
-        raise
+            avatar = _assemble(Gltf(as_path(path or DEFAULT_AVATAR)))
     except OSError as error:
         raise PoseError(f"Cannot read the avatar {path}: {error.strerror}. Check its path.") from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise PoseError(f"{path} is no whole glTF or GLB file ({error!s:.200}). Export it again.") from None
+    if broken := avatar.gltf.broken:
+        parts, cause = ", ".join(broken), next(iter(broken.values()))
+        log.warning("%s is damaged, and is shown without %s (%.200s). Export it again.", path, parts, cause)
+    return avatar
 
 
 class _Part(NamedTuple):
@@ -83,7 +120,9 @@ class _Part(NamedTuple):
 
 def _assemble(gltf: Gltf) -> Avatar:
     nodes = bone_nodes(gltf)
-    parts = list(_parts(gltf))
+    materials = Materials(gltf)
+    expressions = read_expressions(gltf, materials)
+    parts = list(_parts(gltf, materials, morph_targets(expressions)))
     if not parts:
         raise PoseError(f"{gltf.path} holds a skeleton but no triangles. Export it with its meshes.")
     nodes = _with_hands(gltf, nodes, parts)
@@ -101,7 +140,7 @@ def _assemble(gltf: Gltf) -> Avatar:
     places = world_from_node[own, :3, 3]
     firm = own + [child for child, parent in gltf.parents.items() if parent in own]
     for mesh, joints, binds, _ in parts:
-        on_bones, placing = replace(mesh, joints=carriers[joints][mesh.joints]), mesh.blend(binds)
+        on_bones, placing = replace(mesh, joints=carriers[mesh.nodes]), mesh.blend(binds)
         meshes.append(on_bones.moved(np.linalg.solve(on_bones.blend(world_from_mesh), placing)))
         loose = ~np.isin(joints, firm)[mesh.strongest()]
         levers = np.einsum("vkij,vj->vki", world_from_mesh[on_bones.joints, :, :3], meshes[-1].positions)
@@ -119,7 +158,10 @@ def _assemble(gltf: Gltf) -> Avatar:
     world_from_node[:, :3, 3] += translations[0]
     rest = Pose.t_pose(bones, translations)
     geometry = measure_geometry(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
-    return Avatar(rest, geometry, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node)
+    face = read_face(gltf, nodes["head"], expressions, meshes)
+    posed = {node for bone in (*own, *face.look_at.eyes) for node in (bone, *gltf.ancestors(bone))}
+    springs = tuple(read_springs(gltf, world_from_node, own[0], posed))
+    return Avatar(rest, geometry, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node, face, springs)
 
 
 def _with_hands(gltf: Gltf, nodes: dict[str, int], parts: list[_Part]) -> dict[str, int]:
@@ -148,8 +190,7 @@ def _carriers(gltf: Gltf, own: list[int]) -> Ints:
     return carriers
 
 
-def _parts(gltf: Gltf) -> Iterator[_Part]:
-    materials = Materials(gltf)
+def _parts(gltf: Gltf, materials: Materials, targets: list[tuple[int, int]]) -> Iterator[_Part]:
     for index in gltf.shown():
         if "mesh" in (node := gltf.nodes[index]):
             skin = gltf.document["skins"][node["skin"]] if "skin" in node else {}
@@ -159,7 +200,8 @@ def _parts(gltf: Gltf) -> Iterator[_Part]:
             if "inverseBindMatrices" in skin:
                 inverses = gltf.accessor(skin["inverseBindMatrices"])[: len(joints)]
                 binds = binds @ inverses.reshape(-1, 4, 4).swapaxes(1, 2)
-            for mesh in read_meshes(gltf, node, materials):
+            own = {target: place for place, (holder, target) in enumerate(targets) if holder == index}
+            for mesh in read_meshes(gltf, index, joints, materials, own):
                 yield _Part(mesh, joints, binds, bool(skin))
 
 

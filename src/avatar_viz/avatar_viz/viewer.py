@@ -131,7 +131,7 @@ class Viewer:
         """Put everything in its place, and give the camera that looks at it."""
         people = self.playback.people(now)
         self.orbit.follow(people, now)
-        self._stage.show(people)
+        self._stage.show(people, now)
         return self.orbit.camera(size)
 
     def _press(self, key: str) -> None:

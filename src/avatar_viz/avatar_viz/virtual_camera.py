@@ -85,7 +85,7 @@ class VirtualCamera:
         if self._offscreen is None:
             self._offscreen = LayeredRenderer(Stage(self._avatar), self._optics.pinhole.size, self._placards)
             self._offscreen.look_through(self._optics.pinhole)
-        self._offscreen.stage.show(poses.people)
+        self._offscreen.stage.show(poses.people, poses.stamp)
         return self._optics.frame(self._offscreen.render(), poses.stamp)
 
     def close(self) -> None:

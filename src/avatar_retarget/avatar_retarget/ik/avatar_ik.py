@@ -125,7 +125,9 @@ class AvatarIk:
                 rotations[toes] = 0, -sin(bend / 2), 0, cos(bend / 2)
         seen, planted = person.seen[sources], np.zeros(len(sources), bool)
         planted[self._ankles] = [lock.held for lock in locks]
-        return Pose(person.person, self._rest.bones, translations, rotations, seen, planted, person.epoch)
+        return Pose(
+            person.person, self._rest.bones, translations, rotations, seen, planted, person.epoch, person.face
+        )
 
 
 def _idle_rotation(bone: str) -> Floats:

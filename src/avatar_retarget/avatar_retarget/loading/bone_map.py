@@ -27,7 +27,7 @@ def bone_nodes(gltf: Gltf) -> dict[str, int]:
     names = ["" if "skin" in node else _plain(str(node.get("name", ""))) for node in gltf.nodes]
     map_name = _map_name(gltf.path)
     mapped = _read_map(gltf, map_name, names)
-    found = _vrm_table(gltf) or _by_names(gltf, names, mapped)
+    found = vrm_table(gltf) or _by_names(gltf, names, mapped)
     merged = {bone: node for bone, node in found.items() if node not in mapped.values()} | mapped
     nodes = {bone: node for bone in PARENTS if (node := merged.get(bone)) is not None}
     if missing := [bone for bone in _REQUIRED_NODES if bone not in nodes]:
@@ -53,7 +53,8 @@ def _plain(name: str) -> str:
     return unicodedata.normalize("NFKC", name[:200]).strip()
 
 
-def _vrm_table(gltf: Gltf) -> dict[str, int]:
+def vrm_table(gltf: Gltf) -> dict[str, int]:
+    """The node of each bone that a VRM lists, by VRM 1.0's names."""
     extensions = gltf.document.get("extensions", {})
     if "VRMC_vrm" in extensions:
         return {

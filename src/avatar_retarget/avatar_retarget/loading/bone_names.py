@@ -87,7 +87,7 @@ def _name_chains(names: Sequence[str], parents: Sequence[int], found: dict[str, 
 class _Tree:
     def __init__(self, names: Sequence[str], parents: Sequence[int]) -> None:
         self._parents = parents
-        self._words = [_words(name) for name in names]
+        self._words = [words_of(name) for name in names]
         self._meanings = [_meaning(words) for words in self._words]
 
     def above(self, node: int) -> list[int]:
@@ -164,7 +164,7 @@ def _trunk(tree: _Tree, limbs: dict[str, int]) -> dict[str, int]:
     )
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     """`mixamorig:LeftUpLeg2` gives left, up and leg."""
     bare = re.split(r"[:|]", name)[-1]
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", bare)]

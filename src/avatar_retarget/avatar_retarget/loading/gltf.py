@@ -3,6 +3,8 @@
 import base64
 import json
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +13,13 @@ import numpy as np
 
 from avatar_retarget.loading import meshopt
 from avatar_retarget.loading.resource_limits import ResourceLimits
-from pose_core.arrays import Floats
+from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
 from pose_core.geometry import quaternions
 from pose_core.geometry.vectors import rigid
+
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)
+"""What reading a damaged file can raise."""
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -47,6 +52,9 @@ class Gltf:
         self.nodes: list[dict[str, Any]] = document.get("nodes", [])
         self.limits.spend(len(self.nodes), "nodes")
 
+        self.broken: dict[str, str] = {}
+        """The `optional` parts that could not be read, each with its cause."""
+        self._offsets: dict[int, tuple[Ints, Floats]] = {}
         self._linked: dict[str, bytes] = {}
         self._views: dict[int, bytes] = {}
         self._accessors: dict[int, Floats] = {}
@@ -89,6 +97,42 @@ class Gltf:
             transforms[child] = transforms[parent] @ transforms[child]
         return transforms
 
+    @cached_property
+    def users(self) -> dict[int, list[int]]:
+        """The nodes that show each mesh."""
+        users: dict[int, list[int]] = {}
+        for node in (node for node in self.shown() if "mesh" in self.nodes[node]):
+            users.setdefault(self.nodes[node]["mesh"], []).append(node)
+        return users
+
+    def ancestors(self, node: int) -> list[int]:
+        """From its parent up."""
+        return [self.parents[node], *self.ancestors(self.parents[node])] if node in self.parents else []
+
+    def subtree(self, node: int) -> list[int]:
+        """The node and all below it, parents first."""
+        nodes = [node]
+        for each in nodes:
+            nodes += self.item("nodes", each).get("children", ())
+        return nodes
+
+    def item(self, kind: str, index: int) -> dict[str, Any]:
+        """One of the document's lists' entries, by an index from the file."""
+        if type(index) is not int or not 0 <= index < len(self._all(kind)):
+            raise ValueError(f"there is no {index!r:.20} among its {kind}")
+        return self._all(kind)[index]
+
+    def extension(self, name: str) -> dict[str, Any]:
+        return self.document.get("extensions", {}).get(name, {})
+
+    @contextmanager
+    def optional(self, part: str) -> Iterator[None]:
+        """Reads a part that the avatar can do without. If it is damaged, the block ends there."""
+        try:
+            yield
+        except DAMAGE as error:
+            self.broken.setdefault(part, f"{error} is missing" if type(error) is KeyError else str(error))
+
     def add_node(self, name: str, parent: int, position: Floats) -> int:
         """Adds a child with its parent's axes, at `position` (3,) in the scene. Returns its index."""
         index, transform = len(self.nodes), self.scene_from_node[parent].copy()
@@ -112,19 +156,19 @@ class Gltf:
     def accessor(self, index: int) -> Floats:
         """(count, width), with normalised integers turned into fractions."""
         if index not in self._accessors:
-            accessor = self.document["accessors"][index]
-            kind, width = accessor["componentType"], _WIDTHS[accessor["type"]]
-            values = self._array(accessor, kind, accessor["count"], width)
-            if sparse := accessor.get("sparse"):
-                places = self._array(
-                    sparse["indices"], sparse["indices"]["componentType"], sparse["count"], 1
-                )
-                values = values.copy()
-                values[places[:, 0]] = self._array(sparse["values"], kind, sparse["count"], width)
-            if accessor.get("normalized"):
-                values = (values / np.iinfo(_COMPONENTS[kind]).max).clip(-1)
-            self._accessors[index] = values
+            self._accessors[index] = self._decode(self.document["accessors"][index], "numbers")
         return self._accessors[index]
+
+    def offsets(self, index: int, count: int) -> tuple[Ints, Floats]:
+        """Of a morph target's accessor for `count` vertices, the rows that are not zero, and their values."""
+        accessor = self.item("accessors", index)
+        if (accessor["count"], accessor["type"]) != (count, "VEC3"):
+            raise ValueError("a morph target does not fit its mesh")
+        if index not in self._offsets:
+            values = self._decode(accessor, "morph target numbers")
+            rows = np.flatnonzero(values.any(1))
+            self._offsets[index] = rows, finite(values[rows], len(rows), 3).astype(np.float32)
+        return self._offsets[index]
 
     def view(self, index: int) -> bytes:
         """A buffer view's bytes, unpacked."""
@@ -164,8 +208,18 @@ class Gltf:
             level = [item for item in inner if isinstance(item, dict | list)]
         return document
 
+    def _decode(self, accessor: dict[str, Any], limit: str) -> Floats:
+        kind, width = accessor["componentType"], _WIDTHS[accessor["type"]]
+        self.limits.spend(accessor["count"] * width, limit)
+        values = self._array(accessor, kind, accessor["count"], width)
+        if sparse := accessor.get("sparse"):
+            self.limits.spend(sparse["count"] * (1 + width), limit)
+            places = self._array(sparse["indices"], sparse["indices"]["componentType"], sparse["count"], 1)
+            values = values.copy()
+            values[places[:, 0]] = self._array(sparse["values"], kind, sparse["count"], width)
+        return (values / np.iinfo(_COMPONENTS[kind]).max).clip(-1) if accessor.get("normalized") else values
+
     def _array(self, place: dict[str, Any], kind: int, count: int, width: int) -> Floats:
-        self.limits.spend(count * width, "numbers")
         dtype = np.dtype(_COMPONENTS[kind])
         if "bufferView" not in place:
             return np.zeros((count, width), dtype)
@@ -176,6 +230,14 @@ class Gltf:
         if start < 0 or stride < row or start + stride * (count - 1) + row > len(data):
             raise ValueError("an accessor reaches outside its buffer")
         return np.ndarray((count, width), dtype, data, start, (stride, dtype.itemsize))
+
+
+def finite(values: Any, *shape: int) -> Floats:
+    """Numbers from the file, as an array that must have this shape. No avatar needs one above a billion."""
+    array = np.array(values, float)
+    if array.shape != shape or not (np.abs(array) < 1e9).all():
+        raise ValueError("a number is missing or out of range")
+    return array
 
 
 def _parent_from_node(node: dict[str, Any]) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from avatar_retarget.loading.gltf import Gltf
 from avatar_retarget.loading.material import Material, Materials
+from avatar_retarget.loading.morph_targets import MorphTargets, default_weights, read_morph_targets
 from pose_core.arrays import Floats, Ints
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
@@ -19,7 +20,7 @@ class Mesh:
     normals: Floats
     """(v, 3)."""
     uvs: Floats
-    """(v, 2) from the texture's top left corner."""
+    """(v, 2) from the texture's top left corner, before the material's transform."""
     colours: Floats
     """(v, 3) linear RGB."""
     joints: Ints
@@ -29,6 +30,15 @@ class Mesh:
     triangles: Ints
     """(t, 3), anticlockwise from outside."""
     material: Material
+    nodes: Ints
+    """(v, 4) the file's node behind each of `joints`, which may be no humanoid bone."""
+    morphs: MorphTargets | None
+
+    def morphed(self, weights: Floats) -> "Mesh":
+        """With its positions moved by the weights of all the avatar's morph targets."""
+        if not self.morphs:
+            return self
+        return replace(self, positions=self.positions + self.morphs.mixed(weights)[self.morphs.rows, 0])
 
     def blend(self, transforms: Floats) -> Floats:
         """Each vertex's mix (v, 4, 4) of its joints' `transforms` (j, 4, 4)."""
@@ -43,30 +53,50 @@ class Mesh:
         linear = transforms[:, :3, :3]
         cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
         mirrored = (cofactors[:, 0] * linear[:, 0]).sum() < 0
-        normals = np.einsum("vij,vj->vi", -cofactors if mirrored else cofactors, self.normals)
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300
+        cofactors *= -1 if mirrored else 1
+        normals = np.einsum("vij,vj->vi", cofactors, self.normals)
+        sizes = np.linalg.norm(normals, axis=1, keepdims=True)
+        sizes[sizes == 0] = 1
+        morphs = self.morphs and self.morphs.moved(linear, cofactors / sizes[..., None])
         triangles = self.triangles[:, ::-1] if mirrored else self.triangles
-        return replace(self, positions=self.placed(transforms), normals=normals, triangles=triangles)
+        return replace(
+            self,
+            positions=self.placed(transforms),
+            normals=normals / sizes,
+            triangles=triangles,
+            morphs=morphs,
+        )
 
     def strongest(self) -> Ints:
         """(v,) the joint that moves each vertex most."""
         return self.joints[np.arange(len(self.joints)), self.weights.argmax(1)]
 
 
-def read_meshes(gltf: Gltf, node: dict[str, Any], materials: Materials) -> list[Mesh]:
-    """The triangle primitives of a node's mesh. Without a skin they hang wholly on joint 0."""
-    mesh = gltf.document["meshes"][node["mesh"]]
+def read_meshes(
+    gltf: Gltf, node: int, joints: list[int], materials: Materials, targets: dict[int, int]
+) -> list[Mesh]:
+    """The triangle primitives of a node's mesh. Without a skin they hang wholly on the first of `joints`.
+
+    Of the morph targets, only `targets` can move later: see `read_morph_targets`.
+    """
+    mesh = gltf.document["meshes"][gltf.nodes[node]["mesh"]]
     gltf.limits.spend(len(mesh["primitives"]), "mesh parts")
-    shape = node.get("weights", mesh.get("weights", ()))
+    shape, skinned = default_weights(gltf, node), "skin" in gltf.nodes[node]
     return [
-        _read_primitive(gltf, each, "skin" in node, shape, materials)
+        _read_primitive(gltf, each, np.array(joints), skinned, shape, materials, targets)
         for each in mesh["primitives"]
         if "POSITION" in each["attributes"] and each.get("mode", TRIANGLES) in (TRIANGLES, STRIP, FAN)
     ]
 
 
 def _read_primitive(
-    gltf: Gltf, primitive: dict[str, Any], skinned: bool, shape: list[float], materials: Materials
+    gltf: Gltf,
+    primitive: dict[str, Any],
+    nodes: Ints,
+    skinned: bool,
+    shape: Floats,
+    materials: Materials,
+    targets: dict[int, int],
 ) -> Mesh:
     attributes, material = primitive["attributes"], materials.read(primitive.get("material"))
     # Primitives may share one list of vertices.
@@ -93,16 +123,18 @@ def _read_primitive(
     weights[weights.sum(1) <= 0, 0] = 1
     strongest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
     joints, weights = (np.take_along_axis(values, strongest, 1) for values in (joints, weights))
-    uvs = read(f"TEXCOORD_{material.uv_set}", 0, 0)
+    joints *= weights > 0  # a joint of no weight may be any number
     return Mesh(
         positions,
         normals,
-        uvs=uvs @ material.uv_transform[:, :2].T + material.uv_transform[:, 2],
-        colours=read("COLOR_0", 1, 1, 1),
-        joints=joints * (weights > 0),  # a joint of no weight may be any number
+        uvs=read(f"TEXCOORD_{material.uv_set}", 0, 0).astype(float),
+        colours=read("COLOR_0", 1, 1, 1) if material.vertex_colours else np.ones((len(used), 3)),
+        joints=joints,
         weights=weights / weights.sum(1, keepdims=True),
         triangles=triangles,
         material=material,
+        nodes=nodes[joints],
+        morphs=read_morph_targets(gltf, primitive, used, targets),
     )
 
 

@@ -19,6 +19,13 @@ LIMITS = {
     "triangles": 1_000_000,
     "numbers": 50_000_000,
     "texture pixels": 2**28,
+    "morph targets": 4_000,
+    "morph target numbers": 200_000_000,
+    "morphed vertices": 10_000_000,
+    "expression binds": 5_000,
+    "spring bones": 2_000,
+    "colliders": 500,
+    "collider groups of springs": 100_000,
 }
 _SUFFIXES = (".bin", ".glbin", ".glbuf", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".dds", ".avif")
 

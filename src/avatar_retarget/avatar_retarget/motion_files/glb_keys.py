@@ -14,14 +14,14 @@ class NodeKeys:
     def __init__(self, avatar: Avatar) -> None:
         self._avatar, gltf = avatar, avatar.gltf
         hips = avatar.nodes["hips"]
-        top = [hips, *self._above(hips)][-1]
+        top = [hips, *gltf.ancestors(hips)][-1]
         self.world_from_file = avatar.world_from_node[top] @ np.linalg.inv(gltf.scene_from_node[top])
         """(4, 4) brings the file to metres, turns it to face forward and stands it on the floor."""
         self.moved = {node: bone for bone, node in avatar.nodes.items()}
         """The bone that moves each node. Rigid parts on no bone go with the hips, as in the viewer."""
         for node in gltf.shown():
             rigid = "mesh" in gltf.nodes[node] and "skin" not in gltf.nodes[node]
-            if rigid and self.moved.keys().isdisjoint([node, *self._above(node)]):
+            if rigid and self.moved.keys().isdisjoint([node, *gltf.ancestors(node)]):
                 self.moved[node] = "hips"
 
     def at_rest(self, node: int) -> Floats:
@@ -36,7 +36,7 @@ class NodeKeys:
             if node != avatar.nodes[bone]:
                 offset = avatar.world_from_node[node, :3, 3] - avatar.rest.position(bone)
                 position = position + quaternions.rotate(turn, offset)
-            if carrier := next((self.moved[n] for n in self._above(node) if n in self.moved), None):
+            if carrier := next((self.moved[n] for n in avatar.gltf.ancestors(node) if n in self.moved), None):
                 back = quaternions.inverse(turns[:, track.bones.index(carrier)])
                 position = quaternions.rotate(back, position - positions[:, track.bones.index(carrier)])
                 position, turn = position + avatar.rest.position(carrier), quaternions.multiply(back, turn)
@@ -50,10 +50,6 @@ class NodeKeys:
             turn[1:] *= np.cumprod(np.copysign(1, (turn[1:] * turn[:-1]).sum(1)))[:, None]
             turn /= np.linalg.norm(turn, axis=1, keepdims=True)
             yield node, position @ inverse[:3, :3].T + inverse[:3, 3], turn
-
-    def _above(self, node: int) -> Iterator[int]:
-        while node in self._avatar.gltf.parents:
-            yield (node := self._avatar.gltf.parents[node])
 
     def _world_from_parent(self, node: int) -> Floats:
         parent = self._avatar.gltf.parents.get(node)

@@ -1,5 +1,6 @@
 """Panda3D's shaders, meshes and textures made from NumPy arrays."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -14,12 +15,27 @@ from pose_core.arrays import Bytes, Floats, Ints
 def shader(name: str, vertex: str = "", **defines: int) -> p3d.Shader:
     """The program shaders/NAME.frag, with the vertex shader of the same name unless another is given.
 
-    A name that is an absolute path stands for a shader of another package.
+    A name that is an absolute path stands for a shader of another package. Shaders may `#include "FILE"`.
     """
     header = "#version 150\n" + "".join(f"#define {key} {value}\n" for key, value in defines.items())
     files = f"{vertex or name}.vert", f"{name}.frag"
-    sources = (header + (Path(__file__).parents[1] / "shaders" / file).read_text("utf-8") for file in files)
-    return p3d.Shader.make(p3d.Shader.SL_GLSL, *sources)
+    return p3d.Shader.make(p3d.Shader.SL_GLSL, *(header + _source(file) for file in files))
+
+
+def _source(file: str) -> str:
+    text = (Path(__file__).parents[1] / "shaders" / file).read_text("utf-8")
+    return re.sub(r'#include "(.+)"', lambda match: _source(match[1]), text)
+
+
+def float_table(values: Floats, into: p3d.Texture | None = None) -> p3d.Texture:
+    """Uploads rows of four numbers (..., 4), more than uniforms can hold, for a shader's `samplerBuffer`."""
+    table = p3d.Texture() if into is None else into
+    if into is None:
+        table.setup_buffer_texture(
+            values.size // 4, p3d.Texture.T_float, p3d.Texture.F_rgba32, p3d.Geom.UH_dynamic
+        )
+    table.set_ram_image(values.astype(np.float32, copy=False).tobytes())
+    return table
 
 
 def matrix(transform: Floats) -> p3d.LMatrix4f:

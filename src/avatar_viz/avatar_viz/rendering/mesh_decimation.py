@@ -14,7 +14,8 @@ def decimated(mesh: Mesh, cell: float) -> Mesh:
     """Merges the vertices of one bone within each cube of `cell` metres. Texture seams are kept."""
     place_keys = np.column_stack([mesh.positions // cell, mesh.strongest()])
     places = _representatives(place_keys)
-    vertices = _representatives(np.column_stack([place_keys, mesh.uvs // UV_CELL]))
+    uvs = mesh.uvs @ mesh.material.factors[-2:, :2].T
+    vertices = _representatives(np.column_stack([place_keys, uvs // UV_CELL]))
     a, b, c = places[mesh.triangles.T]
     used, triangles = np.unique(vertices[mesh.triangles[(a != b) & (b != c) & (c != a)]], return_inverse=True)
     at = places[used]
@@ -22,6 +23,8 @@ def decimated(mesh: Mesh, cell: float) -> Mesh:
         mesh,
         positions=mesh.positions[at],
         joints=mesh.joints[at],
+        nodes=mesh.nodes[at],
+        morphs=mesh.morphs and replace(mesh.morphs, rows=mesh.morphs.rows[at]),
         weights=mesh.weights[at],
         normals=mesh.normals[used],
         uvs=mesh.uvs[used],

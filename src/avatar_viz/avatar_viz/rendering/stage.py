@@ -36,13 +36,14 @@ class Stage:
             to_light=p3d.LVector3f(*to_light(front)), spotlight=p3d.LVector2f(*centre[:2])
         )
 
-    def show(self, people: Sequence[Pose]) -> None:
+    def show(self, people: Sequence[Pose], now: float | None = None) -> None:
+        """Spring bones swing only if they are told the time, in seconds."""
         while len(self._figures) < len(people):
             self._figures.append(Figure(self._avatar, self.cast))
         while len(self._figures) > len(people):
             self._figures.pop().node.remove_node()
         for figure, pose in zip(self._figures, people, strict=True):
-            figure.set_pose(pose)
+            figure.set_pose(pose, now=now)
 
 
 def to_light(front: float) -> Floats:

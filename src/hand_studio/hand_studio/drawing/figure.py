@@ -10,6 +10,7 @@ from panda3d import core as p3d
 
 from avatar_retarget.loading.mesh import Mesh
 from avatar_viz.rendering import graphics
+from avatar_viz.rendering.materials import set_material_inputs
 from hand_studio.drawing.look import PART_COLOURS, Look
 from hand_studio.drawing.voxels import Voxels
 from hand_studio.skin import PARTS, TRANSFORMS, Skin
@@ -97,9 +98,8 @@ class HandFigure:
     def _root(self, shader: str) -> p3d.NodePath:
         root = p3d.NodePath(shader)
         root.set_shader(_shader(shader))
-        root.set_shader_inputs(
-            world_from_mesh=self._uniforms, material=(self._skin.mesh.material.roughness, 1, 0)
-        )
+        root.set_shader_input("world_from_mesh", self._uniforms)
+        set_material_inputs(root, self._skin.mesh.material)
         return root
 
     @cached_property
