@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from pose_core.arrays import Flags, Floats, Ints
+from pose_core.doubt import NO_DOUBT, Doubt
 from pose_core.face import Face
 from pose_core.geometry import quaternions
 from pose_core.humanoid import parent_indices
@@ -50,6 +51,8 @@ class Pose:
     """Changes whenever this person's fit starts again. A difference between two epochs is no motion."""
     face: Face | None = None
     """Only where the face is tracked."""
+    doubt: Doubt = NO_DOUBT
+    """Why the fit does not trust this pose, if it does not."""
 
     @classmethod
     def t_pose(cls, bones: tuple[str, ...], translations: Floats, person: int = 0) -> "Pose":

@@ -4,6 +4,7 @@ Joints are named `<person>/<bone>`. The marks travel in `wrench`, so that they c
 their pose: `force.x` is 1 for a guessed bone and `force.z` is 1 for a foot that the floor holds up.
 The hips' `torque.x` is the pose's epoch. Every message has it, so a lost message hides no restart of the fit.
 Their `torque.y` is 1 while the world is provisional, because the cameras are not calibrated.
+Their `torque.z` is the pose's `Doubt`.
 
 A face follows its bones as sliding joints named `<person>/<shape>`, whose `translation.x` is the weight. So
 it reaches every reader of poses, in the same message as its head.
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pose_core.doubt import Doubt
 from pose_core.face import SHAPE_INDEX, SHAPES, Face
 from pose_core.geometry import quaternions
 from pose_core.humanoid import PARENTS
@@ -48,10 +50,8 @@ def encode_poses(types: Types, poses: Poses, header: Message) -> Message:
         names += [f"{pose.person}/{bone}" for bone in pose.bones]
         transforms += encode_transforms(types, pose.translations, pose.rotations)
         hips, *others = (marks[pair] for pair in zip(pose.seen.tolist(), pose.planted.tolist(), strict=True))
-        wrenches += [
-            wrench(force=hips.force, torque=vector(x=float(pose.epoch), y=provisional, z=0.0)),
-            *others,
-        ]
+        torque = vector(x=float(pose.epoch), y=provisional, z=float(pose.doubt))
+        wrenches += [wrench(force=hips.force, torque=torque), *others]
         if pose.face:
             names += [f"{pose.person}/{shape}" for shape in SHAPES]
             transforms += encode_transforms(types, np.outer(pose.face.shapes, (1, 0, 0)), _UNTURNED)
@@ -76,16 +76,24 @@ def decode_poses(message: Message, required: tuple[str, ...] = ("hips",)) -> Pos
         epoch = float(message.wrench[rows[0]].torque.x) if forces else 0.0
         if not epoch.is_integer():
             raise BadMessage(f"Person {person} has the epoch {epoch}. Give a whole number in torque.x.")
-        marks = ~guessed[rows], planted[rows]
+        marks = ~guessed[rows], planted[rows], int(epoch)
+        doubt = _doubt(message.wrench[rows[0]].torque.z if forces else 0.0)
         face = None
         if shapes:
             weights = dict(zip(shapes, translations[of_shapes, 0].clip(0, 1), strict=True))
             face = Face.of(weights, seen=not guessed[of_shapes].any())
-        people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, int(epoch), face))
+        people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, face, doubt))
     if any(len(pose.bones) > 1 and not pose.translations[1:].any() for pose in people):
         raise BadMessage("The bones have no length. Give each its offset from its parent.")
     provisional = any(wrench.torque.y == 1 for wrench in message.wrench[:1])
     return Poses(seconds(message.header), tuple(people), world=PROVISIONAL_WORLD if provisional else 0)
+
+
+def _doubt(number: float) -> Doubt:
+    """Causes that this version does not know are left out."""
+    if not (number >= 0 and float(number).is_integer()):
+        raise BadMessage(f"{number} is no set of doubts. Give 0, or a sum of their numbers, in torque.z.")
+    return Doubt(int(number) & sum(Doubt))
 
 
 @lru_cache(maxsize=8)
