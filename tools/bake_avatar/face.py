@@ -18,7 +18,8 @@ from .texture import Part, Texels
 HELPERS = ("helper-upper-teeth", "helper-lower-teeth", "helper-tongue")
 TOOTH = (240, 226, 204)
 GUM = (168, 84, 84)
-TONGUE = (176, 88, 92)
+TONGUE = (170, 88, 88)
+THROAT = (66, 30, 30)
 SMILE = 0.62
 """The share of MakeHuman's smile that looks natural on top of the resting one, judged by eye."""
 GAPS = (0.0, 0.0085, 0.015, 0.021, 0.0255)
@@ -26,21 +27,24 @@ GAPS = (0.0, 0.0085, 0.015, 0.021, 0.0255)
 
 
 def with_mouth(skin: Part, light: Floats, body: Body, source: MakeHuman) -> tuple[Part, Floats]:
-    """Adds teeth and tongue to the skin, and to its `light`. They are lit as in an open mouth."""
+    """Adds teeth and tongue to the skin, and to its `light`. They darken with depth, as in an open mouth."""
     base, on_head = source.base_mesh(), bound_to("head", len(body.base_points))
     helpers = [
         from_quads(body.base_points, on_head, base.groups[name][..., 0], base.uvs[base.groups[name][..., 1]])
         for name in HELPERS
     ]
     firsts = np.cumsum([len(mesh.faces) for mesh in (skin.mesh, *helpers)])
+    front = helpers[0].points[:, 2].max()
 
     def paint(texels: Texels) -> Floats:
         owner, points = np.searchsorted(firsts, texels.faces, "right"), texels.points()
         upper, lower = (_teeth(points, teeth, up) for teeth, up in zip(helpers, (1, -1), strict=False))
-        return np.choose(owner[:, None], [skin.paint(texels), upper, lower, np.array(TONGUE)])
+        lit = np.choose(owner[:, None] - 1, [upper, lower, np.array(TONGUE)], mode="clip")
+        inside = mix(lit, THROAT, ramp(front - points[:, 2], 0, 0.036))
+        return np.where(owner[:, None] > 0, inside, skin.paint(texels))
 
-    depth = helpers[0].points[:, 2].max() - joined(*helpers).points[:, 2]
-    return replace(skin, mesh=joined(skin.mesh, *helpers), paint=paint), np.r_[light, ramp(depth, 0.04, 0)]
+    mesh = joined(skin.mesh, *helpers)
+    return replace(skin, mesh=mesh, paint=paint), np.r_[light, np.ones(len(mesh.points) - len(light))]
 
 
 def _teeth(points: Floats, teeth: Mesh, up: int) -> Floats:
