@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
+from pose_core.face import SHAPES
 from pose_core.geometry import quaternions
 from pose_core.humanoid import PARENTS, parent_indices
 from pose_core.pose import Pose, Poses
@@ -60,6 +61,11 @@ class AnimationClip:
         rotations[moving] = quaternions.slerp(rotations[moving], self.rotations[after[moving]], share)
         return AnimationClip(self.bones, times, translations, rotations, self.planted[before])
 
+    def held_in_gaps(self, gap: float) -> "AnimationClip":
+        """With one more frame late in each longer gap, so that a player does not glide across it."""
+        ends = self.times[1:][np.diff(self.times) > gap]
+        return self.at(np.sort(np.r_[self.times, ends - gap / 10]), gap)
+
     def world(self) -> tuple[Floats, Floats]:
         """Each bone's position and rotation in the world."""
         return forward_kinematics(parent_indices(self.bones), self.translations, self.rotations)
@@ -69,6 +75,13 @@ class AnimationClip:
         frames = zip(self.times.tolist(), self.translations, self.rotations, self.planted, strict=True)
         for time, translations, rotations, planted in frames:
             yield Poses(time, (Pose(0, self.bones, translations, rotations, seen, planted),))
+
+
+def face_shapes(poses: Sequence[Pose]) -> Floats | None:
+    """(frames, 52), at rest where a pose has no face. None if none has one."""
+    rest = np.zeros(len(SHAPES))
+    has_face = any(pose.face for pose in poses)
+    return np.array([pose.face.shapes if pose.face else rest for pose in poses]) if has_face else None
 
 
 def forward_kinematics(

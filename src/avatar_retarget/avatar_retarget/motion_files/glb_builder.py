@@ -1,4 +1,4 @@
-"""A copy of a glTF file that can be added to, and saved as one GLB with everything inside it."""
+"""A glTF file, new or copied, that can be added to, and saved as one GLB with everything inside it."""
 
 import json
 import struct
@@ -10,6 +10,7 @@ import numpy as np
 
 from avatar_retarget.loading.gltf import Gltf
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import unit
 
 _TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4"}
 _FLOAT = 5126
@@ -25,9 +26,15 @@ def glb_bytes(document: dict[str, Any], data: bytearray) -> bytes:
 
 
 class GlbBuilder:
-    def __init__(self, gltf: Gltf) -> None:
-        self.document = deepcopy(gltf.document)
+    def __init__(self, gltf: Gltf | None = None) -> None:
+        self.document: dict[str, Any] = {"asset": {"version": "2.0", "generator": "POSE"}}
         self._data = bytearray()
+        self._take: dict[str, list[dict[str, Any]]] = {"channels": [], "samplers": []}
+        if gltf:
+            self._copy(gltf)
+
+    def _copy(self, gltf: Gltf) -> None:
+        self.document = deepcopy(gltf.document)
         for index, view in enumerate(self.document["bufferViews"]):
             view |= {"buffer": 0, "byteOffset": self._store(gltf.view(index))}
         for image in self.document.get("images", ()):
@@ -47,6 +54,19 @@ class GlbBuilder:
         if values.shape[1] == 1:  # times must state their range
             accessor |= {"min": values.min(0).tolist(), "max": values.max(0).tolist()}
         return self.append("accessors", accessor | {"bufferView": self._view(values.tobytes())})
+
+    def animate(
+        self, node: int, what: str, times: int, values: Floats, interpolation: str = "LINEAR"
+    ) -> None:
+        """Adds a channel to the animation `take`, which replaces the file's own. `times` is an accessor."""
+        if what == "rotation":
+            # Some players blend components, and would go the long way round where the sign changes.
+            signs = np.cumprod(np.copysign(1, np.r_[1, (values[1:] * values[:-1]).sum(1)]))
+            values = unit(values) * signs[:, None]
+        channels, samplers = self._take.values()
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": what}})
+        samplers.append({"input": times, "output": self.accessor(values), "interpolation": interpolation})
+        self.document["animations"] = [{"name": "take", **self._take}]
 
     def save(self, path: Path) -> None:
         self.document["buffers"] = [{"byteLength": len(self._data)}]

@@ -42,14 +42,13 @@ class NodeKeys:
                 position, turn = position + avatar.rest.position(carrier), quaternions.multiply(back, turn)
 
             # It is now as if its parent had stayed in the T-pose.
-            world_from_parent = self._world_from_parent(node)
-            inverse = np.linalg.inv(world_from_parent)
-            turn = quaternions.multiply(turn, split(avatar.world_from_node[node])[0])
-            turn = quaternions.multiply(quaternions.inverse(split(world_from_parent)[0]), turn)
-            # Some players blend components, and would go the long way round where the sign changes.
-            turn[1:] *= np.cumprod(np.copysign(1, (turn[1:] * turn[:-1]).sum(1)))[:, None]
-            turn /= np.linalg.norm(turn, axis=1, keepdims=True)
-            yield node, position @ inverse[:3, :3].T + inverse[:3, 3], turn
+            inverse = np.linalg.inv(self._world_from_parent(node))
+            yield node, position @ inverse[:3, :3].T + inverse[:3, 3], self.rotations(node, turn)
+
+    def rotations(self, node: int, turns: Floats) -> Floats:
+        """A node's own rotations (frames, 4), for `turns` in POSE's axes from a parent in the T-pose."""
+        turns = quaternions.multiply(turns, split(self._avatar.world_from_node[node])[0])
+        return quaternions.multiply(quaternions.inverse(split(self._world_from_parent(node))[0]), turns)
 
     def _world_from_parent(self, node: int) -> Floats:
         parent = self._avatar.gltf.parents.get(node)

@@ -1,12 +1,16 @@
 """Writes an avatar's own glTF with one animation on its nodes, and a copy of it for each further person."""
 
+from collections.abc import Iterator
 from copy import deepcopy
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from avatar_retarget.avatar import Avatar
+from avatar_retarget.loading.morph_targets import default_weights
+from avatar_retarget.motion_files.animation_clip import face_shapes
 from avatar_retarget.motion_files.axes import Y_UP
 from avatar_retarget.motion_files.glb_builder import GlbBuilder
 from avatar_retarget.motion_files.glb_keys import NodeKeys, split
@@ -21,36 +25,45 @@ def write_glb(path: Path, avatar: Avatar, take: Recording[Pose]) -> None:
     """`take` holds the avatar's poses. Each part keeps its times, and is hidden while nobody plays it."""
     glb, gltf, keys = GlbBuilder(avatar.gltf), avatar.gltf, NodeKeys(avatar)
     document = glb.document
-    for node in keys.moved:
+    for node in (*keys.moved, *avatar.face.look_at.eyes):
         document["nodes"][node].pop("matrix", None)
         document["nodes"][node] |= _placed(keys.at_rest(node))
-    channels: list[dict[str, Any]] = []
-    samplers: list[dict[str, Any]] = []
-
-    def animate(node: int, what: str, times: int, values: Floats, interpolation: str = "LINEAR") -> None:
-        channels.append({"sampler": len(samplers), "target": {"node": node, "path": what}})
-        samplers.append({"input": times, "output": glb.accessor(values), "interpolation": interpolation})
-
     figure = _placed(_SCENE_FROM_WORLD @ keys.world_from_file)
     roots = [node for node in gltf.shown() if node not in gltf.parents]
     figures = []
-    for index, track in enumerate(map(take.track, take.parts())):
+    for index, part in enumerate(take.parts()):
+        track = take.track(part)
         first = _copy_nodes(document, len(gltf.nodes), len(gltf.document.get("skins", ()))) if index else 0
         figures.append(
             glb.append("nodes", figure | {"name": "figure", "children": [first + r for r in roots]})
         )
         times = glb.accessor(track.times[:, None])
         for node, translations, rotations in keys(track):
-            animate(first + node, "rotation", times, rotations)
+            glb.animate(first + node, "rotation", times, rotations)
             if not np.allclose(translations, document["nodes"][node]["translation"], 1e-6, 1e-7):
-                animate(first + node, "translation", times, translations)
+                glb.animate(first + node, "translation", times, translations)
+        if (shapes := face_shapes(part.items)) is not None:
+            for node, what, values in _face_keys(avatar, keys, shapes):
+                glb.animate(first + node, what, times, values)
         key_times, shown = _presence(track.times, take)
-        animate(
+        glb.animate(
             figures[-1], "scale", glb.accessor(key_times[:, None]), np.outer(shown, figure["scale"]), "STEP"
         )
-    document["animations"] = [{"name": "take", "channels": channels, "samplers": samplers}]
     document["scene"], document["scenes"] = 0, [{"nodes": figures}]
     glb.save(path)
+
+
+def _face_keys(avatar: Avatar, keys: NodeKeys, shapes: Floats) -> Iterator[tuple[int, str, Floats]]:
+    """Yields the eyes' rotations, and for each node that expressions move all its morph targets' weights."""
+    face = avatar.face
+    for eye, turns in zip(face.look_at.eyes, face.look_at.rotations(shapes).swapaxes(0, 1), strict=True):
+        yield eye, "rotation", keys.rotations(eye, turns)
+    added = face.morph_weights(face.weights(shapes))
+    for node, own in groupby(enumerate(face.targets), lambda entry: entry[1][0]):
+        weights = np.tile(default_weights(avatar.gltf, node).astype(np.float32), (len(shapes), 1))
+        for column, (_, index) in own:
+            weights[:, index] += added[:, column]
+        yield node, "weights", weights.reshape(-1, 1)
 
 
 def _placed(transform: Floats) -> dict[str, Any]:

@@ -19,7 +19,7 @@ class Vmc(Output):
         """If `paced`, poses go out no faster than they happened: a receiver shows each as it comes."""
         avatar = chosen_avatar(options)
         self._retarget = Retargeter(avatar.rest, avatar.geometry)
-        self._sender, self._paced = VmcSender(options.of(VmcSettings)), paced
+        self._sender, self._paced = VmcSender(options.of(VmcSettings), avatar), paced
         self._last: tuple[float, float] | None = None
 
     def write(self, bodies: Poses) -> None:
