@@ -60,7 +60,7 @@ def display_nodes(arguments: Arguments, cameras: tuple[str, ...]) -> Iterator[No
     yield HUMANS
     yield Node("avatar_retarget", "retarget", parameters=given(AvatarSettings))
     if arguments.settings(VmcSettings).vmc:
-        yield Node("avatar_retarget", "vmc", parameters=given(VmcSettings))
+        yield Node("avatar_retarget", "vmc", parameters=given(VmcSettings, AvatarSettings))
     if arguments.settings(WithViewer).viewer:
         viewer = given(*VIEWER)
         yield Node("avatar_viz", "viewer", parameters=viewer | listed, ends_launch=True)

@@ -25,7 +25,8 @@ _OUTPUTS = typer.Option(
     "--output",
     "-o",
     metavar="FILE",
-    help="A file to write: .csv, .bvh, .trc or .mcap for the person, .mp4 or .glb for the avatar. Repeats.",
+    help="A file to write: .csv, .bvh, .trc or .mcap for the person, .mp4, .glb or .vrma for the avatar. "
+    "Repeats.",
 )
 Outputs = Annotated[list[Path] | None, _OUTPUTS]
 RigFile = Annotated[

@@ -81,7 +81,7 @@ FORMATS: dict[str, Callable[[OutputFile, Options], AbstractContextManager[Output
     ".csv": lambda file, options: joint_csv(file, options.of(LandmarkSettings).hands),
     ".mp4": picture,
     ".mcap": recording,
-    **dict.fromkeys((".bvh", ".glb", ".trc"), motion_file),
+    **dict.fromkeys((".bvh", ".glb", ".vrma", ".trc"), motion_file),
 }
 
 

@@ -1,4 +1,4 @@
-"""BVH, GLB and TRC. These formats cannot grow, so the take is gathered and written when the run ends.
+"""BVH, GLB, VRMA and TRC. These formats cannot grow, so the take is gathered and written when the run ends.
 
 Until then a live take also goes to a bag beside the output, which survives a kill or a full disk.
 """
@@ -14,6 +14,7 @@ from avatar_retarget.motion_files.bvh_writer import write_bvh
 from avatar_retarget.motion_files.glb_writer import write_glb
 from avatar_retarget.motion_files.recording import Recording
 from avatar_retarget.motion_files.trc_writer import markers, write_trc
+from avatar_retarget.motion_files.vrma_writer import write_vrma
 from avatar_retarget.retargeter import Retargeter
 from pose_app.options import Options
 from pose_app.outputs.chosen_avatar import chosen_avatar
@@ -51,8 +52,11 @@ def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Ou
     retarget = Retargeter(avatar.rest, avatar.geometry)
 
     def save(take: Recording[Pose]) -> None:
-        with file.drafting() as draft:
-            write_glb(draft, avatar, take)
+        if file.path.suffix.lower() == ".vrma":
+            take.save_each(file, partial(write_vrma, avatar=avatar))
+        else:
+            with file.drafting() as draft:
+                write_glb(draft, avatar, take)
 
     return _gathering(file, lambda bodies: _poses(retarget(bodies)), save)
 
