@@ -14,7 +14,7 @@ from pose_core.errors import PoseError
 from pose_core.io.files import as_path
 from pose_core.rig import MAX_CAMERAS, Rig, read_rig
 from pose_estimation.fusion import Fusion
-from pose_estimation.settings import FusionSettings
+from pose_estimation.settings import FusionSettings, LandmarkSettings
 
 
 @contextmanager
@@ -63,10 +63,12 @@ def with_camera_names(settings: FusionSettings, sources: Sequence[Source]) -> Fu
     return settings
 
 
-def make_fusion(sources: Sequence[Source], rig: Rig | None, settings: FusionSettings, hands: bool) -> Fusion:
+def make_fusion(
+    sources: Sequence[Source], rig: Rig | None, settings: FusionSettings, search: LandmarkSettings
+) -> Fusion:
     """Takes the rig's cameras for just these sources, in their order."""
     paired = rig and rig.paired([source.name for source in sources])
-    fusion = Fusion(with_camera_names(settings, sources), paired, hands)
+    fusion = Fusion(with_camera_names(settings, sources), paired, search.hands, search.face)
     for lens in () if rig else recorded_lenses(sources):
         fusion.set_lens(lens)
     return fusion

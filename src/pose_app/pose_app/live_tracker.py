@@ -40,9 +40,7 @@ class LiveTracker:
         """Set when a stage has raised; `running` raises the same at its end."""
         names = [source.name for source in sources]
         options.of(LandmarkSettings).check_cameras(len(names))
-        self._fusion = make_fusion(
-            sources, rig, options.of(FusionSettings), options.of(LandmarkSettings).hands
-        )
+        self._fusion = make_fusion(sources, rig, options.of(FusionSettings), options.of(LandmarkSettings))
         self._live = LiveFusion(self._fusion, names, SilenceSettings().timeout)
         self._landmarkers = {
             name: make_landmarker(options.of(LandmarkSettings), len(names)) for name in names

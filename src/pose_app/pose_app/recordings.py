@@ -49,7 +49,7 @@ def synchronised_landmarks(
     with closing(find_landmarks(clips, options.of(LandmarkSettings), on_read)) as views:
         for view in views:
             found[view.camera].append(view)
-    if not any(view.people or view.hands for views in found.values() for view in views):
+    if not any(view.shows_anybody for views in found.values() for view in views):
         raise nobody_found(clips)
     onsets = {
         clip.name: sound.onsets(clip.sound(sound.SAMPLE_RATE, sound.HEARD))
@@ -103,5 +103,5 @@ def nobody_found(clips: Sequence[Source]) -> PoseError:
     return PoseError(
         f"Nobody was found in {' or '.join(clip.name for clip in clips)}. "
         "Use a clip that shows a person, well lit and with their head in view; "
-        "for a hand by itself, give --hands."
+        "for a hand or a face by itself, give --hands or --face."
     )

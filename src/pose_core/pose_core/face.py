@@ -30,6 +30,12 @@ SHAPES = tuple(
 
 SHAPE_INDEX = {name: index for index, name in enumerate(SHAPES)}
 
+MIRRORED_SHAPES = [
+    SHAPE_INDEX[name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left")]
+    for name in SHAPES
+]
+"""The order that exchanges left and right."""
+
 GAZE_RANGE = math.radians(30)
 """How far an eye is turned when one of its `eyeLook` shapes is 1."""
 
@@ -40,6 +46,8 @@ class Face:
     """(52,) from 0 to 1, in the order of `SHAPES`. All are 0 in the person's resting face."""
     seen: bool = True
     """False while the expression is guessed."""
+    alone: bool = False
+    """Whether no body is tracked. Its `Pose` is then a stand-in that only carries the head."""
 
     @classmethod
     def of(cls, weights: Mapping[str, float], seen: bool = True) -> "Face":

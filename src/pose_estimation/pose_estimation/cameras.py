@@ -12,6 +12,7 @@ from pose_core.landmarks import CameraMotion, Landmarks, Sighting
 from pose_core.rig import Rig
 from pose_estimation.camera_monitor.image_rotation import ImageRotation
 from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
+from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.lone_camera import aimed
 from pose_estimation.fit.view import View
@@ -83,7 +84,7 @@ class CameraSet:
         name, calibrated = landmarks.camera, self.monitor.health
         health = calibrated.get(name) or ViewHealth(mirrored=name in self._mirror)
         stamp = landmarks.stamp - health.delay
-        if not (landmarks.people or landmarks.hands):
+        if not landmarks.shows_anybody:
             if all(landmarks.size):  # A message that shows nobody has no image size.
                 self._camera(name, landmarks.size)  # This refuses a size that the rig does not fit.
             return CameraObservation(name, stamp, ())
@@ -106,7 +107,11 @@ class CameraSet:
             log.warning(NO_DEPTH)
         views = [replace(view, stamp=stamp) for view in views] if health.delay else views
         hands = [HandView.of(hand, camera, stamp, health.mirrored) for hand in landmarks.hands]
-        return CameraObservation(name, stamp, tuple(views), tuple(hand for hand in hands if hand.usable))
+        faces = [FaceView.of(face, camera, stamp, health.mirrored) for face in landmarks.faces]
+        hands, faces = [hand for hand in hands if hand.usable], [face for face in faces if face.usable]
+        for face in faces:
+            views = [replace(view, face=face) if view.track == face.track else view for view in views]
+        return CameraObservation(name, stamp, tuple(views), (*hands, *faces))
 
     def _camera(self, name: str, size: tuple[int, int]) -> Camera:
         if (name, size) not in self._cameras:

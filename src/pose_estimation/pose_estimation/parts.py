@@ -1,16 +1,19 @@
-"""Parts of a person, such as the hands, that are fitted after the body and then put on it.
+"""Parts of a person, the hands and the face, that are fitted after the body and then put on it.
 
 A part goes through the body's steps. Its 2D tracker wraps the body's, `CameraSet` turns its sightings into
 `PartView`s, each view goes to the person whose 2D track it was found on, and a `PartFusion` fits it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from pose_core.arrays import Floats
+from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 from pose_estimation.association.track import Track3D
+from pose_estimation.face_fusion import FaceFusion
+from pose_estimation.hand_fusion import HandFusion
 from pose_estimation.sync.delay_buffer import CameraObservation
 
 
@@ -26,6 +29,10 @@ class PartFusion(Protocol):
         self, observations: Sequence[CameraObservation], bodies: Poses, world_from_views: Floats
     ) -> Poses:
         """Add the part to `bodies`, which hold this person or nobody. `world_from_views` is (4, 4)."""
+
+
+KINDS: dict[str, Callable[[int], PartFusion]] = {"hands": HandFusion, "faces": FaceFusion}
+"""By their fields in `Landmarks`, and in the order in which they are put on. Each takes the first id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,29 +54,52 @@ class PersonParts:
 
 
 class MultiPersonPartFusion:
-    """A `PartFusion` beside each `Track3D`. Parts with no body go to the first, while nobody is there."""
+    """`PartFusion`s beside each `Track3D`. Parts with no body go to the first, while nobody is there."""
 
-    def __init__(self, make: Callable[[], PartFusion], people: int) -> None:
-        self._fusions = [make() for _ in range(people)]
+    def __init__(self, people: int, first_person: int) -> None:
+        self._people, self._first_person = people, first_person
+        self.kinds: dict[str, list[PartFusion]] = {}
+        """Those of `KINDS` that are fitted."""
+
+    def include(self, **wanted: bool) -> None:
+        """Fit these `KINDS` from now on."""
+        for kind, is_wanted in wanted.items():
+            if is_wanted and kind not in self.kinds:
+                self.kinds[kind] = [KINDS[kind](self._first_person) for _ in range(self._people)]
+
+    def notice(self, views: Sequence[Landmarks]) -> None:
+        """Include every kind that these views have."""
+        self.include(**{kind: any(getattr(view, kind) for view in views) for kind in KINDS})
 
     def reset(self) -> None:
-        for fusion in self._fusions:
-            fusion.reset()
+        for fusions in self.kinds.values():
+            for fusion in fusions:
+                fusion.reset()
 
     def measure(self, observations: Sequence[CameraObservation]) -> None:
         """Only of one person: before the fit, nothing says whose the parts of several people are."""
         if all(len(each.views) < 2 for each in observations):
-            self._fusions[0].measure(observations)
+            for fusions in self.kinds.values():
+                fusions[0].measure(observations)
 
     def __call__(
-        self, bodies: Poses, parts: Sequence[PersonParts], world_from_views: Callable[[Floats | None], Floats]
+        self,
+        bodies: Poses,
+        parts: Sequence[PersonParts],
+        world_from_views: Callable[[Floats | None], Floats],
+        kinds: Collection[str],
     ) -> Poses:
-        """The `bodies` with their parts on. `parts` has one entry for each `Track3D`."""
+        """The `bodies` with their parts of these `kinds` on. `parts` has one entry for each `Track3D`."""
         results = []
-        for own, fusion in zip(parts, self._fusions, strict=True):
+        for index, own in enumerate(parts):
             body = Poses(bodies.stamp, tuple(pose for pose in bodies.people if pose.person == own.person))
-            if body.people or (fusion is self._fusions[0] and not bodies.people):
-                results.append(fusion(own.observations, body, world_from_views(own.coordinates)))
+            if body.people or not (index or bodies.people):
+                for kind in KINDS:
+                    if kind in kinds and kind in self.kinds:
+                        body = self.kinds[kind][index](
+                            own.observations, body, world_from_views(own.coordinates)
+                        )
+                results.append(body)
         people = sorted((pose for each in results for pose in each.people), key=lambda pose: pose.person)
         hands = sorted((hand for each in results for hand in each.hands), key=lambda hand: hand.person)
         return replace(bodies, people=tuple(people), hands=tuple(hands))

@@ -35,6 +35,7 @@ class LandmarkSettings(PeopleSettings):
     )
     every_frame: bool = setting(False, "Run the network on every frame, even where optical flow would do.")
     hands: bool = setting(False, "Track the fingers too, and hands that are seen with no body.")
+    face: bool = setting(False, "Track the expression, the gaze and the head's turn too, also with no body.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,9 +48,9 @@ class LandmarkSettings(PeopleSettings):
             )
         if self.backend != "heatmap" and is_onnx:
             raise PoseError(f"The {self.backend} backend cannot run {self.model}. Use the backend heatmap.")
-        if self.backend == "heatmap" and self.hands:
+        if self.backend == "heatmap" and (self.hands or self.face):
             raise PoseError(
-                "A heatmap network's 17 joints do not show the hands. For those, use the backend litert."
+                "A heatmap network's 17 joints do not show the hands or the face. Use the backend litert."
             )
 
     def check_cameras(self, count: int) -> None:

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.face import Face
 from pose_core.pose import Pose, Poses
 from pose_estimation.fit.batch_smoother import refit
 from pose_estimation.fit.contacts import planted_bones
@@ -15,6 +16,7 @@ from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.person import PersonFit
 from pose_estimation.fit.prior_residuals import with_hindsight
 from pose_estimation.fusion import Fusion
+from pose_estimation.parts import PersonParts
 from pose_estimation.sync.delay_buffer import CameraObservation
 
 
@@ -40,13 +42,32 @@ def smoothed(fusion: Fusion, frames: Iterable[tuple[list[CameraObservation], flo
         take.append((bodies, claims, {person: histories[person][-1] for person in fusion.fits}))
     for history in histories.values():
         _refit(history)
+    futures = _faces_backwards(fusion, [(bodies, claims) for bodies, claims, _ in take])
     for bodies, claims, entries in take:
         people = tuple(_posed(pose, entries[pose.person]) for pose in bodies.people)
         claims = [
             replace(c, coordinates=entries[c.person].coordinates) if c.person in entries else c
             for c in claims
         ]
-        yield fusion.add_hands(replace(bodies, people=people), claims)
+        poses, future = fusion.add_parts(replace(bodies, people=people), claims), futures.pop()
+        yield replace(
+            poses, people=tuple(_with_future(pose, future.get(pose.person)) for pose in poses.people)
+        )
+
+
+def _faces_backwards(
+    fusion: Fusion, take: list[tuple[Poses, list[PersonParts]]]
+) -> list[dict[int, Face | None]]:
+    """Each frame's faces by person, from the last frame to the first. This also learns the resting faces."""
+    if "faces" not in fusion.parts.kinds:
+        return [{}] * len(take)
+    frames = (fusion.add_parts(bodies, claims, ["faces"]) for bodies, claims in reversed(take))
+    return [{pose.person: pose.face for pose in poses.people} for poses in frames]
+
+
+def _with_future(pose: Pose, future: Face | None) -> Pose:
+    """Forward-backward filtering: the mean of the two ways has no lag, and less noise than either."""
+    return replace(pose, face=future.towards(pose.face, 0.5)) if future and pose.face else pose
 
 
 def _refit(history: list[_Entry]) -> None:

@@ -78,7 +78,9 @@ def with_world_video(paths: list[Path], window: bool, options: Options) -> list[
 
 
 FORMATS: dict[str, Callable[[OutputFile, Options], AbstractContextManager[Output]]] = {
-    ".csv": lambda file, options: joint_csv(file, options.of(LandmarkSettings).hands),
+    ".csv": lambda file, options: joint_csv(
+        file, options.of(LandmarkSettings).hands, options.of(LandmarkSettings).face
+    ),
     ".mp4": picture,
     ".mcap": recording,
     **dict.fromkeys((".bvh", ".glb", ".vrma", ".trc"), motion_file),

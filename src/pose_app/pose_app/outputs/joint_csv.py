@@ -9,6 +9,7 @@ import numpy as np
 
 from pose_app.outputs.output import Output
 from pose_core.angles import angle_names, angle_values
+from pose_core.face import SHAPES, Face
 from pose_core.hand import FINGER_ANGLES, KEYPOINTS
 from pose_core.humanoid import SIDES
 from pose_core.io.files import LineFile
@@ -40,12 +41,20 @@ HAND_COLUMNS = {
     for side in SIDES
 }
 """Those that follow when hands are tracked."""
+FACE_COLUMNS = {
+    **{f"face_{shape}": "%.3f" for shape in SHAPES},
+    "gaze_left_deg": "%.2f",
+    "gaze_up_deg": "%.2f",
+    "expression_seen": "%d",
+}
+"""Those that come last when the face is. Only the shapes begin with `face_`."""
 
 
 class JointCsv(Output):
-    def __init__(self, file: LineFile, hands: bool) -> None:
-        self._file, self._sides = file, SIDES if hands else ()
+    def __init__(self, file: LineFile, hands: bool, face: bool) -> None:
+        self._file, self._sides, self._face = file, SIDES if hands else (), face
         columns = COLUMNS | {name: form for side in self._sides for name, form in HAND_COLUMNS[side].items()}
+        columns |= FACE_COLUMNS if face else {}
         self._row = ",".join(columns.values()) + "\n"
         self._start: float | None = None
         file.append(",".join(columns) + "\n")
@@ -56,11 +65,13 @@ class JointCsv(Output):
         for body in bodies.people:
             hands = {hand.side: hand for hand in bodies.hands if hand.person == body.person}
             values = [*keypoints(body)[0].ravel().tolist(), *np.degrees(angle_values(body)).tolist()]
-            if any(hand.alone for hand in hands.values()):
+            if body.person in bodies.stand_ins:
                 values = [np.nan] * len(values)
             values += body.seen.take(list(_LIMBS.values())).tolist()
             for side in self._sides:
                 values += _hand_values(hands.get(side))
+            if self._face:
+                values += _face_values(body.face)
             row = self._row % (bodies.stamp - self._start, body.person, *values)
             self._file.append(row.replace("nan", ""))
 
@@ -71,8 +82,14 @@ def _hand_values(hand: TrackedHand | None) -> list[float]:
     return [*hand.keypoints.ravel().tolist(), *[degrees(hand.angles[n]) for n in FINGER_ANGLES], hand.seen]
 
 
+def _face_values(face: Face | None) -> list[float]:
+    if face is None:
+        return [np.nan] * (len(FACE_COLUMNS) - 1) + [False]
+    return [*face.shapes.tolist(), *map(degrees, face.gaze), face.seen]
+
+
 @contextmanager
-def joint_csv(file: OutputFile | Path, hands: bool = False) -> Iterator[JointCsv]:
+def joint_csv(file: OutputFile | Path, hands: bool = False, face: bool = False) -> Iterator[JointCsv]:
     file = OutputFile(file) if isinstance(file, Path) else file
     with file.writing() as draft, LineFile(draft, file.path) as lines:
-        yield JointCsv(lines, hands)
+        yield JointCsv(lines, hands, face)

@@ -152,7 +152,7 @@ class _PersonWatcher:
 
     def __init__(self, cameras: Sequence[Source], options: Options) -> None:
         self._count, self._search = len(cameras), options.of(LandmarkSettings)
-        fusion = make_fusion(cameras, None, options.of(FusionSettings), hands=False)
+        fusion = make_fusion(cameras, None, options.of(FusionSettings), LandmarkSettings())
         names = [camera.name for camera in cameras]
         for lens in _lenses(cameras, Calibrator(options.of(CalibrationSettings), names)):
             fusion.set_lens(lens)

@@ -76,7 +76,8 @@ def demo(
         sinks = stack.enter_context(writing(summary, options))
         landmarkers = [make_landmarker(options.of(LandmarkSettings), len(cameras)) for _ in cameras]
         rig = _calibrate(chain.from_iterable(map(film, CALIBRATION_TIMES)))
-        fusion = Fusion(FusionSettings(), rig, options.of(LandmarkSettings).hands)
+        search = options.of(LandmarkSettings)
+        fusion = Fusion(FusionSettings(), rig, search.hands, search.face)
         if window:
             sinks.append(stack.enter_context(picture(None, options)))
         if world and not options.of(PerformerSettings).performer:

@@ -125,9 +125,10 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
 
 def encode_keypoints(types: Types, poses: Poses, header: Message) -> Message:
     """Positions in the world, with a confidence of 1 where seen and 0 where guessed."""
-    stand_ins = {hand.person for hand in poses.hands if hand.alone}
     bodies = [
-        _points(KEYPOINT, p.person, BODY, *keypoints(p)) for p in poses.people if p.person not in stand_ins
+        _points(KEYPOINT, p.person, BODY, *keypoints(p))
+        for p in poses.people
+        if p.person not in poses.stand_ins
     ]
     hands = [_points(KEYPOINT, h.person, HANDS[h.side], h.keypoints, h.seen) for h in poses.hands]
     return encode_cloud(types, np.concatenate([np.zeros(0, KEYPOINT), *bodies, *hands]), header)

@@ -7,7 +7,7 @@ Their `torque.y` is 1 while the world is provisional, because the cameras are no
 Their `torque.z` is the pose's `Doubt`.
 
 A face follows its bones as sliding joints named `<person>/<shape>`, whose `translation.x` is the weight. So
-it reaches every reader of poses, in the same message as its head.
+it reaches every reader of poses, in the same message as its head. Their `force.z` is 1 if it has no body.
 """
 
 from functools import lru_cache
@@ -55,7 +55,7 @@ def encode_poses(types: Types, poses: Poses, header: Message) -> Message:
         if pose.face:
             names += [f"{pose.person}/{shape}" for shape in SHAPES]
             transforms += encode_transforms(types, np.outer(pose.face.shapes, (1, 0, 0)), _UNTURNED)
-            wrenches += [marks[pose.face.seen, False]] * len(SHAPES)
+            wrenches += [marks[pose.face.seen, pose.face.alone]] * len(SHAPES)
     return types["sensor_msgs/msg/MultiDOFJointState"](
         header=header, joint_names=names, transforms=transforms, twist=[], wrench=wrenches
     )
@@ -81,7 +81,7 @@ def decode_poses(message: Message, required: tuple[str, ...] = ("hips",)) -> Pos
         face = None
         if shapes:
             weights = dict(zip(shapes, translations[of_shapes, 0].clip(0, 1), strict=True))
-            face = Face.of(weights, seen=not guessed[of_shapes].any())
+            face = Face(Face.of(weights).shapes, not guessed[of_shapes].any(), bool(planted[of_shapes].any()))
         people.append(Pose(person, bones, translations[rows], rotations[rows], *marks, face, doubt))
     if any(len(pose.bones) > 1 and not pose.translations[1:].any() for pose in people):
         raise BadMessage("The bones have no length. Give each its offset from its parent.")

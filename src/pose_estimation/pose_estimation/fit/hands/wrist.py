@@ -16,7 +16,7 @@ from pose_core.solver import Solver
 
 _FASTEST = 15.0  # radians a second: a faster wrist is the network changing its mind
 _IMPOSSIBLE = 2.6  # radians of twist: far past the forearm's range, so either way round could be meant
-_FACING = np.array([(0, 0, -1), (1, 0, 0), (0, -1, 0)])
+FACING = np.array([(0, 0, -1), (1, 0, 0), (0, -1, 0)])
 """The world from a camera that looks back along its X axis."""
 _HANGING = {"shoulder_elevation": -1.4, "elbow_flexion": 0.2}
 _RAISED = {"shoulder_elevation": -1.0, "shoulder_flexion": 0.7, "shoulder_twist": 0.9, "elbow_flexion": 2.1}
@@ -88,7 +88,7 @@ class StandIn:
 
 def held_up(side: str, palm: Floats, axes: Floats) -> Floats:
     """(3, 3) a palm set upright, which shows +X the face that it shows to a view with these `axes`."""
-    facing = _FACING @ axes @ palm
+    facing = FACING @ axes @ palm
     along = facing[:, 1] if side == "left" else -facing[:, 1]
     # First about the line of sight, so that a hand that points down is not turned over as well.
     spin = quaternions.to_matrix(quaternions.from_vector(np.array([np.arctan2(along[1], along[2]), 0, 0])))

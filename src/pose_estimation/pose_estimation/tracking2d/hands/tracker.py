@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
@@ -109,6 +110,10 @@ class HandTracker:
         if not self._read:
             return replace(view, people=tuple(placed.get(body, body) for body in view.people))
         return replace(view, people=tuple(placed.values()), hands=self._sightings())
+
+    def pixels(self) -> list[Floats]:
+        """Those of each hand in the last frame, whether or not views get the hands."""
+        return [hand.detection.pixels for hand in self._hands]
 
     def _associate(self, bodies: list[Arms], frame: Frame) -> None:
         """Drop the phantoms among the bodies, and give each wrist of the others its likeliest hand."""

@@ -1,0 +1,67 @@
+"""The face's networks: one finds faces, one reads a face's mesh in a region, and one gives its shapes."""
+
+import io
+import zipfile
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.face_mesh import POINTS
+from pose_core.frame import Picture
+from pose_estimation.detection.face_detection import FaceDetection, face_region
+from pose_estimation.detection.litert.graph import Graph
+from pose_estimation.detection.litert.runtime import Network
+from pose_estimation.detection.mediapipe.boxes import anchors, merged
+from pose_estimation.detection.mediapipe.models import FACE_BUNDLE, load_model
+from pose_estimation.detection.region import Region
+
+SIDE, DETECTOR_SIDE = 256, 128
+_ANCHORS = anchors(DETECTOR_SIDE, {8: 2, 16: 6})
+
+
+class FaceNetwork:
+    def __init__(self) -> None:
+        graph = _graph("face_landmarks_detector")
+        self._network = Network(graph.cut(graph.inputs, graph.outputs[:2], fp16=True))
+
+    def __call__(self, picture: Picture, region: Region) -> FaceDetection:
+        picture_from_crop = region.picture_from_crop(SIDE)
+        mesh, logit = self._network(picture.crop(picture_from_crop, (SIDE, SIDE), extend=True), scale=1 / 255)
+        points, linear = mesh.reshape(-1, 3).take(POINTS, 0).astype(float), picture_from_crop[:, :2]
+        points[:, :2] = points[:, :2] @ linear.T + picture_from_crop[:, 2]
+        points[:, 2] *= np.hypot(*linear[0])
+        return FaceDetection(points, logit.item())
+
+
+class ShapeNetwork:
+    def __init__(self) -> None:
+        graph = _graph("face_blendshapes")
+        self._network = Network(graph.cut(graph.inputs, graph.sources(graph.outputs[0])[:1], fp16=False))
+
+    def __call__(self, pixels: Floats) -> Floats:
+        """(52,) weights of `SHAPES`, from a face's pixels (146, 2)."""
+        # The network begins with a neutral shape, and lacks the last of ARKit's, which is the tongue.
+        return np.append(self._network(pixels)[0].ravel()[1:], 0.0)
+
+
+class FaceDetector:
+    def __init__(self) -> None:
+        graph = _graph("face_detector")
+        self._network = Network(graph.cut(graph.inputs, graph.outputs, fp16=True))
+
+    def __call__(self, picture: Picture, centre: Floats, width: float) -> list[Region]:
+        """The faces in a square of the picture, given in pixels; the likeliest first."""
+        scale, origin = width / DETECTOR_SIDE, centre - width / 2
+        crop = picture.crop(np.column_stack([np.eye(2) * scale, origin]), (DETECTOR_SIDE, DETECTOR_SIDE))
+        boxes, logits = self._network(crop, scale=2 / 255, offset=-1)
+        return [
+            face_region(origin + middle, left_eye - right_eye, size.max())
+            for middle, size, right_eye, left_eye, *_ in (
+                box * scale for box in merged(boxes, logits, _ANCHORS)
+            )
+        ]
+
+
+def _graph(name: str) -> Graph:
+    with zipfile.ZipFile(io.BytesIO(load_model(FACE_BUNDLE))) as bundle:
+        return Graph(bundle.read(f"{name}.tflite"))

@@ -1,0 +1,60 @@
+"""Whether a hand or dark glasses hide a face. The mesh network draws a whole face all the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.face_mesh import rows
+from pose_core.frame import Picture, grey_crop
+from pose_core.hand import KEYPOINT_BONES
+from pose_core.humanoid import SIDES
+from pose_core.landmarks import JOINTS, Sighting
+from pose_estimation.detection.face_detection import EYES_APART, FaceDetection
+from pose_estimation.detection.mediapipe.boxes import sigmoid
+from pose_estimation.fit.limb_visibility import SEEN
+
+DOUBTFUL = 7.0
+"""The mesh's logit at which a face counts as half hidden. Clear faces gave 10 to 22 on twenty clips."""
+FINGER = 0.012
+"""Metres from a finger's bone within which it covers a feature: a little over half its width."""
+DARK = 0.4
+"""The lids' brightness over that of the nose and lips, under which the eyes are behind dark glasses."""
+
+_FEATURES = rows(468, 473, 1, 13)  # the pupils, the tip of the nose and the middle of the mouth
+_LIDS, _SKIN = rows(159, 145, 33, 133, 386, 374, 263, 362), rows(10, 195, 4, 0, 17, 152)
+_PATCH = 32
+_PADDLES = [[JOINTS.index(f"{side}_{n}") for n in ("wrist", "pinky", "index", "thumb")] for side in SIDES]
+
+
+def hand_bones(hands: Sequence[Floats], bodies: Sequence[Sighting]) -> Floats:
+    """(n, 2, 2) the ends in pixels of the bones of `hands`, each (21, 2), and of the bodies' own hands."""
+    bones = [hand[np.array(KEYPOINT_BONES)] for hand in hands]
+    for body in bodies:
+        for wrist, *knuckles in _PADDLES:
+            bones += [body.pixels[None, [wrist, end]] for end in knuckles if body.confidence[end] > SEEN]
+    return np.concatenate([np.zeros((0, 2, 2)), *bones])
+
+
+def visibility(picture: Picture, face: FaceDetection, bones: Floats) -> float:
+    """From 0 to 1, and under a half where the face is hidden. `bones` are the `hand_bones`."""
+    by_hands = _clearance(face.pixels[_FEATURES], bones) / (FINGER * face.span / EYES_APART)
+    by_glasses = _lids_brightness(picture, face) / DARK
+    return min(by_hands / 2, by_glasses / 2, float(sigmoid(np.array(face.logit - DOUBTFUL))))
+
+
+def _clearance(points: Floats, bones: Floats) -> float:
+    """The least distance between points (m, 2) and line segments (n, 2, 2)."""
+    offsets, along = points[:, None] - bones[:, 0], bones[:, 1] - bones[:, 0]
+    shares = ((offsets * along).sum(2) / ((along * along).sum(1) + 1e-9)).clip(0, 1)
+    return float(np.linalg.norm(offsets - shares[..., None] * along, axis=2).min(initial=np.inf))
+
+
+def _lids_brightness(picture: Picture, face: FaceDetection) -> float:
+    """That of the brighter lids, as a share of the skin's down the middle of the face."""
+    picture_from_patch = face.region.picture_from_crop(_PATCH)
+    patch = grey_crop(picture, picture_from_patch, (_PATCH, _PATCH))
+    places = np.linalg.solve(picture_from_patch[:, :2], (face.pixels - picture_from_patch[:, 2]).T)
+    x, y = np.rint(places).astype(int).clip(0, _PATCH - 1)
+    levels = patch[y, x]
+    return float(np.sort(levels[_LIDS])[-2] / (np.median(levels[_SKIN]) + 1))

@@ -1,0 +1,123 @@
+"""Tracking by detection: follows everybody's face through one camera's frames."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pose_core.arrays import Floats
+from pose_core.frame import Frame, Picture
+from pose_core.landmarks import FaceSighting, Landmarks
+from pose_core.live.one_euro import OneEuroFilter
+from pose_estimation.detection.face_detection import FaceDetection
+from pose_estimation.detection.region import Region
+from pose_estimation.tracking2d.assignment import greedy_assignment
+from pose_estimation.tracking2d.faces.heads import FACE_HEIGHT, SMALLEST, Head
+from pose_estimation.tracking2d.faces.occlusion import hand_bones, visibility
+from pose_estimation.tracking2d.hands.search import WristSearch
+from pose_estimation.tracking2d.search import Detect
+from pose_estimation.tracking2d.tracker import SEARCH_INTERVAL
+
+CLOSE_UP = 0.4
+"""A face's height as a share of the picture's shorter side, from which the body's head may be far off."""
+STEADYING = 0.05, 80.0
+"""The cutoff and beta with which MediaPipe steadies a mesh for the shape network, in face sizes."""
+_SETTLED = 0.3  # radii between where the network looked and where it would rather have
+_SAME_FACE = 0.7  # radii from the middle of a face, which reach to its edge
+
+
+@dataclass(eq=False)
+class FaceTrack2D:
+    detection: FaceDetection
+    body: int | None = None
+    steadying: OneEuroFilter = field(default_factory=lambda: OneEuroFilter(*STEADYING))
+
+
+class FaceTracker:
+    """A face is read where it was in the last frame. New ones come from a body's head or the detector."""
+
+    def __init__(
+        self,
+        find_bodies: Callable[[Frame], Landmarks],
+        detect: Detect,
+        read: Callable[[Picture, Region], FaceDetection],
+        read_shapes: Callable[[Floats], Floats],
+        hands: Callable[[], Sequence[Floats]] = tuple,
+    ) -> None:
+        """`hands` gives the pixels (21, 2) of each hand that `find_bodies` has just seen."""
+        self._find_bodies, self._hands = find_bodies, hands
+        self._detect, self._read, self._read_shapes = detect, read, read_shapes
+        self._stamp = math.inf
+
+    def _start(self) -> None:
+        self._faces: list[FaceTrack2D] = []
+        self._head_searches: dict[int, WristSearch] = {}
+        self._searched_at = -math.inf
+
+    def __call__(self, frame: Frame) -> Landmarks:
+        if frame.stamp < self._stamp:
+            self._start()
+        self._stamp, view = frame.stamp, self._find_bodies(frame)
+        heads = [Head(body) for body in view.people]
+        had, self._faces = self._faces, []
+        for face in had:
+            if detection := self._settle(frame.picture, face.detection.region):
+                face.detection = detection
+                self._faces.append(face)
+        self._associate(heads, frame)
+        self._try_heads(heads, frame)
+        self._try_detector(heads, frame)
+        if not self._faces:
+            return view
+        bones = hand_bones(self._hands(), view.people)
+        return replace(view, faces=tuple(self._sighting(face, frame, bones) for face in self._faces))
+
+    def _associate(self, heads: list[Head], frame: Frame) -> None:
+        """Give each head the face that its nose is on. Where there is no body, one face is kept by itself."""
+        bodies = greedy_assignment(
+            (miss, face, head.track)
+            for head in heads
+            for face in self._faces
+            if (miss := head.miss(face.detection)) < _SAME_FACE
+        )
+        for face in self._faces:
+            face.body = bodies.get(face)
+        self._faces = [face for face in self._faces if face in bodies] if heads else self._faces[:1]
+
+    def _try_heads(self, heads: list[Head], frame: Frame) -> None:
+        searches, self._head_searches = self._head_searches, {}
+        for head in heads:
+            if head.may_show_face and all(face.body != head.track for face in self._faces):
+                search = self._head_searches[head.track] = searches.get(head.track) or WristSearch(
+                    frame.stamp
+                )
+                if search.zoom(frame.stamp):
+                    self._adopt(head.region(), heads, frame)
+
+    def _try_detector(self, heads: list[Head], frame: Frame) -> None:
+        size = np.array(frame.picture.size)
+        is_in_doubt = all(head.scale * FACE_HEIGHT > CLOSE_UP * size.min() for head in heads)
+        if is_in_doubt and not self._faces and frame.stamp - self._searched_at >= SEARCH_INTERVAL:
+            self._searched_at = frame.stamp
+            for region in self._detect(frame.picture, size / 2, max(size.max(), 1.5 * size.min()))[:1]:
+                self._adopt(region, heads, frame)
+
+    def _adopt(self, region: Region, heads: list[Head], frame: Frame) -> None:
+        if detection := self._settle(frame.picture, region, new=True):
+            self._faces.append(FaceTrack2D(detection))
+            self._associate(heads, frame)
+
+    def _settle(self, picture: Picture, region: Region, new: bool = False) -> FaceDetection | None:
+        """A face that is not yet known, read again where the network says if the region was far off."""
+        found = self._read(picture, region)
+        if found.logit > 0 and (new or region.distance(found.region) > _SETTLED):
+            found = self._read(picture, found.region)
+        known = any(found.region.distance(face.detection.region) < _SETTLED for face in self._faces)
+        return found if found.logit > 0 and found.span >= SMALLEST * 0.8 and not known else None
+
+    def _sighting(self, face: FaceTrack2D, frame: Frame, bones: Floats) -> FaceSighting:
+        found = face.detection
+        steady = face.steadying(found.pixels, frame.stamp, np.ptp(found.pixels, axis=0).mean())
+        confidence = visibility(frame.picture, found, bones)
+        return FaceSighting(face.body, found.pixels, confidence, found.metric, self._read_shapes(steady))
