@@ -119,3 +119,9 @@ class Poses:
     """Only from the fit, and only where hands are asked for."""
     world: int = 0
     """Changes whenever the world's origin does, as when cameras are calibrated. See `WorldAnchor`."""
+
+    @property
+    def stand_ins(self) -> set[int]:
+        """The people with no tracked body, whose poses only carry hands or a face."""
+        faces = {pose.person for pose in self.people if pose.face and pose.face.alone}
+        return faces | {hand.person for hand in self.hands if hand.alone}

@@ -1,7 +1,7 @@
 """The fusion stage: every view's landmarks in, a fitted skeleton for each person out."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,8 +22,7 @@ from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.lone_camera import LoneCamera
 from pose_estimation.fit.model import SKELETON
 from pose_estimation.fit.person import PersonFit
-from pose_estimation.hand_fusion import HandFusion
-from pose_estimation.parts import MultiPersonPartFusion, PersonParts
+from pose_estimation.parts import KINDS, MultiPersonPartFusion, PersonParts
 from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.delay_buffer import CameraObservation, DelayBuffer
 from pose_estimation.sync.discontinuity import DiscontinuityDetector
@@ -35,15 +34,18 @@ class Fusion:
     With no rig it uses the first camera that it hears, and estimates that camera's tilt and height.
     """
 
-    def __init__(self, settings: FusionSettings, rig: Rig | None = None, hands: bool = False) -> None:
-        """Poses have fingers from the first hand that is seen or, with `hands`, from the start."""
+    def __init__(
+        self, settings: FusionSettings, rig: Rig | None = None, hands: bool = False, face: bool = False
+    ) -> None:
+        """Poses have fingers and a face from the first that is seen or, if asked for, from the start."""
         self.settings, self._solver = settings, Solver(SKELETON)
-        self._hands = self._new_hands() if hands else None
+        self.parts = MultiPersonPartFusion(settings.people, settings.first_person)
+        self.parts.include(hands=hands, faces=face)
         self._poses: Poses | None = None
-        self._world = self._hands_world = 0
+        self._world = self._parts_world = 0
         self._measured_height = 0.0
         self._epochs: dict[PersonFit | None, int] = {}
-        """The epoch of each present fit. That of None is for hands with no body."""
+        """The epoch of each present fit. That of None is for parts with no body."""
         self._new_epochs = itertools.count(1)
         self.cameras, self.anchor = CameraSet(settings.quarter_turns), WorldAnchor()
         self._context = self._new_context(rig)
@@ -73,13 +75,13 @@ class Fusion:
 
     def fit(self, observations: Sequence[CameraObservation], stamp: float) -> Poses:
         """The second half of a call: fit the skeletons at `stamp` to observations from about then."""
-        self._poses = self.anchor(self.add_hands(*self.fit_bodies(observations, stamp)))
+        self._poses = self.anchor(self.add_parts(*self.fit_bodies(observations, stamp)))
         return self._poses
 
     def fit_bodies(
         self, observations: Sequence[CameraObservation], stamp: float
     ) -> tuple[Poses, list[PersonParts]]:
-        """The bodies alone, in the fit's own world, and the hands that `add_hands` puts on them."""
+        """The bodies alone, in the fit's own world, and the parts that `add_parts` puts on them."""
         stamp = max(stamp, self._poses.stamp) if self._poses else stamp
         if self.cameras.monitor.is_due(stamp):
             if self.cameras.monitor.inspect(self.misses):
@@ -94,15 +96,17 @@ class Fusion:
         }
         people = tuple(replace(fit.pose(person), epoch=self._epochs[fit]) for person, fit in fits.items())
         self._poses = Poses(stamp, people, world=self._world)
-        return self._poses, [PersonParts.of(track, used) for track in self.association.tracks if self._hands]
+        return self._poses, [
+            PersonParts.of(track, used) for track in self.association.tracks if self.parts.kinds
+        ]
 
-    def add_hands(self, bodies: Poses, parts: Sequence[PersonParts]) -> Poses:
-        if not (self._hands and parts):
+    def add_parts(self, bodies: Poses, parts: Sequence[PersonParts], kinds: Collection[str] = KINDS) -> Poses:
+        if not parts:
             return bodies
-        if bodies.world != self._hands_world:  # A smoothed take comes here only after its last cut.
-            self._hands_world = bodies.world
-            self._hands.reset()
-        poses = self._hands(bodies, parts, self._world_from_views)
+        if bodies.world != self._parts_world:  # A smoothed take comes here only after its last cut.
+            self._parts_world = bodies.world
+            self.parts.reset()
+        poses = self.parts(bodies, parts, self._world_from_views, kinds)
         epochs = {pose.person: pose.epoch for pose in bodies.people}
         people = tuple(replace(p, epoch=epochs.get(p.person, self._epochs[None])) for p in poses.people)
         return replace(poses, people=people)
@@ -110,10 +114,9 @@ class Fusion:
     def survey(self, views: Sequence[Landmarks]) -> None:
         """Find late, mirrored and moved cameras, and measure hands, in views that are fused later."""
         self.cameras.survey(views)
-        observations = self._observations(views) if self._hands or any(v.hands for v in views) else []
+        observations = self._observations(views) if any(view.hands for view in views) else []
         self.reset()
-        if self._hands:
-            self._hands.measure(observations)
+        self.parts.measure(observations)
 
     def measure_height(self, frames: Iterable[tuple[Sequence[CameraObservation], float]]) -> None:
         """Hold a lone person's height as several cameras show it, for the time in which only one does."""
@@ -166,9 +169,8 @@ class Fusion:
         self._breaks = DiscontinuityDetector()
         self.cameras.monitor.forget()
         self.anchor.blend()
-        if self._hands:
-            self._hands.reset()
-        self._hands_world = self._world
+        self.parts.reset()
+        self._parts_world = self._world
 
     @property
     def health(self) -> dict[str, ViewHealth]:
@@ -205,12 +207,8 @@ class Fusion:
         self._poses, self._epochs = None, {}
 
     def _observations(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
-        if not self._hands and any(view.hands for view in views):
-            self._hands = self._new_hands()
+        self.parts.notice(views)
         return [self.cameras.observe(view) for view in views]
-
-    def _new_hands(self) -> MultiPersonPartFusion:
-        return MultiPersonPartFusion(lambda: HandFusion(self.settings.first_person), self.settings.people)
 
     def _world_from_views(self, coordinates: Floats | None) -> Floats:
         if lone_camera := self._context.lone_camera:

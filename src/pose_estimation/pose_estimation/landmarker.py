@@ -10,6 +10,7 @@ from pose_core.landmarks import Landmarks
 from pose_estimation.settings import LandmarkSettings
 
 if TYPE_CHECKING:
+    from pose_estimation.tracking2d.hands.tracker import HandTracker
     from pose_estimation.tracking2d.mediapipe_runtime import MediaPipeLandmarker
     from pose_estimation.tracking2d.search import Read
     from pose_estimation.tracking2d.tracker import Tracker
@@ -24,9 +25,18 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     cv2.setNumThreads(1)  # on crops this small, OpenCV's pool spends more time spinning than working
     tracker = _body_tracker(settings, fused=cameras > 1)
     find_bodies: Callable[[Frame], Landmarks] = tracker if cameras > 1 else LoneCameraTracker(tracker)
-    if not (settings.hands or settings.backend == "litert"):
-        return find_bodies
+    hands = _hand_tracker(find_bodies, settings) if settings.hands or settings.backend == "litert" else None
+    if not settings.face:
+        return hands or find_bodies
 
+    from pose_estimation.detection.mediapipe.face import FaceDetector, FaceNetwork, ShapeNetwork
+    from pose_estimation.tracking2d.faces.tracker import FaceTracker
+
+    networks = FaceDetector(), FaceNetwork(), ShapeNetwork()
+    return FaceTracker(hands or find_bodies, *networks, hands.pixels if hands else tuple)
+
+
+def _hand_tracker(find_bodies: Callable[[Frame], Landmarks], settings: LandmarkSettings) -> "HandTracker":
     from pose_estimation.detection.mediapipe.hand import HandNetwork, PalmDetector
     from pose_estimation.tracking2d.hands.tracker import HandTracker
 

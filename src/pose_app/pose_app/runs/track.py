@@ -96,7 +96,7 @@ def _track(
             summary.offsets = {name: clock.offset for name, clock in recording.clocks.items()}
             progress.end = max(clip[-1].stamp for clip in recording.landmarks.values())
             views = in_order(recording.landmarks.values())
-        fusion = make_fusion(clips, summary.rig, settings, search.hands)
+        fusion = make_fusion(clips, summary.rig, settings, search)
         for output in outputs:
             output.epoch = epoch_of(clips)
             output.show_rig(summary.rig)

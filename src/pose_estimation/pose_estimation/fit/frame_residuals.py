@@ -11,6 +11,7 @@ from pose_estimation.fit import lone_camera
 from pose_estimation.fit.contacts import PARTS, add_floor, motion_residuals
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.direction_residuals import DirectionResiduals, differences
+from pose_estimation.fit.faces.head_residuals import HeadResiduals
 from pose_estimation.fit.model import LINKS, POINTS, SIZE, SKELETON, STATURE, points
 from pose_estimation.fit.placed_hands import HandDepths
 from pose_estimation.fit.prior_residuals import PriorResiduals
@@ -59,6 +60,7 @@ class FrameResiduals:
     prior: PriorResiduals
     prior_weight: float
     hand_slopes: DirectionResiduals
+    head: HeadResiduals | None
     targets: Floats
     """(coordinates,) where springs pull the skeleton: to rest, or to what is known."""
     stiffness: Floats
@@ -110,6 +112,8 @@ class FrameResiduals:
         if self.hand_depths:
             self.hand_depths.add(equations, positions[:-1], jacobian[:-1])
         self.hand_slopes.add(equations, HANDS @ positions[:-1], np.tensordot(HANDS, jacobian[:-1], 1))
+        if self.head:
+            self.head.add(equations, positions, jacobian)
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
         return Linearisation(

@@ -14,6 +14,7 @@ from pose_estimation.fit import initial_guess, lone_camera, placed_hands
 from pose_estimation.fit.contacts import Footing, planted_bones
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.direction_residuals import DirectionResiduals
+from pose_estimation.fit.faces.head_residuals import HeadResiduals
 from pose_estimation.fit.frame_residuals import HAND_SLOPE_NOISE, HANDS, FrameResiduals
 from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.left_right import LeftRightResolver, part_misses
@@ -149,6 +150,7 @@ class PersonFit:
             prior,
             prior_weight,
             DirectionResiduals.of_depths(self._views, HANDS, HAND_SLOPE_NOISE, trust),
+            HeadResiduals.of([view.face for view in views]),
             targets,
             stiffness,
             camera.drift(views[0], self._lens, visibility.legless) if camera else np.zeros(len(x)),

@@ -12,6 +12,7 @@ from pose_core.landmarks import CameraMotion, Sighting
 from pose_estimation.detection.keypoint_model import KeypointModel
 from pose_estimation.detection.keypoint_models import keypoint_models
 from pose_estimation.fit.camera_rays import CameraRays, cast
+from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, PRIOR_POINTS, TRUNK, points
 from pose_estimation.prior.body_points import SEGMENTS
 from pose_estimation.prior.history import Sample
@@ -32,6 +33,8 @@ class View(CameraRays):
     """Of a lone camera. The lens has been turned by it already."""
     hand_depths: Floats
     """(points,) metres behind the ears of the points that the hand network has placed; NaN for the others."""
+    face: FaceView | None = None
+    """The one that was found on this body."""
 
     @classmethod
     def of(
