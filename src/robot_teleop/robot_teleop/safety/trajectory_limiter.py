@@ -53,7 +53,7 @@ class TrajectoryLimiter:
         clearance: Clearance,
         tips: Ints,
         speed: float,
-        acceleration: float,
+        acceleration: Floats | float,
         tip_speed: float,
     ) -> None:
         self._robot, self._clearance, self._tips, self._tip_speed = robot, clearance, tips, tip_speed

@@ -22,6 +22,7 @@ class Watchdog:
         """`wanted` is a person's id, or -1 for anybody. `on_stop` is told why the operator lost command."""
         self._settings, self._wanted, self._on_stop = settings, wanted, on_stop
         self._poses, self._received, self._delay = Poses(-math.inf, ()), -math.inf, 0.0
+        self._seen = -math.inf  # when any bone of the operator was last seen, and not only guessed
         self.operator: int | None = None
         """The id of the person in command, if anybody is."""
         self.interval = math.inf
@@ -30,10 +31,10 @@ class Watchdog:
     def start(self, now: float, fault: str = "") -> Pose:
         """Puts the wanted person in command. Raises PoseError with what prevents that, such as `fault`."""
         pose, fault = _find(self._poses, self._wanted), self._staleness(now) or fault
-        if fault or pose is None:
+        if fault or pose is None or not pose.seen.any():
             absent = "nobody is tracked" if self._wanted < 0 else f"person {self._wanted} is not tracked"
             raise PoseError(f"Not enabled: {fault or absent}. Mend that, and enable again.")
-        self.operator = pose.person
+        self.operator, self._seen = pose.person, self._received
         return pose
 
     def stop(self, reason: str) -> None:
@@ -44,6 +45,8 @@ class Watchdog:
     def check(self, now: float) -> None:
         if fault := self._staleness(now):
             self.stop(fault)
+        elif now - self._seen > self._settings.stale_after:
+            self.stop("tracking is lost")
 
     def update(self, poses: Poses, now: float, delay: float) -> Pose | None:
         """Takes poses that were captured `delay` seconds ago. Gives the operator's, if it may be followed."""
@@ -59,6 +62,8 @@ class Watchdog:
         if interval < 0:
             self.stop("the poses' clock ran back")
         self._poses, self._received = poses, now
+        if pose and pose.seen.any():
+            self._seen = now
         self.interval = min(interval, self._settings.stale_after)
         return None if self.operator is None else pose
 
@@ -74,10 +79,18 @@ def discontinuity(before: Pose, after: Pose, seconds: float) -> str:
     """Says why the change between two poses of one person is no motion. Gives nothing if it may be one."""
     if after.epoch != before.epoch:
         return "the fit started again"
+    moves = [after.translations[0] - before.translations[0]]
+    if not after.seen[0]:  # a lone hand moves while the hips of its stand-in body stay put
+        hands = (bone for bone in ("leftHand", "rightHand") if _sees(before, bone) and _sees(after, bone))
+        moves += [after.position(bone) - before.position(bone) for bone in hands]
     # The limit is the worst jitter of the hips in metres, plus a sprint in metres a second.
-    if np.linalg.norm(after.translations[0] - before.translations[0]) > 0.25 + 6 * abs(seconds):
+    if np.linalg.norm(moves, axis=1).max() > 0.25 + 6 * abs(seconds):
         return "the person leapt, so it is somebody else or the cameras' world has changed"
     return ""
+
+
+def _sees(pose: Pose, bone: str) -> bool:
+    return bone in pose.bones and bool(pose.seen[pose.bones.index(bone)])
 
 
 def _find(poses: Poses, person: int) -> Pose | None:
