@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pose_core.arrays import Bytes, Floats
 from pose_core.errors import PoseError
@@ -160,6 +161,16 @@ class JpegPicture:
 
 
 @dataclass(frozen=True, eq=False)
+class DepthImage:
+    """Distances along the optical axis. It covers what the colour image does, at any resolution."""
+
+    values: NDArray[Any]
+    """(height, width). Zero, infinity and NaN are holes."""
+    unit: float = 1.0
+    """Metres in one unit of the values."""
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     camera: str
     stamp: float
@@ -167,6 +178,8 @@ class Frame:
     picture: Picture
     focal_length: float = 0.0
     """In pixels of the upright image, as the file's metadata gives it. It is 0.0 if unknown."""
+    depth: DepthImage | None = None
+    """Only from a depth camera."""
 
 
 def grey_crop(picture: Picture, image_from_crop: Floats, size: tuple[int, int]) -> Bytes:

@@ -57,6 +57,8 @@ class Sighting:
 
     Only the 2D stages read it, and messages do not carry it.
     """
+    depths: Floats | None = None
+    """(33,) from a depth image: metres along the optical axis to the surface at each landmark, or 0."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ class Fusion:
         self.parts.include(hands=hands, faces=face)
         self._poses: Poses | None = None
         self._world = self._parts_world = 0
-        self._measured_height = 0.0
+        self._measured_height, self._has_depth = 0.0, False
         self._epochs: dict[PersonFit | None, int] = {}
         """The epoch of each present fit. That of None is for parts with no body."""
         self._new_epochs = itertools.count(1)
@@ -66,6 +66,9 @@ class Fusion:
             views = [view for view in views if view.camera == camera]
         if any(map(self._breaks.runs_back, views)):
             self.reset()
+        if not self._has_depth and any(each.depths is not None for view in views for each in view.people):
+            self._has_depth = True
+            self.configure(self.settings)
         for view in views:
             if cut := self._breaks.add(view):
                 self._epochs.clear()
@@ -216,7 +219,10 @@ class Fusion:
         return np.eye(4)
 
     def _known_height(self, rig: Rig | None) -> float:
-        return self._measured_height if rig and len(rig.cameras) > 1 else self.settings.height or HEIGHT
+        """Several cameras measure the height, and so does a depth camera whose lens is known."""
+        if (rig and len(rig.cameras) > 1) or (self._has_depth and (rig or self.cameras.lenses)):
+            return self._measured_height
+        return self.settings.height or HEIGHT
 
     def _new_context(self, rig: Rig | None) -> FitContext:
         lone_camera, has_floor = None if rig else LoneCamera(), rig is None or rig.has_floor

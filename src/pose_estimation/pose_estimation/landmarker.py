@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 
 def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[Frame], Landmarks]:
     """Make one for each of the `cameras` that are fused, and give it that camera's frames in order."""
+    from pose_estimation.detection.depth_sampling import with_depths
+
+    return with_depths(_colour_tracker(settings, cameras))
+
+
+def _colour_tracker(settings: LandmarkSettings, cameras: int) -> Callable[[Frame], Landmarks]:
     import cv2
 
     from pose_estimation.tracking2d.camera_motion.lone_camera import LoneCameraTracker

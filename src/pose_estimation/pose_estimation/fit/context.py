@@ -50,7 +50,7 @@ class FitContext:
         """
         kinematics = self.solver.kinematics
         translations = np.concatenate([x[None, :3], kinematics.offsets[1 : len(BONES)]])
-        if self.has_floor and self.height:
+        if self.has_floor and (self.height or self.lone_camera):
             translations[0, 2] -= min(kinematics.positions[:, 2].min(), 0)
         rotations = kinematics.rotations()
         rotations[0] = quaternions.multiply(rotations[-1], rotations[0])

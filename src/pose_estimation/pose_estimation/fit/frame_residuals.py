@@ -15,6 +15,7 @@ from pose_estimation.fit.faces.head_residuals import HeadResiduals
 from pose_estimation.fit.model import LINKS, POINTS, SIZE, SKELETON, STATURE, points
 from pose_estimation.fit.placed_hands import HandDepths
 from pose_estimation.fit.prior_residuals import PriorResiduals
+from pose_estimation.fit.range_residuals import RangeResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.prior.body_points import SOLES
 from pose_estimation.prior.history import Sample
@@ -73,6 +74,7 @@ class FrameResiduals:
     step: float
     """See `Footing`."""
     hand_depths: HandDepths | None
+    ranges: RangeResiduals | None
 
     def moving_points(self) -> Floats:
         """(parts + 1, 3) the parts that can rest, and the hips, in the world."""
@@ -82,7 +84,7 @@ class FrameResiduals:
         """Add the residuals at `x`, to which the solver's kinematics have been moved."""
         context, kinematics, size = self.context, self.context.solver.kinematics, np.exp(x[SIZE])
         positions, jacobian = kinematics.positions.take(_LINKS, 0), kinematics.jacobian(_LINKS)
-        if self.alone:
+        if self.alone and not self.ranges:
             jacobian[..., SIZE] = 0  # one view cannot tell a small person from a distant one
         moving = jacobian.take(_MOVING, 0)
         equations.add_prior(self.targets - x, self.stiffness)
@@ -114,6 +116,8 @@ class FrameResiduals:
         self.hand_slopes.add(equations, HANDS @ positions[:-1], np.tensordot(HANDS, jacobian[:-1], 1))
         if self.head:
             self.head.add(equations, positions, jacobian)
+        if self.ranges:
+            self.ranges.add(equations, x, seen, seen_jacobian, self.cast_zoom)
         velocities = seen_jacobian @ speeds
         misses = self.rays.add(equations, seen, seen_jacobian, velocities)
         return Linearisation(

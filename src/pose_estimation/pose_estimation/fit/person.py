@@ -22,6 +22,7 @@ from pose_estimation.fit.limb_reinitializer import LimbReinitializer
 from pose_estimation.fit.limb_visibility import LimbVisibility
 from pose_estimation.fit.model import COASTING, LANDMARKS, PROCESS_NOISE, SIZES, height_of
 from pose_estimation.fit.prior_residuals import PriorResiduals
+from pose_estimation.fit.range_residuals import RangeResiduals
 from pose_estimation.fit.ray_residuals import RayResiduals
 from pose_estimation.fit.view import View
 from pose_estimation.prior.history import History, Sample
@@ -158,6 +159,7 @@ class PersonFit:
             visibility.legless,
             self._footing.step,
             placed_hands.HandDepths(self._views[0]) if visibility.cameras == 1 and placed.any() else None,
+            RangeResiduals(self._views, trust) if any(view.ranges.any() for view in views) else None,
         )
         """What the newest views say, for fitting it again."""
 

@@ -20,7 +20,7 @@ from pose_estimation.prior.history import Sample
 _STARTS, _ENDS = PRIOR_POINTS[SEGMENTS].T
 _WRISTS, _FINGERS = points("wrist"), points("pinky", "index").reshape(2, 2)
 _HANDS, _EARS = np.vstack([_WRISTS, _FINGERS]).T, points("ear")
-_STILL = CameraMotion()
+_STILL, _NO_RANGES = CameraMotion(), np.zeros(len(LANDMARKS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,8 @@ class View(CameraRays):
     """Of a lone camera. The lens has been turned by it already."""
     hand_depths: Floats
     """(points,) metres behind the ears of the points that the hand network has placed; NaN for the others."""
+    ranges: Floats
+    """(points,) metres along each ray to the surface that a depth camera sees; 0 where there is none."""
     face: FaceView | None = None
     """The one that was found on this body."""
 
@@ -57,7 +59,10 @@ class View(CameraRays):
             hand = _HANDS[SIDES.index(side) ^ mirrored]
             depths[hand] = sighting.metric[rows[hand], 2] - sighting.metric[rows[_EARS], 2].mean()
             confidence[hand] = sighting.confidence[rows[hand]]  # the fingers show where the rest is
-        return cls(camera, stamp, rays, confidence, shape, axes, sighting, mirrored, motion, depths)
+        ranges = _NO_RANGES
+        if sighting.depths is not None:
+            ranges = sighting.depths[rows] / (rays @ camera.rotation[:, 2])
+        return cls(camera, stamp, rays, confidence, shape, axes, sighting, mirrored, motion, depths, ranges)
 
     @property
     def placed(self) -> Flags:
@@ -85,10 +90,8 @@ class View(CameraRays):
         return View.of(self.sighting, self.lens, self.stamp, not self.mirrored, self.motion)
 
     def relabelled(self, order: Ints) -> "View":
-        rays, confidence, shape = self.rays[order], self.confidence[order], self.shape[order]
-        return replace(
-            self, rays=rays, confidence=confidence, shape=shape, hand_depths=self.hand_depths[order]
-        )
+        by_point = "rays", "confidence", "shape", "hand_depths", "ranges"
+        return replace(self, **{name: getattr(self, name)[order] for name in by_point})
 
     def sample(self, trust: Floats, down: Floats, with_depth: bool = True) -> Sample:
         """For the prior, with the `trust` (points,) in each ray. `down` (3,) need only be rough."""

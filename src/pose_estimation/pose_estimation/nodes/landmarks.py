@@ -12,6 +12,7 @@ from pose_estimation.settings import LandmarkSettings
 from pose_ros.codecs.landmarks import encode_landmarks
 from pose_ros.codecs.messages import Message
 from pose_ros.nodes.camera_topics import ImageSubscriber
+from pose_ros.nodes.depth_topics import DepthSubscriber
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.parameters import LiveSettings, declare
 from pose_ros.nodes.stage_node import STREAM, StageNode, has_subscribers
@@ -29,7 +30,8 @@ class LandmarksNode(StageNode):
         self._people: tuple[Sighting, ...] = ()
         wanted = partial(has_subscribers, self._landmarks)
         self._diagnostics = Diagnostics(self, wanted=wanted, own=self._status)
-        ImageSubscriber(self, "image_raw", self.camera, transport, self._on_frame, wanted)
+        on_frame = DepthSubscriber(self, "image_raw", self._on_frame)
+        ImageSubscriber(self, "image_raw", self.camera, transport, on_frame, wanted)
 
     def _on_frame(self, frame: Frame, header: Message) -> None:
         view = self._landmarker.value(frame)

@@ -3,17 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_ros.bags.cdr import deserialize, nanoseconds
+from pose_ros.bags.depth import COMPRESSED, IMAGE, find_depth_topic, frames_with_depth
 from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
-from pose_ros.bags.storage import Record
 from pose_ros.codecs.images import decode_frame
 from pose_ros.codecs.messages import BadMessage, Message
 
-IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 OWN_CLOCK = 10**9
 """Nanoseconds. A camera whose stamps lag the recording by so much more than another's has its own clock."""
 SMALLEST = 16
@@ -31,7 +31,8 @@ class BagCamera:
         self.bag, self.topic, self.name = bag, topic, ""
         self.namespace = topic.removesuffix("/compressed").rpartition("/")[0]
         self.duration: float | None = (bag.end - bag.start) / 1e9
-        self.first, self.recorded = self._first_times()
+        self._header, recorded = self._first_image()
+        self.first, self.recorded = nanoseconds(self._header), recorded
         """Its first image's stamp, and when that was recorded, in nanoseconds."""
         self.epoch = self.first
         """The stamp in the bag that is zero in the frames."""
@@ -39,27 +40,29 @@ class BagCamera:
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         stamps = MonotonicStamps()
-
-        def decode(record: Record, message: Message) -> tuple[Frame, int | None]:
-            return decode_frame(message, self.name), stamps.elapsed(nanoseconds(message.header), record.time)
-
-        for frame, elapsed in self.bag.decoded([self.topic], decode):
+        for frame, times in frames_with_depth(self.bag, self.topic, self._depth_topic, self.name):
             if self._closed:
                 return
+            elapsed = stamps.elapsed(*times)
             if elapsed is not None and (stamp := (self.first - self.epoch + elapsed) / 1e9) >= start:
                 yield replace(frame, stamp=stamp)
 
     def close(self) -> None:
         self._closed = True
 
-    def _first_times(self) -> tuple[int, int]:
+    @cached_property
+    def _depth_topic(self) -> str | None:
+        return find_depth_topic(self.bag, self.topic, self._header)
+
+    def _first_image(self) -> tuple[Message, int]:
+        """Its header, and when it was recorded."""
         fault = BadMessage("It has no message.")
         for _, record in zip(range(_TRIES), self.bag.records([self.topic]), strict=False):
             try:
                 message = deserialize(record.data, self.bag.topics[self.topic].kind)
                 if min(size := decode_frame(message, "").picture.size) < SMALLEST:
                     raise BadMessage(f"{size[0]}x{size[1]} pixels are too few to show a person.")
-                return nanoseconds(message.header), record.time
+                return message.header, record.time
             except BadMessage as error:
                 fault = error
         raise fault

@@ -57,19 +57,19 @@ def decode_frame(message: Message, camera: str) -> Frame:
 def _raw(message: Message) -> Picture:
     if message.encoding in _PACKED:
         depth, conversion = _PACKED[message.encoding]
-        pixels = _pixels(message, depth)
+        pixels = raw_pixels(message, depth)
         return RgbPicture(pixels if conversion is None else cv2.cvtColor(pixels, conversion))
     if message.encoding not in _LUMA_BYTE:
         known = ", ".join([*_PACKED, *_LUMA_BYTE])
         raise BadMessage(f"The encoding is {message.encoding!r}. Set the driver to one of: {known}.")
     if message.width % 2:
         raise BadMessage(f"A {message.encoding} picture has an even width, not {message.width}.")
-    planes, luma = cv2.split(_pixels(message, 2)), _LUMA_BYTE[message.encoding]
+    planes, luma = cv2.split(raw_pixels(message, 2)), _LUMA_BYTE[message.encoding]
     u, v = cv2.split(planes[1 - luma].reshape(message.height, -1, 2))
     return YuvPicture(planes[luma], u, v)
 
 
-def _pixels(message: Message, depth: int) -> Bytes:
+def raw_pixels(message: Message, depth: int) -> Bytes:
     """(height, width, depth) without the rows' padding, and without a copy."""
     width, height, step = message.width, message.height, message.step
     check_size("The picture", width, height)

@@ -1,5 +1,6 @@
 """One view's landmarks, and the fitted skeletons' keypoints, as point clouds."""
 
+from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -34,6 +35,7 @@ LANDMARK = np.dtype(
         ("shot", "<u4"),
         ("camera_rotation", "<f4", 3),
         ("focal_length", "<f4"),
+        ("depth", "<f4"),
         ("translating", "u1"),
         ("placed_hand", "u1"),
         ("model", "u1", _NAME_BYTES),
@@ -41,7 +43,7 @@ LANDMARK = np.dtype(
 )
 """The `CameraMotion`, with a rotation vector, and the model's name, padded with zeros, are optional.
 
-So is `placed_hand`, which is 1 on the wrist of each of a body's `placed_hands`.
+So is `placed_hand`, which is 1 on the wrist of each of a body's `placed_hands`, and a depth camera's `depth`.
 """
 _WRISTS = {side: JOINTS.index(f"{side}_wrist") for side in SIDES}
 
@@ -72,6 +74,7 @@ def encode_landmarks(types: Types, view: Landmarks, header: Message) -> Message:
         if isinstance(seen, Sighting):
             rows["model"] = list(seen.model.encode().ljust(_NAME_BYTES, b"\0"))
             rows["placed_hand"][[_WRISTS[side] for side in seen.placed_hands]] = 1
+            rows["depth"] = 0 if seen.depths is None else seen.depths
         parts.append(rows)
         if isinstance(seen, FaceSighting):
             parts.append(_points(LANDMARK, person, FACE_SHAPES, np.zeros(3), seen.shapes))
@@ -96,7 +99,10 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
     confidence = columns["confidence"].clip(0, 1)
     fields = {field.name for field in message.fields}
     models = decode_cloud(message, (), model=_NAME_BYTES)["model"] if "model" in fields else None
-    placed = decode_cloud(message, ("placed_hand",))["placed_hand"] if "placed_hand" in fields else 0 * joints
+    placed, depths = (
+        decode_cloud(message, (name,))[name] if name in fields else 0 * joints
+        for name in ("placed_hand", "depth")
+    )
     people, hands, faces = [], [], []
     for track in map(int, dict.fromkeys(tracks.tolist())):
         own = np.flatnonzero(tracks == track)
@@ -110,7 +116,8 @@ def decode_landmarks(message: Message, camera: str, last_size: tuple[int, int] =
                 )
             model = Sighting.model if models is None else _text(models[rows[0]])
             sides = tuple(side for side, wrist in _WRISTS.items() if placed[rows[wrist]])
-            people.append(Sighting(track, pixels[rows], confidence[rows], metric[rows], model, sides))
+            sighting = Sighting(track, pixels[rows], confidence[rows], metric[rows], model, sides)
+            people.append(replace(sighting, depths=depths[rows]) if depths[rows].any() else sighting)
         for side, numbers in HANDS.items():
             if len(rows := _part(own, joints, numbers, f"{side} hand")):
                 hands.append(HandSighting(side, body, pixels[rows], confidence[rows].mean(), metric[rows]))
