@@ -14,8 +14,9 @@ from pose_estimation.association.hands.track import HandTrack3D
 from pose_estimation.association.track import WAIT
 from pose_estimation.fit.hands.bone_lengths import BoneLengths
 from pose_estimation.fit.hands.model import FINGERS
+from pose_estimation.fit.hands.stand_in import StandIn
 from pose_estimation.fit.hands.view import HandView
-from pose_estimation.fit.hands.wrist import StandIn, Wrist, WristSolver, held_up
+from pose_estimation.fit.hands.wrist import WristSolver
 from pose_estimation.sync.delay_buffer import CameraObservation
 
 GONE = 0.05
@@ -34,6 +35,7 @@ class HandFusion:
     def reset(self) -> None:
         self._last: tuple[Pose, float] | None = None
         """The last body, and its time."""
+        self._stand_in.restart()
         for hand in self._hands.values():
             hand.restart(BoneLengths())
 
@@ -67,51 +69,60 @@ class HandFusion:
             on_body = not all(view.alone for view in views or self._hands[side].views.values())
             self._hands[side](views, cameras, wrists.get(side) if on_body else None, bodies.stamp)
         trusts = {side: hand.trust for side, hand in self._hands.items()}
-        if not body and max(trusts.values()) < GONE:
-            return bodies
-        if body:
+        if body or max(trusts.values()) < GONE:
+            self._stand_in.restart()
+            if not body:
+                return bodies
             self._last = body, bodies.stamp
         elif self._last and bodies.stamp - self._last[1] < WAIT:  # so that an avatar stays where it is
             body = replace(self._last[0], seen=np.zeros_like(self._last[0].seen))
-        pose = bare = body or self._stand_in.pose(self._person, trusts)
-        hands = []
+        pose = body or self._stand_in.pose(
+            self._person,
+            {
+                side: world_from_views @ hand.views_from_hand()
+                for side, hand in self._hands.items()
+                if hand.fit
+            },
+            trusts,
+            is_calibrated=np.array_equal(world_from_views, np.eye(4)),  # a rig's views are in the world
+        )
+        hands, alone = [], not bodies.people
         for side, hand in self._hands.items():
-            palm = None
-            if hand.fit and hand.views:
-                axes = hand.views[min(hand.views)].axes
-                palm = rotation @ hand.fit.rotation if body else held_up(side, hand.fit.rotation, axes)
-            wrist = self._wrists[side].solve(bare, palm, hand.trust, bodies.stamp)
-            pose, tracked = self._put_on(pose, hand, wrist, world_from_views, alone=not bodies.people)
-            if bodies.people or hand.trust >= GONE:
-                hands.append(tracked)
+            pose, keypoints, angles = _with_fingers(pose, hand)
+            solver, seen = self._wrists[side], bool(hand.views)
+            if body:
+                palm = rotation @ hand.fit.rotation if hand.fit and seen else None
+                wrist = solver.solve(body, palm, hand.trust, bodies.stamp)
+                pose.rotations[solver.bones] = wrist.rotations
+                angles = angles if alone else wrist.angles | angles
+            pose.seen[solver.bones[1]] |= seen and not (body and alone)  # a body that is gone places no wrist
+            if hand.fit and (seen or alone):
+                frame = world_from_views @ hand.views_from_hand()
+            else:
+                frame = pose.world_from_bone[solver.bones[1]]
+            if not alone or hand.trust >= GONE:
+                keypoints = keypoints @ frame[:3, :3].T + frame[:3, 3]
+                hands.append(TrackedHand(pose.person, side, keypoints, angles, seen, alone))
         return Poses(bodies.stamp, (pose,), tuple(hands))
 
-    def _put_on(
-        self, pose: Pose, hand: HandTrack3D, wrist: Wrist, world_from_views: Floats, alone: bool
-    ) -> tuple[Pose, TrackedHand]:
-        """`pose` with this hand's fingers and wrist, and what else is known of the hand."""
-        side, fit, seen, solver = hand.side, hand.fit, bool(hand.views), self._wrists[hand.side]
-        x, kinematics = hand.coordinates(), hand.solver.kinematics
-        kinematics.move(x)
-        pose = Pose(
-            pose.person,
-            (*pose.bones, *(hand.solver.skeleton.links[link].name for link in _BONES)),
-            np.concatenate([pose.translations, kinematics.offsets[_BONES]]),
-            np.concatenate([pose.rotations, kinematics.rotations()[_BONES]]),
-            np.concatenate([pose.seen, np.full(len(_BONES), seen)]),
-            np.concatenate([pose.planted, np.zeros(len(_BONES), bool)]),
-        )
-        pose.rotations[solver.bones] = wrist.rotations
-        pose.seen[solver.bones[1]] |= seen
-        points = kinematics.positions[: len(KEYPOINTS)]
-        if fit and (seen or alone):
-            points, frame = points @ fit.rotation.T + fit.coordinates[:3], world_from_views
-        else:
-            frame = pose.world_from_bone[solver.bones[1]]
-        angles = ({} if alone else wrist.angles) | dict(zip(FINGER_ANGLES, x[FINGERS].tolist(), strict=True))
-        return pose, TrackedHand(
-            pose.person, side, points @ frame[:3, :3].T + frame[:3, 3], angles, seen, alone
-        )
+
+def _with_fingers(pose: Pose, hand: HandTrack3D) -> tuple[Pose, Floats, dict[str, float]]:
+    """A copy of `pose` with this hand's finger bones, keypoints (21, 3) from the wrist, and angles."""
+    x, kinematics = hand.coordinates(), hand.solver.kinematics
+    kinematics.move(x)
+    pose = Pose(
+        pose.person,
+        (*pose.bones, *(hand.solver.skeleton.links[link].name for link in _BONES)),
+        np.concatenate([pose.translations, kinematics.offsets[_BONES]]),
+        np.concatenate([pose.rotations, kinematics.rotations()[_BONES]]),
+        np.concatenate([pose.seen, np.full(len(_BONES), bool(hand.views))]),
+        np.concatenate([pose.planted, np.zeros(len(_BONES), bool)]),
+    )
+    return (
+        pose,
+        kinematics.positions[: len(KEYPOINTS)],
+        dict(zip(FINGER_ANGLES, x[FINGERS].tolist(), strict=True)),
+    )
 
 
 def _hand_views(observations: Iterable[CameraObservation]) -> list[HandView]:

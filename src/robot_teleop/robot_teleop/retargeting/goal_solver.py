@@ -108,7 +108,7 @@ class GoalSolver:
         return targets
 
     def _engage(self, pose: Pose, rest: Floats) -> list[Flags]:
-        """Limbs that were holding start afresh, and grippers get their goals. Returns which limbs are seen."""
+        """Limbs that were holding start afresh, and grippers get their goals. Returns which are seen."""
         changed = [driver.choose(pose) for driver in self.drivers]
         grips = [(each.jaws, grip) for each in self.drivers if (grip := each.grip(pose)) is not None]
         seen = [task.seen(pose) for task in self.tasks]

@@ -133,7 +133,6 @@ class _FlatHand:
         ours = unit(np.array([line[-1], index.places(touched)[-1]]) - line[0])
         mirror = np.diag([1, 1, np.copysign(1, np.linalg.det(index.axes))])
         turn = quaternions.to_matrix(quaternions.from_matrix(ours.T @ theirs @ mirror)) @ mirror
-        distances = _distances(line)
         reach = np.linalg.norm(line[-1] - line[0])
         return _Finger(links[-1:], np.ones(1), line[:1], reach * turn.T)
 

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import rigid
 from pose_core.solver import Solver
 from pose_estimation.association.epipolar import gaps
 from pose_estimation.association.track import CURRENT, RESUMES
 from pose_estimation.fit.hands.bone_lengths import BoneLengths
+from pose_estimation.fit.hands.distance import DistanceFilter
 from pose_estimation.fit.hands.hand import HandFit
 from pose_estimation.fit.hands.model import FINGERS, REST, SIZES, skeleton
 from pose_estimation.fit.hands.view import HandView
@@ -44,6 +46,7 @@ class HandTrack3D:
         self.agreement = 0.0
         """How much it has lately looked like a hand of this side."""
         self._stamp = self._restarted = -math.inf
+        self._distance: DistanceFilter | None = None
 
     def __call__(
         self, views: Sequence[HandView], cameras: Sequence[str], wrist: Floats | None, stamp: float
@@ -58,7 +61,13 @@ class HandTrack3D:
             if name not in cameras and stamp - view.stamp < CURRENT
         } | {view.camera: view for view in views}
         if views:
-            self._fit(views, wrist, stamp)
+            fit = self._fit(views, wrist, stamp)
+            if wrist is not None or len(self.views) > 1:
+                self._distance = None
+            elif self._distance:
+                self._distance.update(fit.landmarks, views[0])
+            else:
+                self._distance = DistanceFilter(fit.landmarks, views[0])
             agreement = sum(view.agreement for view in views) / len(views)
             self.agreement = agreement + math.exp(-seconds / _SIDE_MEMORY) * (self.agreement - agreement)
         if not self.views:
@@ -74,16 +83,25 @@ class HandTrack3D:
             x[FINGERS] += self.trust * (self.fit.coordinates - REST)[FINGERS]
         return x
 
-    def _fit(self, views: Sequence[HandView], wrist: Floats | None, stamp: float) -> None:
+    def views_from_hand(self) -> Floats:
+        """(4, 4) where the wrist was last fitted, and how the palm was turned."""
+        assert self.fit
+        return rigid(
+            self.fit.rotation, self.fit.coordinates[:3] + (self._distance.shift if self._distance else 0)
+        )
+
+    def _fit(self, views: Sequence[HandView], wrist: Floats | None, stamp: float) -> HandFit:
         current = list(self.views.values())
         if not self.fit or stamp - self.fit.stamp > RESUMES:
             self.fit, self.agreement = self._start(current, wrist), views[0].agreement
-            return
+            self._distance = None
+            return self.fit
         self.fit.update(views, len(current), wrist, stamp)
         if stamp - self._restarted > RESTART_INTERVAL and (miss := _miss(self.fit, current)) > MAX_MISS:
             self._restarted, fresh = stamp, self._start(current, wrist)
             if _miss(fresh, current) < 0.7 * miss:
                 self.fit = fresh
+        return self.fit
 
     def _start(self, views: Sequence[HandView], wrist: Floats | None) -> HandFit:
         return HandFit(self.solver, self.bones, views, max(views, key=lambda view: view.agreement), wrist)
