@@ -40,7 +40,7 @@ class Robot:
         self.model = model = RobotModel(urdf, robot_map)
         self._simulated = simulated
         self._watchdog = Watchdog(watchdog, settings.person, self._on_stop)
-        self._goal_solver = solver = GoalSolver(model, robot_map, settings)
+        self.solver = solver = GoalSolver(model, robot_map, settings)
         self._limiter = TrajectoryLimiter(
             model,
             solver.clearance,
@@ -61,7 +61,7 @@ class Robot:
     @property
     def blocked(self) -> str:
         """While the robot follows: which of its parts cannot, and what holds them. Otherwise nothing."""
-        return "" if self.operator is None else " ".join(self._goal_solver.monitor.present)
+        return "" if self.operator is None else " ".join(self.solver.monitor.sentences)
 
     def measure(self, positions: Mapping[str, float], now: float) -> None:
         self._feedback.add(positions, now)
@@ -81,7 +81,7 @@ class Robot:
         pose = self._watchdog.start(now, fault)
         self._start_stream(position, now)
         feedback.expect(self._stream.end, now)
-        self._goal_solver.start(pose, position)
+        self.solver.start(pose, position)
         log.info("The robot follows person %d.", pose.person)
 
     def stop(self, reason: str) -> None:
@@ -95,7 +95,7 @@ class Robot:
         if pose is None:
             return self._hold(now)
         stream, interval = self._stream, self._watchdog.interval
-        goal = self._goal_solver(pose, stream.end.rest, self._limiter.top_speed, interval)
+        goal = self.solver(pose, stream.end.rest, self._limiter.top_speed, interval)
         # A real robot begins this step now. A simulated one has made it since the last pose.
         start, step = (now, min(interval, LONGEST_STEP)) if self._is_real else (now - interval, interval)
         stream.advance(start)

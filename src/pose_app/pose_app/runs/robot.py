@@ -1,11 +1,11 @@
-"""A take on a robot, as a table of joint positions."""
+"""A take on a robot, as a table of joint positions, and the check of a robot's map."""
 
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import tee
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pose_app.names import Name
 from pose_app.options import Options
@@ -16,10 +16,13 @@ from pose_core.errors import PoseError
 from pose_core.io.files import as_path, spreadsheet_text
 from pose_core.io.output_files import OutputFile
 from pose_core.pose import Poses
-from robot_teleop.description.maps import read_map
+from robot_teleop.description.maps import RobotMap, read_map
 from robot_teleop.description.urdf import read_urdf
 from robot_teleop.robot import Robot
 from robot_teleop.settings import OWN_ARM, RobotSettings, WatchdogSettings
+
+if TYPE_CHECKING:
+    from robot_teleop.checking.trials import Trial
 
 GAP = 1.0
 """Seconds between a take's frames beyond which the person counts as lost."""
@@ -30,9 +33,7 @@ def robot(
 ) -> int:
     """Write `time` and each moving joint's position for every frame. Returns the number of frames."""
     chosen = Options([RobotSettings], settings).of(RobotSettings)
-    robot_map = read_map(str(robot))
-    if not (urdf := urdf or robot_map.urdf):
-        raise PoseError(f"The map {robot} comes with no URDF. Give the robot's with --urdf.")
+    robot_map, urdf = _files(robot, urdf)
     (path,) = output_paths(output, [take, urdf, robot], [".csv"])
     frames_read, ahead = tee(read_take(as_path(take)))
     if chosen.person < 0:  # and nobody else, later on
@@ -49,6 +50,31 @@ def robot(
             writer.writerow([round(time, 9), *positions.tolist()])
             frames += 1
     return frames
+
+
+def check_robot(
+    picture: Name, *, robot: Name = OWN_ARM, urdf: Name | None = None, **settings: Any
+) -> list["Trial"]:
+    """Try the map with a made-up operator, and draw it on the robot as a PNG. Returns what was found."""
+    from pose_app.outputs.robot_drawing import draw_robot
+    from pose_core.io.image_files import png
+    from robot_teleop.checking.trials import run_trials
+
+    chosen = replace(Options([RobotSettings], settings).of(RobotSettings), speed=1.0, person=-1)
+    robot_map, urdf = _files(robot, urdf)
+    (path,) = output_paths(picture, [urdf, robot], [".png"])
+    stage = Robot(read_urdf(as_path(urdf)), robot_map, chosen, WatchdogSettings(GAP), simulated=True)
+    trials = run_trials(stage, chosen)
+    with OutputFile(path).writing() as draft:
+        draft.write_bytes(png(draw_robot(stage, robot_map, trials)))
+    return trials
+
+
+def _files(robot: Name, urdf: Name | None) -> tuple[RobotMap, Name]:
+    robot_map = read_map(str(robot))
+    if not (urdf := urdf or robot_map.urdf):
+        raise PoseError(f"The map {robot} comes with no URDF. Give the robot's with --urdf.")
+    return robot_map, urdf
 
 
 def _drive(stage: Robot, take: Iterable[Poses]) -> Iterator[tuple[float, Floats]]:

@@ -58,9 +58,9 @@ class Clearance:
 
         # Shapes that touch however the robot stands are built so, as is whatever is mounted on the table.
         # An open hand touches nothing of its own, so there the shapes are only too coarse.
-        touching = self._touching(np.zeros(len(robot.names), bool))
+        touching = self._touching(np.zeros(len(robot.names), bool), self._clearance)
         if robot.hands:
-            touching = np.maximum(touching, self._touching(robot.fingers))
+            touching = np.maximum(touching, self._touching(robot.fingers, self._clearance * ~self._in_hand))
         for number, (pair, (a, b)) in enumerate(zip(added[:inner], pairs, strict=False)):
             if touching[self._pair_of[a.id, b.id]] > (0.5 if number < between_links else 0.99):
                 robot.spec.delete(pair)
@@ -98,14 +98,20 @@ class Clearance:
         )
         return rows, self._wanted.take(self._pair_of[shapes[:, 0], shapes[:, 1]]) - contacts.dist
 
+    def crossed(self) -> list[str]:
+        """The limits that the robot is past, the worst first."""
+        contacts = self._contacts()
+        spare = contacts.dist - self._clearance[self._pair_of[contacts.geom1, contacts.geom2]]
+        return list(dict.fromkeys(self.describe(row) for row in spare.argsort() if spare[row] < 0))
+
     def describe(self, row: int) -> str:
         """The limit behind that row of `inequalities`, with its links."""
         shapes = self._contacts().geom[row]
         first, second = (self._robot.links[link] for link in self._link_of[shapes])
         if bound := self._bounds.get(self._model.geom(shapes[0]).name):  # MuJoCo puts a plane first
-            return f"{bound}, which {second} has reached"
+            return f"{bound} for {second}"
         gap = self._clearance[self._pair_of[tuple(shapes)]]
-        return f"the clearance of {1000 * gap:.0f} mm between {first} and {second}"
+        return f"{f'the clearance of {1000 * gap:.3g} mm' if gap else 'contact'} between {first} and {second}"
 
     def _contacts(self) -> mujoco.MjContact:
         mujoco.mj_collision(self._model, self._robot.kinematics.data)
@@ -120,22 +126,22 @@ class Clearance:
         self._pair_of = np.zeros((model.ngeom, model.ngeom), int)
         self._pair_of[model.pair_geom1, model.pair_geom2] = np.arange(model.npair)
         self._pair_of += self._pair_of.T.copy()
-        self._clearance = np.full(model.npair, self.between_links)
-        is_shape = model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE
+        self._in_hand = np.zeros(model.npair, bool)
         for hand in self._robot.hands:
-            own = hand.links[self._link_of] & is_shape
-            self._clearance[own[model.pair_geom1] & own[model.pair_geom2]] = self.within_hand
+            own = hand.links[self._link_of] & (model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE)
+            self._in_hand |= own[model.pair_geom1] & own[model.pair_geom2]
+        self._clearance = np.where(self._in_hand, self.within_hand, self.between_links)
         model.pair_margin[:] = _horizon(self._clearance)
         self._wanted = self._clearance + CUSHION
 
-    def _touching(self, flat: Flags) -> Floats:
+    def _touching(self, flat: Flags, clearance: Floats) -> Floats:
         """(pairs,) the share of random postures in which each is too near. `flat` coordinates stay open."""
         robot, near = self._robot, []
         lower = np.where(flat, robot.t_pose, np.maximum(robot.lower, robot.home - np.pi))
         upper = np.where(flat, robot.t_pose, np.minimum(robot.upper, robot.home + np.pi))
         for x in np.random.default_rng(0).uniform(lower, upper, (_TRIALS, len(lower))):
             robot.kinematics.move(x)
-            near.append(self.gaps() < self._clearance + CUSHION)
+            near.append(self.gaps() < clearance + CUSHION)
         return np.mean(near, 0)
 
     def _add_walls(self, workspace: Workspace) -> list[mujoco.MjsGeom]:
@@ -176,7 +182,11 @@ def _apart(robot: RobotModel, jaws: Flags) -> Flags:
     for grips in jaws @ moves.T:
         apart &= ~np.outer(grips, grips)
     for hand in robot.hands:
-        if hand.fingers[0] == "Thumb":
+        has_thumb = hand.fingers[0] == "Thumb"
+        in_a_plane = np.array([bends.all() for bends in hand.bends]) & (np.arange(len(hand.tips)) >= has_thumb)
+        side_by_side = in_a_plane @ hand.limbs @ moves.T  # fingers that cannot spread are built to pass
+        apart &= ~np.outer(side_by_side, side_by_side)
+        if has_thumb:
             meet = np.outer(hand.pads[0], hand.pads.any(0))
             apart &= ~(meet | meet.T)
     return apart

@@ -1,6 +1,7 @@
 """A URDF as a MuJoCo model whose links have collision shapes: their own, or capsules in place of meshes."""
 
 import logging
+import warnings
 from copy import deepcopy
 from fnmatch import fnmatchcase
 from itertools import chain
@@ -116,15 +117,16 @@ def _add_fingertip(body: mujoco.MjsBody, link: Element) -> None:
 
 def _add_capsules(body: mujoco.MjsBody, radius: float, centre_of_mass: Floats, drawn: set[str]) -> None:
     """One to each child, or else a ball about the centre of mass."""
-    ends = []
+    ends, middle = [], np.mean([geom.pos for geom in body.geoms] or [np.zeros(3)], 0)
     for child in body.bodies:
-        length = float(np.linalg.norm(child.pos))
-        # A mere frame, such as a finger's tip, lies on the link's surface.
+        # A mere frame, such as a finger's tip, lies on the link's surface, beyond what shapes it has.
         is_frame = not (child.bodies or child.joints or child.name.removeprefix(PREFIX) in drawn)
+        start = middle * is_frame
+        length = float(np.linalg.norm(child.pos - start))
         if (inner := length - radius * is_frame) > 1e-4:
-            ends.append(child.pos * inner / length)
+            ends.append([*start, *(start + (child.pos - start) * inner / length)])
     for end in ends:
-        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=[radius, 0, 0], fromto=[0, 0, 0, *end])
+        body.add_geom(type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=[radius, 0, 0], fromto=end)
     if not ends:
         body.add_geom(type=mujoco.mjtGeom.mjGEOM_SPHERE, size=[radius, 0, 0], pos=centre_of_mass)
 
@@ -143,7 +145,8 @@ def _add_mesh(spec: mujoco.MjSpec, body: mujoco.MjsBody, shape: Element, folder:
         parent.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, pos=_vector(origin, "xyz"), quat=turn)
         try:
             if owner is trial:
-                trial.compile()
+                with warnings.catch_warnings(action="ignore"):  # about textures, which we do not use
+                    trial.compile()
         except ValueError:
             return False
     return True

@@ -17,6 +17,8 @@ from robot_teleop.description.urdf import Urdf
 
 ACCELERATION, FINGER_ACCELERATION = 8.0, 20.0
 """Where the map gives none. Fingers are light, so they may start and stop sooner."""
+PARALLEL = 0.8
+"""A joint bends a finger if the cosine between its axis and that of the finger's last joint is above this."""
 
 
 class RobotModel:
@@ -63,9 +65,13 @@ class RobotModel:
     def link_indices(self, names: Sequence[str]) -> Ints:
         return np.array([find(name, self.links, "link", "The URDF") for name in names], int)
 
+    def leading(self, positions: Floats) -> Floats:
+        """The coordinates among the positions of all the `joints`."""
+        return positions[[self.joints.index(name) for name in self.names]]
+
     def root_from_link(self, link: str, positions: Floats) -> Floats:
         """(4, 4) where a link is when all the `joints` are at these positions. It moves the kinematics."""
-        self.kinematics.move(positions[[self.joints.index(name) for name in self.names]])
+        self.kinematics.move(self.leading(positions))
         row = self.link_indices([link])
         return rigid(self.kinematics.orientations(row)[0], self.kinematics.positions[row])
 
@@ -102,6 +108,21 @@ class RobotHand:
         """Those of the fingers, and all that is fixed to the palm."""
         self.pads: Flags = pieces[self.tips, None] == pieces
         """(fingers, links) those beyond each finger's last joint."""
+        robot.kinematics.move(robot.t_pose)
+        self.joints = [_jointed_links(model, self.palm[0], tip) for tip in self.tips]
+        """For each finger, the links that begin at its joints."""
+        self.axes = [robot.kinematics.data.xaxis[model.body_jntadr[links + 1]] for links in self.joints]
+        """For each finger, (joints, 3) in the world at the T-pose."""
+        self.bends = [np.abs(axes @ axes[-1]) > PARALLEL for axes in self.axes]
+        """For each finger, which of its joints bend it. The others spread or twist it."""
+
+
+def _jointed_links(model: mujoco.MjModel, palm: int, tip: int) -> Ints:
+    links, body = [], model.body_weldid[tip + 1]
+    while body and body != model.body_weldid[palm + 1]:
+        links.append(body - 1)
+        body = model.body_weldid[model.body_parentid[body]]
+    return np.array(links[::-1])
 
 
 def _fingertip(body: mujoco.MjsBody) -> mujoco.MjsBody:

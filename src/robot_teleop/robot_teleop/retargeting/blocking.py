@@ -26,11 +26,15 @@ class BlockingMonitor:
 
     def __init__(self, robot: RobotModel, clearance: Clearance) -> None:
         self._robot, self._clearance, self._ik = robot, clearance, Ik(robot, clearance)
+        self.is_quiet = False
+        """Set it to log nothing."""
         self.start(robot.home)
 
     def start(self, position: Floats) -> None:
-        self.present: list[str] = []
-        """A sentence for each limb that the last check found to be held."""
+        self.blocked: dict[str, str] = {}
+        """What held each limb at the last check, by the limb's name."""
+        self.sentences: list[str] = []
+        """The same in words, and what of the operator was not seen."""
         self._said: set[str] = set()
         self._before, self._waited = position, 0.0
         self._followed: set[Task] = set()
@@ -39,21 +43,24 @@ class BlockingMonitor:
         """`position` is the robot's. A task that sees nothing of the operator has no targets."""
         self._waited += seconds
         self._followed |= {task for task, targets in solved if targets}
-        if self._waited < PERIOD:
+        if self._waited < PERIOD - 1e-6:
             return
-        self.present = []
-        for task, targets in solved:
-            if targets:
-                self.present += self._findings(task, targets, position)
-            elif task not in self._followed:
-                self.present.append(f"The robot waits to see {task.follows}.")
+        self.blocked = {
+            name: cause
+            for task, targets in solved
+            if targets
+            for name, cause in self._find(task, targets, position)
+        }
+        unseen = [task for task, _ in solved if task not in self._followed]
+        self.sentences = [f"The robot's {name} is held by {cause}." for name, cause in self.blocked.items()]
+        self.sentences += [f"The robot waits to see {task.follows}." for task in unseen]
         self._before, self._waited, self._followed = position, 0.0, set()
-        for finding in self.present:
-            if finding not in self._said:
+        for finding in self.sentences:
+            if not (self.is_quiet or finding in self._said):
                 self._said.add(finding)
                 log.warning("%s", finding)
 
-    def _findings(self, task: Task, targets: Targets, position: Floats) -> Iterator[str]:
+    def _find(self, task: Task, targets: Targets, position: Floats) -> Iterator[tuple[str, str]]:
         kinematics, errors = self._robot.kinematics, []
         for x in (self._before, position):
             kinematics.move(x)
@@ -62,8 +69,7 @@ class BlockingMonitor:
         for row in np.flatnonzero(is_stuck):
             causes = self._causes(targets, position, task.limbs[row])
             if causes or task.is_relative:
-                cause = " and by ".join(causes) or "its reach"
-                yield f"The robot's {task.names[row]} is held by {cause}."
+                yield task.names[row], " and by ".join(causes) or "its reach"
 
     def _causes(self, targets: Targets, x: Floats, limb: Flags) -> list[str]:
         """The limits that a free step would cross, each weighed by the metres by which it would."""

@@ -20,8 +20,6 @@ from robot_teleop.retargeting.task import Task, is_seen
 
 JOINT_WEIGHT, TIP_WEIGHT, PINCH_WEIGHT = 0.3, 2.0, 100.0
 """The last holds tips within a millimetre or two of each other, where their own targets are 0.1 m apart."""
-PARALLEL = 0.8
-"""A joint bends a finger if the cosine between its axis and that of the last joint is above this."""
 NEAREST = 0.004
 """Metres by which a finger must be further from the thumb than another, for its pinch to count 1/e."""
 
@@ -52,7 +50,7 @@ class HandTask(Task):
     tolerance = 0.06
 
     def __init__(self, robot: RobotModel, hand: RobotHand, driver: DrivingHand) -> None:
-        self._robot, self._hand, self.driver = robot, hand, driver
+        self._robot, self.hand, self.driver = robot, hand, driver
         self.tips, self.limbs = hand.tips, hand.limbs
         self.names = [
             f"{finger.lower()} ({robot.links[tip]})"
@@ -61,9 +59,11 @@ class HandTask(Task):
         robot.kinematics.move(robot.t_pose)
         self._has_thumb = hand.fingers[0] == "Thumb"
         flat = _FlatHand(robot, hand)
-        self._fingers = [flat.finger(tip, driver.part.side) for tip in hand.tips[self._has_thumb :]]
+        self._fingers = [flat.finger(row, driver.part.side) for row in range(self._has_thumb, len(hand.tips))]
         if self._has_thumb:
-            self._fingers.insert(0, flat.thumb(hand.tips[0], self._fingers[0]))
+            self._fingers.insert(0, flat.thumb(self._fingers[0]))
+        self.axes = unit(self._fingers[self._has_thumb].axes)
+        """(3, 3) in the palm: to the thumb's side, along the index finger, and out of its back."""
         counts = [len(finger.links) for finger in self._fingers]
         self._links = np.concatenate([finger.links for finger in self._fingers])
         self._finger_of, self._tip_rows = np.arange(len(counts)).repeat(counts), np.cumsum(counts) - 1
@@ -76,12 +76,12 @@ class HandTask(Task):
         return f"your {self.driver.side} fingers"
 
     def seen(self, pose: Pose) -> Flags:
-        return np.array([is_seen(pose, hand_bones(self.driver.side, name)) for name in self._hand.fingers])
+        return np.array([is_seen(pose, hand_bones(self.driver.side, name)) for name in self.hand.fingers])
 
     def targets(self, pose: Pose, seen: Flags, x: Floats) -> Targets:
-        kinematics, palm = self._robot.kinematics, self._hand.palm
+        kinematics, palm = self._robot.kinematics, self.hand.palm
         places, tips = np.zeros((len(self._links), 3)), np.zeros((len(seen), 3))
-        for row, (name, finger) in enumerate(zip(self._hand.fingers, self._fingers, strict=True)):
+        for row, (name, finger) in enumerate(zip(self.hand.fingers, self._fingers, strict=True)):
             if (points := finger_points(pose, self.driver.side, name)) is not None:
                 places[self._finger_of == row], tips[row] = finger.places(points), points[3]
         kinematics.move(x)
@@ -103,16 +103,16 @@ class _FlatHand:
     """Measures a hand's fingers in the palm's frame. The kinematics must be at the T-pose."""
 
     def __init__(self, robot: RobotModel, hand: RobotHand) -> None:
-        self._robot, self._hand, kinematics = robot, hand, robot.kinematics
+        self._robot, self.hand, kinematics = robot, hand, robot.kinematics
         self._turn = kinematics.orientations(hand.palm)[0]
         self._points = (kinematics.positions - kinematics.positions[hand.palm]) @ self._turn
         index, middle = (hand.tips[hand.fingers.index(name)] for name in ("Index", "Middle"))
         self._thumb_side = unit(self._points[index] - self._points[middle])
 
-    def finger(self, tip: int, side: str) -> _Finger:
-        joints, axes = self._joints(tip)
-        across = axes[-1] * np.copysign(1, axes[-1] @ self._thumb_side)
-        links = np.append(joints[np.abs(axes @ across) > PARALLEL], tip)
+    def finger(self, row: int, side: str) -> _Finger:
+        tip, across = self.hand.tips[row], self.hand.axes[row][-1] @ self._turn
+        across *= np.copysign(1, across @ self._thumb_side)
+        links = np.append(self.hand.joints[row][self.hand.bends[row]], tip)
         beside = np.outer((self._points[links] - self._points[tip]) @ across, across)
         line = self._points[links] - beside
         along, distances = unit(line[-1] - line[0]), _distances(line)
@@ -120,9 +120,9 @@ class _FlatHand:
         axes = distances[-1] * np.array([across, along, back * self._back_sign(tip, back, side)])
         return _Finger(links[1:], distances[1:] / distances[-1], line[0] + beside[1:], axes)
 
-    def thumb(self, tip: int, index: _Finger) -> _Finger:
+    def thumb(self, index: _Finger) -> _Finger:
         """Thumbs are mounted in many ways. So the person's is turned to match, both open and in a pinch."""
-        links = np.append(self._joints(tip)[0], tip)
+        links = np.append(self.hand.joints[0], self.hand.tips[0])
         line = self._points[links]
         opened, closed, touched = (
             finger_points(posed(angles), "left", finger)
@@ -136,24 +136,15 @@ class _FlatHand:
         reach = np.linalg.norm(line[-1] - line[0])
         return _Finger(links[-1:], np.ones(1), line[:1], reach * turn.T)
 
-    def _joints(self, tip: int) -> tuple[Ints, Floats]:
-        """The links that begin at a joint on the way from the palm to the tip, and those joints' axes."""
-        model, bodies = self._robot.kinematics.model, []
-        body = model.body_weldid[tip + 1]
-        while body and body != model.body_weldid[self._hand.palm[0] + 1]:
-            bodies.insert(0, body)
-            body = model.body_weldid[model.body_parentid[body]]
-        return np.array(bodies) - 1, self._robot.kinematics.data.xaxis[model.body_jntadr[bodies]] @ self._turn
-
     def _back_sign(self, tip: int, back: Floats, side: str) -> float:
         """A finger closes the way that its joints have room for, or else towards the other fingertips.
 
         Only if neither tells does the map's side decide, so a left hand needs no word of that.
         """
-        robot, own = self._robot, ~self._robot.kinematics.moves[self._hand.palm[0]]
+        robot, own = self._robot, ~self._robot.kinematics.moves[self.hand.palm[0]]
         middle = np.mean(np.clip([robot.lower, robot.upper] - robot.t_pose, -np.pi, np.pi), 0)
         with_room = robot.kinematics.jacobian(np.array([tip]))[0] @ (middle * own) @ self._turn
-        to_others = self._points[self._hand.tips].mean(0) - self._points[tip]
+        to_others = self._points[self.hand.tips].mean(0) - self._points[tip]
         return float(np.copysign(1, -(with_room + to_others) @ back - 1e-3 * SIGNS[side]))
 
 

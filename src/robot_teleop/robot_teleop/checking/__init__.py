@@ -1,0 +1,1 @@
+"""Tries a map on its URDF with a made-up operator, and finds what would keep the robot from moving."""
