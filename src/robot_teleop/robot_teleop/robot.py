@@ -47,7 +47,7 @@ class Robot:
             solver.tips,
             settings.speed,
             settings.acceleration or model.acceleration,
-            settings.tip_speed or robot_map.tip_speed,
+            settings.tip_speed or model.tip_speed,
         )
         self._feedback = Feedback(model, self._limiter.top_speed, solver.grasps)
         self._start_stream(model.home, -math.inf)

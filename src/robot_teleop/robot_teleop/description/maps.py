@@ -49,7 +49,7 @@ class RobotMap(Manipulator):
     home: dict[str, float] = field(default_factory=dict)
     t_pose: dict[str, float] = field(default_factory=dict)
     acceleration: float | None = None
-    tip_speed: float = 0.5
+    tip_speed: float | None = None
     turn_weight: float | None = None
     table: float | None = None
     clearance: float | None = None

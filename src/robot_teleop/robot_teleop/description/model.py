@@ -16,6 +16,7 @@ from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.urdf import Urdf
 
 ACCELERATION, FINGER_ACCELERATION = 8.0, 20.0
+TIP_SPEED, FINGERTIP_SPEED = 0.5, 1.0
 """Where the map gives none. Fingers are light, so they may start and stop sooner."""
 PARALLEL = 0.8
 """A joint bends a finger if the cosine between its axis and that of the finger's last joint is above this."""
@@ -53,6 +54,8 @@ class RobotModel:
         self.acceleration = np.where(self.fingers, FINGER_ACCELERATION, ACCELERATION)
         if robot_map.acceleration:
             self.acceleration[:] = robot_map.acceleration
+        usual = TIP_SPEED if robot_map.body or robot_map.has_arms else FINGERTIP_SPEED
+        self.tip_speed = robot_map.tip_speed or usual
 
     def compile(self) -> Mechanism:
         """Kinematics for `spec` as it now is."""

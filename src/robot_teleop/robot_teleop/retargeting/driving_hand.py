@@ -11,7 +11,7 @@ from pose_core.model.finger_bones import tip_offset
 from pose_core.pose import Pose
 from robot_teleop.description.maps import Manipulator, RobotMap
 from robot_teleop.description.model import RobotModel
-from robot_teleop.retargeting.task import is_seen
+from robot_teleop.retargeting.task import chest_of, is_seen
 from robot_teleop.settings import RobotSettings
 
 PINCH = (0.025, 0.045)
@@ -46,7 +46,7 @@ class DrivingHand:
         before, other = self.side, OPPOSITE_SIDE[self._expected]
         if is_seen(pose, [f"{self._expected}Hand"]):
             self.side, self._is_settled = self._expected, True
-        elif is_seen(pose, [f"{other}Hand"]) and pose.seen.sum() <= len(hand_bones(other)):
+        elif is_seen(pose, [f"{other}Hand"]) and not is_seen(pose, [chest_of(pose)]):
             self.side = other
         if self.side != before:
             log.info("Your %s hand drives the robot. To choose a hand, set side.", self.side)
@@ -63,9 +63,9 @@ class DrivingHand:
 
 
 @cache
-def hand_bones(side: str, *fingers: str) -> tuple[str, ...]:
-    """The wrist's bone, and those of these fingers or else of all."""
-    return (f"{side}Hand", *(side + name + part for name in fingers or FINGERS for part in FINGERS[name]))
+def hand_bones(side: str, finger: str) -> tuple[str, ...]:
+    """The wrist's bone, and those of this finger."""
+    return (f"{side}Hand", *(side + finger + part for part in FINGERS[finger]))
 
 
 def finger_points(pose: Pose, side: str, finger: str) -> Floats | None:

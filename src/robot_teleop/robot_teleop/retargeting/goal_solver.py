@@ -102,6 +102,7 @@ class GoalSolver:
         if restart := self._restarts.get(task):
             anew, other = restart(targets, solution, own, seconds)
             solution = np.where(anew, other, solution)
+            anew &= ~self._robot.fingers  # a blend would make them miss a pinch
             self._origin = np.where(anew, self._goal, self._origin)
             self._age = np.where(anew, 0, self._age)
         self._solution = np.where(own, solution.clip(self._robot.lower, self._robot.upper), self._solution)

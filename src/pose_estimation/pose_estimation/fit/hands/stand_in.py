@@ -5,6 +5,7 @@ So an avatar, a BVH file and a robot get a lone hand's path and turn from the bo
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,10 +39,14 @@ class StandIn:
         kinematics = Kinematics(skeleton := Skeleton(person_links()[: len(BONES)]))
         hanging = {f"{side}_{name}": angle for side in SIDES for name, angle in _HANGING.items()}
         kinematics.move(x := skeleton.coordinates({"z": 0.895} | hanging))
-        self._translations = np.concatenate([x[None, :3], kinematics.offsets[1:]])
-        self._rotations = kinematics.rotations()
+        translations, unseen = (
+            np.concatenate([x[None, :3], kinematics.offsets[1:]]),
+            np.zeros(len(BONES), bool),
+        )
+        self.at_rest = Pose(0, BONES, translations, kinematics.rotations(), unseen, unseen)
+        """With hanging arms. Every bone is marked as guessed."""
         self._shoulders = {side: kinematics.positions[rows[0]] for side, rows in _ARMS.items()}
-        self._upper, self._lower = np.linalg.norm(self._translations[_ARMS["left"][1:]], axis=1)
+        self._upper, self._lower = np.linalg.norm(translations[_ARMS["left"][1:]], axis=1)
         self.restart()
 
     def restart(self) -> None:
@@ -50,17 +55,14 @@ class StandIn:
     def pose(
         self, person: int, hands: Mapping[str, Floats], trusts: Mapping[str, float], is_calibrated: bool
     ) -> Pose:
-        """`hands` are (4, 4) in the world. An arm goes the share `trusts` of the way there from hanging.
-
-        Every bone is marked as guessed.
-        """
+        """`hands` are (4, 4) in the world. An arm goes the share `trusts` of the way there from hanging."""
         if self._from_world is None:
             side = max(hands, key=lambda side: trusts[side])
             turn = operator_from_world(side, hands[side][:3, :3], is_calibrated)
             self._from_world = rigid(turn, self._shoulders[side] + FIRST_PLACE - turn @ hands[side][:3, 3])
         hands = {side: self._from_world @ hand for side, hand in hands.items()}
         spans = {side: hand[:3, 3] - self._shoulders[side] for side, hand in hands.items()}
-        translations, rotations = self._translations.copy(), self._rotations.copy()
+        translations, rotations = self.at_rest.translations.copy(), self.at_rest.rotations.copy()
         translations[0] += (step := self._step(spans, trusts))
         for side, hand in hands.items():
             rows, span = _ARMS[side], spans[side] - step
@@ -68,8 +70,7 @@ class StandIn:
             translations[rows[1:]] *= stretch  # only for two hands that no one person could hold so far apart
             reaching = self._reaching(side, span / stretch, hand[:3, :3])
             rotations[rows] = quaternions.slerp(rotations[rows], reaching, trusts[side])
-        unseen = np.zeros(len(BONES), bool)
-        return Pose(person, BONES, translations, rotations, unseen, unseen)
+        return replace(self.at_rest, person=person, translations=translations, rotations=rotations)
 
     def _step(self, spans: Mapping[str, Floats], trusts: Mapping[str, float]) -> Floats:
         """(3,) how far the figure must move to reach the wrists, by alternating projections."""
