@@ -9,19 +9,20 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.face import Face
 from pose_core.geometry import quaternions
-from pose_core.humanoid import SIDES
 from pose_core.live.one_euro import OneEuroFilter
 from pose_core.person import BONES
 from pose_core.pose import Pose, Poses
 from pose_estimation.association.faces import BestView, own_faces
 from pose_estimation.association.track import WAIT
 from pose_estimation.fit.faces.view import FaceView
-from pose_estimation.fit.hands.wrist import FACING, StandIn
+from pose_estimation.fit.hands.stand_in import StandIn
 from pose_estimation.sync.delay_buffer import CameraObservation
 
 STEADYING = 1.0, 5.0, 3.0
 """Of the `OneEuroFilter` on a lone head's rotation vector."""
 
+_FACING = np.array([(0, 0, -1), (1, 0, 0), (0, -1, 0)])
+"""The world from a camera that looks back along its X axis."""
 _NECK = [BONES.index("neck"), BONES.index("head")]
 
 
@@ -30,7 +31,7 @@ class FaceFusion:
 
     def __init__(self, first_person: int) -> None:
         self._person = first_person
-        self._stand_in = StandIn().pose(first_person, dict.fromkeys(SIDES, 0.0))
+        self._stand_in = StandIn().at_rest
         self.reset()
 
     def reset(self) -> None:
@@ -69,7 +70,7 @@ class FaceFusion:
         return replace(bodies, people=(replace(pose, face=Face(shapes, seen, alone)),))
 
     def _follow(self, view: FaceView) -> None:
-        turn = quaternions.to_vector(quaternions.from_matrix(FACING @ view.axes @ view.rotation))
+        turn = quaternions.to_vector(quaternions.from_matrix(_FACING @ view.axes @ view.rotation))
         self._turn, self._shown_at = self._steadying(turn, view.stamp), view.stamp
 
     def _turned(self, pose: Pose, seen: bool) -> Pose:
