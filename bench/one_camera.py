@@ -89,9 +89,9 @@ def squat_rows() -> Rows:
         yield name, *map(wander, takes), f"{takes[0][0, 0, 2]:.2f}"
 
 
-def truth(folder: Path) -> Floats:
+def truth(folder: Path, name: str = "truth.csv") -> Floats:
     """(frames, 12, 3)."""
-    return np.loadtxt(folder / "truth.csv", delimiter=",", skiprows=1)[:, 2:].reshape(-1, len(SCORED), 3)
+    return np.loadtxt(folder / name, delimiter=",", skiprows=1)[:, 2:].reshape(-1, len(SCORED), 3)
 
 
 def floor_rows() -> Rows:

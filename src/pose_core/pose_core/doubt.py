@@ -20,6 +20,10 @@ class Doubt(IntFlag):
     """The hands are too near the camera for the body's network to place them."""
     MOVING_CAMERA = 128
     """The camera travels, so distances over the floor are guessed."""
+    ONE_VIEW = 256
+    """Only one of a rig's cameras has the person, so their distance from it is guessed."""
+    NO_LEGS = 512
+    """Neither leg is seen, as at a desk, so they are put at rest."""
 
 
 NO_DOUBT = Doubt(0)

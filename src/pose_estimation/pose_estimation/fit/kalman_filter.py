@@ -34,6 +34,11 @@ class KalmanFilter:
         self._vx = np.zeros_like(information)
         self._vv = np.diag(process_noise**2 * coasting / 2)
 
+    @property
+    def covariance(self) -> Floats:
+        """That of the coordinates."""
+        return self._xx
+
     def extrapolated(self, seconds: float) -> Floats:
         return self.x + self._coasting * (1 - np.exp(-seconds / self._coasting)) * self.speeds
 
