@@ -14,6 +14,7 @@ from pose_estimation.fit import initial_guess, lone_camera, placed_hands
 from pose_estimation.fit.contacts import Footing, planted_bones
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.direction_residuals import DirectionResiduals
+from pose_estimation.fit.doubts import DoubtEstimator
 from pose_estimation.fit.faces.head_residuals import HeadResiduals
 from pose_estimation.fit.frame_residuals import HAND_SLOPE_NOISE, HANDS, FrameResiduals
 from pose_estimation.fit.kalman_filter import KalmanFilter
@@ -54,7 +55,7 @@ class PersonFit:
         """Seconds for which two cameras or more have seen the whole body."""
         self.sides, self._limbs = LeftRightResolver(), LimbReinitializer()
         self._visibility = LimbVisibility(seats=context.has_floor and not context.lone_camera)
-        self._footing, self._history = Footing(), History()
+        self._footing, self._history, self.doubts = Footing(), History(), DoubtEstimator()
         self._misfit = USUAL_MISFIT
         self._lens: Camera | None = None
 
@@ -105,7 +106,7 @@ class PersonFit:
         self._remember(x, seconds)
 
     def pose(self, person: int) -> Pose:
-        return Pose(person, BONES, *self._bones, self._visibility.seen_bones, self._planted)
+        return Pose(person, BONES, *self._bones, self._visibility.seen_bones, self._planted, doubt=self._doubt)
 
     def _predict(self, views: Sequence[View], with_depth: Flags) -> tuple[list[Sample], PriorResiduals]:
         """Run the learned prior on each view's last second."""
@@ -186,6 +187,8 @@ class PersonFit:
         self._bones, self._lens = context.bones(x), self._views[0].lens
         self._misfit += min(seconds / MISFIT_MEMORY, 1) * (self._last.misses.mean() - self._misfit)
         self._planted = planted_bones(self._moving, residuals.prior) & context.has_floor
+        covariance = self._filter.covariance
+        self._doubt = self.doubts(self._views, residuals, self._last, covariance, self._located, seconds)
         self._footing.update(
             self._moving, residuals.prior, seconds, residuals.legless or residuals.samples[0].translating
         )
