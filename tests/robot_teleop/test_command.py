@@ -61,4 +61,4 @@ def test_the_page_has_every_key_and_its_maps_are_valid():
     for example in re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL):
         Path("map.yaml").write_text(example)
         robot_map = read_map("map.yaml")
-        assert robot_map.tip or robot_map.body or robot_map.hand
+        assert robot_map.manipulators or robot_map.body

@@ -45,7 +45,7 @@ class Robot:
             model,
             solver.clearance,
             solver.tips,
-            settings.speed,
+            settings.speed or model.speed_share,
             settings.acceleration or model.acceleration,
             settings.tip_speed or model.tip_speed,
         )

@@ -15,6 +15,7 @@ READY = Path(__file__).parents[1] / "assets" / "robots"
 BODY_PARTS = ("hips", "chest", "head", *(f"{side}_{limb}" for limb in LIMBS for side in SIDES))
 HAND_PARTS = ("palm", *(finger.lower() for finger in FINGERS))
 _RANGES = {
+    "speed": (0.01, 1),
     "acceleration": (0.01, 500),
     "tip_speed": (0.001, 10),
     "turn_weight": (0, 100),
@@ -48,6 +49,7 @@ class RobotMap(Manipulator):
     urdf: str = ""
     home: dict[str, float] = field(default_factory=dict)
     t_pose: dict[str, float] = field(default_factory=dict)
+    speed: float | None = None
     acceleration: float | None = None
     tip_speed: float | None = None
     turn_weight: float | None = None

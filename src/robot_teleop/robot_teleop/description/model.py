@@ -15,9 +15,8 @@ from robot_teleop.description.collision_shapes import PREFIX, chain_length, robo
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.urdf import Urdf
 
-ACCELERATION, FINGER_ACCELERATION = 8.0, 20.0
-TIP_SPEED, FINGERTIP_SPEED = 0.5, 1.0
-"""Where the map gives none. Fingers are light, so they may start and stop sooner."""
+SPEED_SHARE, ACCELERATION, TIP_SPEED = (0.25, 0.9), (8.0, 20.0), (0.5, 1.0)
+"""Where the map gives none: for arms and bodies, and for fingers, which are light and must catch a pinch."""
 PARALLEL = 0.8
 """A joint bends a finger if the cosine between its axis and that of the finger's last joint is above this."""
 
@@ -51,11 +50,10 @@ class RobotModel:
         """The coordinates of all its hands."""
         for hand in self.hands:
             self.fingers |= hand.limbs.any(0)
-        self.acceleration = np.where(self.fingers, FINGER_ACCELERATION, ACCELERATION)
-        if robot_map.acceleration:
-            self.acceleration[:] = robot_map.acceleration
-        usual = TIP_SPEED if robot_map.body or robot_map.has_arms else FINGERTIP_SPEED
-        self.tip_speed = robot_map.tip_speed or usual
+        kinds = self.fingers.astype(int)
+        self.speed_share = robot_map.speed or np.take(SPEED_SHARE, kinds)
+        self.acceleration = robot_map.acceleration or np.take(ACCELERATION, kinds)
+        self.tip_speed = robot_map.tip_speed or TIP_SPEED[not (robot_map.body or robot_map.has_arms)]
 
     def compile(self) -> Mechanism:
         """Kinematics for `spec` as it now is."""

@@ -6,6 +6,6 @@ hand:
   middle: [link_5.0, link_6.0, link_7.0, link_7.0_tip]
   ring: [link_9.0, link_10.0, link_11.0, link_11.0_tip]
 home: {joint_12.0: 0.4, joint_13.0: 0.3}
-acceleration: 20
+speed: 0.25  # for a first try; a quick pinch needs about 0.9
 clearance: 0.001
 radius: 0.012

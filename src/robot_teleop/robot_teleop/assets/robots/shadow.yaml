@@ -6,6 +6,6 @@ hand:
   middle: [mfproximal, mfmiddle, mfdistal, mftip]
   ring: [rfproximal, rfmiddle, rfdistal, rftip]
   little: [lfproximal, lfmiddle, lfdistal, lftip]
-acceleration: 20
+speed: 0.25  # for a first try; a quick pinch needs about 0.9
 clearance: 0.001
 radius: {"*": 0.008, forearm: 0.03}
