@@ -1,6 +1,7 @@
 """A take on a robot, as a table of joint positions, and the check of a robot's map."""
 
 import csv
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -64,7 +65,11 @@ def check_robot(
     robot_map, urdf = _files(robot, urdf)
     (path,) = output_paths(picture, [urdf, robot], [".png"])
     stage = Robot(read_urdf(as_path(urdf)), robot_map, chosen, WatchdogSettings(GAP), simulated=True)
-    trials = run_trials(stage, chosen)
+    logging.disable(logging.WARNING)  # the trials' own words say what the stage would
+    try:
+        trials = run_trials(stage, chosen)
+    finally:
+        logging.disable(logging.NOTSET)
     with OutputFile(path).writing() as draft:
         draft.write_bytes(png(draw_robot(stage, robot_map, trials)))
     return trials

@@ -23,7 +23,14 @@ CLOSED = 0.01
 """Metres between fingertips that count as a pinch."""
 MOVED = np.radians(20)
 """A finger or a limb follows if one of its joints turns so far."""
-_BENT = {"shoulder_flexion": 50, "elbow_flexion": 60, "hip_flexion": 50, "knee_flexion": 60, "spine_twist": 30, "neck_twist": 40}
+_BENT = {
+    "shoulder_flexion": 50,
+    "elbow_flexion": 60,
+    "hip_flexion": 50,
+    "knee_flexion": 60,
+    "spine_twist": 30,
+    "neck_twist": 40,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +46,6 @@ class Trial:
 def run_trials(robot: Robot, settings: RobotSettings) -> list[Trial]:
     """`robot` is simulated, has these settings, and has not been enabled."""
     trials = list(_at_home(robot))
-    robot.solver.monitor.is_quiet = True
     rehearsal = Rehearsal(robot, posed({}))
     for task in robot.solver.tasks:
         if isinstance(task, ArmTask):
@@ -60,7 +66,9 @@ def _at_home(robot: Robot) -> Iterator[Trial]:
     words = f"The map drives {driven.sum()} of {len(driven)} joints. Links keep {clearance} apart."
     yield Trial("home", True, words, model.home)
     if not driven.all():
-        yield Trial("home", None, f"These stay as they are: {', '.join(np.array(model.names)[~driven])}.", model.home)
+        yield Trial(
+            "home", None, f"These stay as they are: {', '.join(np.array(model.names)[~driven])}.", model.home
+        )
     model.kinematics.move(model.home)
     for limit in solver.clearance.crossed()[:3]:
         yield Trial("home", None, f"It starts past {limit}, and may only move away.", model.home)
@@ -70,7 +78,7 @@ def _arm(rehearsal: Rehearsal, task: ArmTask, settings: RobotSettings) -> Iterat
     """Only an arm that can go neither way along an axis needs mending."""
     start, tip = posed({}), task.tips[0]
     hand, (name,) = start.bones.index(f"{task.driver.side}Hand"), task.names
-    for (words, axis) in zip((("forward", "back"), ("left", "right"), ("up", "down")), np.eye(3), strict=True):
+    for words, axis in zip((("forward", "back"), ("left", "right"), ("up", "down")), np.eye(3), strict=True):
         results = []
         for sign in (1, -1):
             translations = start.translations.copy()
@@ -81,7 +89,13 @@ def _arm(rehearsal: Rehearsal, task: ArmTask, settings: RobotSettings) -> Iterat
         for way, (travel, outcome) in zip(words, results, strict=True):
             verdict = False if is_stuck else bool(travel > SHIFT / 2) or None
             said = f"The {name} goes {1000 * travel:.0f} of {1000 * SHIFT:.0f} mm.{_cause(outcome, name)}"
-            yield Trial(way, verdict, said + " Is home stretched out?" * is_stuck, outcome.coordinates, task)
+            yield Trial(
+                way,
+                verdict,
+                said + " Choose a home that leaves it room." * is_stuck,
+                outcome.coordinates,
+                task,
+            )
 
 
 def _gripper(rehearsal: Rehearsal, driver: DrivingHand) -> Trial:

@@ -7,7 +7,7 @@ from typing import TypeVar
 import mujoco
 import numpy as np
 
-from pose_core.arrays import Flags, Floats
+from pose_core.arrays import Flags, Floats, Ints
 from robot_teleop.description.maps import RobotMap
 from robot_teleop.description.model import RobotModel
 
@@ -39,6 +39,8 @@ class Clearance:
         """That between the links of one hand, whose fingers lie side by side."""
         self.horizon = _horizon(self.between_links)
         """Metres. Shapes that are further apart are ignored."""
+        self.refusal = ""
+        """The limit for which `is_clear` last said no."""
         self._bounds: dict[str, str] = {}
         """What each plane stands for, by its name."""
         for number, geom in enumerate(robot.spec.geoms):
@@ -85,7 +87,10 @@ class Clearance:
     def is_clear(self) -> bool:
         contacts = self._contacts()
         pairs = self._pair_of[contacts.geom1, contacts.geom2]
-        return bool((contacts.dist >= np.minimum(self._wanted - SLACK, self._clearance)[pairs]).all())
+        spare = contacts.dist - np.minimum(self._wanted - SLACK, self._clearance)[pairs]
+        if is_crossed := bool((spare < 0).any()):
+            self.refusal = self._describe(contacts.geom[spare.argmin()])
+        return not is_crossed
 
     def inequalities(self) -> tuple[Floats, Floats] | None:
         """For shapes within the horizon: the Jacobian of their gaps, and the least change of each gap."""
@@ -102,12 +107,16 @@ class Clearance:
         """The limits that the robot is past, the worst first."""
         contacts = self._contacts()
         spare = contacts.dist - self._clearance[self._pair_of[contacts.geom1, contacts.geom2]]
-        return list(dict.fromkeys(self.describe(row) for row in spare.argsort() if spare[row] < 0))
+        return list(
+            dict.fromkeys(self._describe(contacts.geom[row]) for row in spare.argsort() if spare[row] < 0)
+        )
 
     def describe(self, row: int) -> str:
         """The limit behind that row of `inequalities`, with its links."""
-        shapes = self._contacts().geom[row]
-        first, second = (self._robot.links[link] for link in self._link_of[shapes])
+        return self._describe(self._contacts().geom[row])
+
+    def _describe(self, shapes: Ints) -> str:
+        first, second = (self._robot.links[link] for link in sorted(self._link_of[shapes]))
         if bound := self._bounds.get(self._model.geom(shapes[0]).name):  # MuJoCo puts a plane first
             return f"{bound} for {second}"
         gap = self._clearance[self._pair_of[tuple(shapes)]]
@@ -183,7 +192,9 @@ def _apart(robot: RobotModel, jaws: Flags) -> Flags:
         apart &= ~np.outer(grips, grips)
     for hand in robot.hands:
         has_thumb = hand.fingers[0] == "Thumb"
-        in_a_plane = np.array([bends.all() for bends in hand.bends]) & (np.arange(len(hand.tips)) >= has_thumb)
+        in_a_plane = np.array([bends.all() for bends in hand.bends]) & (
+            np.arange(len(hand.tips)) >= has_thumb
+        )
         side_by_side = in_a_plane @ hand.limbs @ moves.T  # fingers that cannot spread are built to pass
         apart &= ~np.outer(side_by_side, side_by_side)
         if has_thumb:

@@ -26,8 +26,6 @@ class BlockingMonitor:
 
     def __init__(self, robot: RobotModel, clearance: Clearance) -> None:
         self._robot, self._clearance, self._ik = robot, clearance, Ik(robot, clearance)
-        self.is_quiet = False
-        """Set it to log nothing."""
         self.start(robot.home)
 
     def start(self, position: Floats) -> None:
@@ -55,8 +53,9 @@ class BlockingMonitor:
         self.sentences = [f"The robot's {name} is held by {cause}." for name, cause in self.blocked.items()]
         self.sentences += [f"The robot waits to see {task.follows}." for task in unseen]
         self._before, self._waited, self._followed = position, 0.0, set()
+        self._clearance.refusal = ""
         for finding in self.sentences:
-            if not (self.is_quiet or finding in self._said):
+            if finding not in self._said:
                 self._said.add(finding)
                 log.warning("%s", finding)
 
@@ -67,9 +66,12 @@ class BlockingMonitor:
             errors.append(np.sqrt(targets.errors(kinematics, task.limbs)))
         is_stuck = errors[1] > np.maximum(task.tolerance, (1 - PROGRESS) * errors[0])
         for row in np.flatnonzero(is_stuck):
-            causes = self._causes(targets, position, task.limbs[row])
-            if causes or task.is_relative:
-                yield task.names[row], " and by ".join(causes) or "its reach"
+            # A step that would cross a limit anywhere is refused for the whole robot.
+            cause = (
+                " and by ".join(self._causes(targets, position, task.limbs[row])) or self._clearance.refusal
+            )
+            if cause or task.is_relative:
+                yield task.names[row], cause or "its reach"
 
     def _causes(self, targets: Targets, x: Floats, limb: Flags) -> list[str]:
         """The limits that a free step would cross, each weighed by the metres by which it would."""
