@@ -10,7 +10,6 @@ from dataclasses import asdict, replace
 from pose_bringup.node import Node
 from pose_core.errors import PoseError
 from pose_ros.network.environment import CANNOT_CLOSE, Network
-from pose_ros.network.loopback import can_bind_to_loopback
 from pose_ros.network.settings import GatewaySettings
 
 
@@ -28,11 +27,11 @@ def on_network(
         raise PoseError(
             "peers:= is for a room or for open nodes, and there is neither. Add open:=NODE or room:=NAME."
         )
-    if room and not (network.can_close and can_bind_to_loopback()):
+    if room and (network.still_listens or not network.can_close):
         culprit = "This system" if network.can_close else network.rmw
         raise PoseError(
             f"{culprit} cannot keep the cameras and the robot out of a room. Use Linux 5.7 or newer, "
-            "with RMW_IMPLEMENTATION set to rmw_fastrtps_cpp or rmw_cyclonedds_cpp."
+            "with RMW_IMPLEMENTATION set to rmw_fastrtps_cpp, rmw_cyclonedds_cpp or rmw_zenoh_cpp."
         )
 
     called, opened = network.peers(peers), [node for node in nodes if _names(node) & set(names)]
@@ -52,8 +51,10 @@ def on_network(
     )
     if opened:
         nodes.append(Node("pose_ros", "gateway", parameters=asdict(gateway)))
+    if network.zenoh:
+        nodes.append(Node("pose_ros", "zenoh_router"))
     closed = network.closed(beside_gateway=bool(opened))
-    notice = _what_is_open(nodes, opened, room, gateway) + _caveats(network, closed)
+    notice = _what_is_open(nodes, opened, room, gateway) + _caveats(network, bool(opened or room))
     return [_started_with(node, closed) for node in nodes], notice
 
 
@@ -116,12 +117,14 @@ def _what_is_open(nodes: Sequence[Node], opened: Sequence[Node], room: str, gate
     return notice + " ROBOT COMMANDS LEAVE this host." * any(node.moves_robot for node in opened)
 
 
-def _caveats(network: Network, closed: Mapping[str, str]) -> str:
+def _caveats(network: Network, is_open: bool) -> str:
     notice = ""
-    if not can_bind_to_loopback():
+    if network.still_listens:
         notice += " On this system DDS still listens to the network, so let a firewall block its ports."
     if network.own_profile:
         notice += " Your DDS profile applies, but for the closed nodes' addresses."
-    if "CYCLONEDDS_URI" in closed:
-        notice += f" To see the closed nodes from this host: export CYCLONEDDS_URI={closed['CYCLONEDDS_URI']}"
+    if network.zenoh and is_open:
+        notice += " What is open goes to your own Zenoh router, or to that of a host in peers:=."
+    if export := network.export_for_tools():
+        notice += f" To see the closed nodes from this host: {export}"
     return notice

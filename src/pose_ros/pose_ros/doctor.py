@@ -5,9 +5,8 @@ import shutil
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from pose_ros.network import ROOM_PORTS
+from pose_ros.network import ROOM_PORTS, zenoh
 from pose_ros.network.environment import CANNOT_CLOSE, Network
-from pose_ros.network.loopback import can_bind_to_loopback
 from pose_ros.workspace import installed
 
 Finding: TypeAlias = tuple[bool | None, str]
@@ -28,9 +27,17 @@ def findings(environment: Mapping[str, str] = os.environ) -> list[Finding]:
     if not network.can_close:
         remedy = "name every node in open:=, as in open:=all,camera. Until then launch refuses to start."
         return [*found, (False, f"{CANNOT_CLOSE.format(rmw=network.rmw)} {remedy}")]
+    if network.zenoh:
+        notes = (
+            f"On Zenoh, ros2 tools and drivers see closed nodes only after: {network.export_for_tools()}",
+            "Another host can read only the nodes named in open:=, through a router. Run `ros2 run "
+            f"rmw_zenoh_cpp rmw_zenohd` on one host, let its firewall pass TCP port {zenoh.USUAL_PORT}, and "
+            "name that host in the others' peers:=.",
+        )
+        return found + [(None, note) for note in notes]
     if network.own_profile:
         found.append((None, "Your DDS profile applies, but launch keeps every node's addresses on loopback."))
-    if not can_bind_to_loopback():
+    if network.still_listens:
         found.append((False, "On this system DDS listens to the network. Let a firewall block its ports."))
     if network.cyclone:
         found.append(

@@ -89,13 +89,26 @@ def test_a_remote_camera_moves_a_robot_only_with_consent_by_name(build, launch, 
 
 
 @pytest.mark.parametrize("rmw", ["rmw_zenoh_cpp", "rmw_connextdds"])
-def test_an_rmw_that_cannot_be_closed_starts_only_once_every_node_is_opened(build, rmw):
-    shell = {"RMW_IMPLEMENTATION": rmw}
+def test_an_rmw_that_cannot_be_closed_starts_only_once_every_node_is_opened(build, rmw, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/librmw_zenoh_cpp.so").write_text("An early release, with only ZENOH_SESSION_CONFIG_URI.")
+    shell = {"RMW_IMPLEMENTATION": rmw, "AMENT_PREFIX_PATH": str(tmp_path)}
     for given in ({}, {"open": "all"}, {"open": "all,camera"}):
         with pytest.raises(PoseError, match=f"cannot keep {rmw} on loopback.*open:=all,camera,robot"):
             build(shell, ROBOT, source2="1", **given)
     _, gateway, notice = build(shell, ROBOT, source2="1", open="all,camera,robot")
     assert not gateway and "PICTURES LEAVE" in notice and "MOVE THE ROBOT" in notice
+
+
+def test_zenoh_gets_a_router_of_its_own_and_only_the_gateways_child_keeps_the_users(build, exposed, tmp_path):
+    shell = ZENOH | {"ZENOH_CONFIG_OVERRIDE": 'connect/endpoints=["tcp/lab:7447"]'}
+    closed, _, notice = build(shell)
+    assert DUAL_CAMERA.graph({}, shell).nodes[-1].name == "zenoh_router" and "nothing is open" in notice
+    rules = dict(rule.split("=") for rule in closed["ZENOH_CONFIG_OVERRIDE"].split(";"))
+    assert (rules["mode"], rules["connect/endpoints"]) == ('"client"', '["tcp/127.0.0.1:7457"]')
+    assert exposed(ZENOH | closed)["ZENOH_CONFIG_OVERRIDE"] == shell["ZENOH_CONFIG_OVERRIDE"]
+    printed = {"ZENOH_CONFIG_OVERRIDE": notice.split("'")[-2]}
+    assert exposed(ZENOH | build(ZENOH | printed)[0])["ZENOH_CONFIG_OVERRIDE"] == ""
 
 
 def test_a_discovery_server_serves_the_gateway_alone(build, exposed):
@@ -166,8 +179,8 @@ def test_doctor_explains_unseen_peers(tmp_path):
     found = findings(shell)
     assert all(fine is not False for fine, _ in found)
     assert all(words in str(found) for words in ("open:=", "peers:=", "7900 to 8149", "ROS_LOCALHOST_ONLY=1"))
-    fine, words = findings(shell | ZENOH)[-1]
-    assert (
-        fine is False and "refuses to start" in words and "only the nodes" not in str(findings(shell | ZENOH))
-    )
+    found = findings(shell | {"RMW_IMPLEMENTATION": "rmw_connextdds"})
+    assert found[-1][0] is False and "refuses to start" in found[-1][1] and "only the nodes" not in str(found)
+    found = findings(shell | ZENOH)
+    assert all(fine is not False for fine, _ in found) and "export ZENOH_CONFIG_OVERRIDE" in str(found)
     assert findings(shell | {"ROS_DISTRO": "humble"})[0][0] is False

@@ -60,7 +60,7 @@ def test_a_room_opens_no_node_and_all_does_not_open_the_gestures(build):
         ({}, {"room": "a/b"}, "A to Z and digits"),
         ({}, {"peers": "pc"}, "room:=NAME"),
         ({}, {"room": "den", "namespace": "pose_rooms/den"}, "another namespace"),
-        ({"RMW_IMPLEMENTATION": "rmw_zenoh_cpp"}, {"room": "den"}, "cannot keep the cameras"),
+        ({"RMW_IMPLEMENTATION": "rmw_connextdds"}, {"room": "den"}, "cannot keep the cameras"),
     ],
 )
 def test_a_room_that_would_fail_or_leak_is_refused(build, environment, arguments, words):

@@ -2,7 +2,7 @@
 
 `ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST` is not enough: a host that names this one as its static peer still
 reads and writes every topic. So a closed node gets a DDS profile that binds it to 127.0.0.1, and
-binds the sockets that the profile leaves listening to the loopback device.
+binds the sockets that the profile leaves listening to the loopback device. For Zenoh, see `zenoh`.
 """
 
 import hashlib
@@ -14,14 +14,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from pose_core.io.files import replacing
-from pose_ros.network import Reach, cyclone, fast_dds, loopback
+from pose_ros.network import Reach, cyclone, fast_dds, loopback, zenoh
 from pose_ros.workspace import installed
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
 CANNOT_CLOSE = (
     "Launch cannot keep {rmw} on loopback, so other hosts might see the pictures and command every node. "
-    "Set RMW_IMPLEMENTATION to rmw_fastrtps_cpp or rmw_cyclonedds_cpp. Or, if your own set-up guards them,"
+    "Set RMW_IMPLEMENTATION to rmw_fastrtps_cpp, rmw_cyclonedds_cpp or an up-to-date rmw_zenoh_cpp. "
+    "Or, if your own set-up guards them,"
 )
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ class Network:
         self.rmw = environment.get("RMW_IMPLEMENTATION") or _default_rmw(environment)
         self.cyclone = "cyclonedds" in self.rmw
         self.fast_dds = "fastrtps" in self.rmw or "fastdds" in self.rmw
+        self.zenoh = "zenoh" in self.rmw and zenoh.reads_override(environment)
         self._folder = Path(environment.get("ROS_HOME") or "~/.ros").expanduser().absolute() / "pose"
         self.own_profile = self._original(self._find_own_profile())
         """The user's own DDS configuration: for Fast DDS a file, for Cyclone the whole of its variable."""
@@ -43,8 +45,12 @@ class Network:
 
     @property
     def can_close(self) -> bool:
-        """Zenoh, for one, ignores the discovery range, and its router listens on every address."""
-        return self.cyclone or self.fast_dds
+        return self.cyclone or self.fast_dds or self.zenoh
+
+    @property
+    def still_listens(self) -> bool:
+        """Whether a closed node keeps a socket on the network, because this system cannot tie it down."""
+        return not (self.zenoh or loopback.can_bind_to_loopback())
 
     @property
     def server_is_remote(self) -> bool:
@@ -73,6 +79,12 @@ class Network:
             variables["ROS_DISCOVERY_SERVER"] = ""
         return variables | self._profile(Reach.CLOSED)
 
+    def export_for_tools(self) -> str:
+        """The shell command without which other programs on this host see no closed node, if there is one."""
+        if self.zenoh:
+            return f"export {zenoh.OVERRIDE}='{zenoh.LOCAL_TOOLS}'"
+        return f"export CYCLONEDDS_URI={self.closed()['CYCLONEDDS_URI']}" if self.cyclone else ""
+
     def exposed(self, peers: Sequence[str], server: str = "", reach: Reach = Reach.EXPOSED) -> dict[str, str]:
         """Variables for a process on the network, which calls those peers or that discovery server."""
         return {
@@ -81,9 +93,12 @@ class Network:
             "ROS_LOCALHOST_ONLY": "",
             "ROS_DISCOVERY_SERVER": server,
             loopback.CLOSED: "",
-        } | self._profile(reach)
+        } | self._profile(reach, peers)
 
-    def _profile(self, reach: Reach) -> dict[str, str]:
+    def _profile(self, reach: Reach, peers: Sequence[str] = ()) -> dict[str, str]:
+        if self.zenoh:
+            own = zenoh.own_override(self._user)
+            return zenoh.closed(own) if reach is Reach.CLOSED else zenoh.exposed(own, peers)
         if self.cyclone:
             path = self._keep("cyclone", cyclone.profile(self.own_profile, reach))
             return {"CYCLONEDDS_URI": f"file://{path}"}
