@@ -1,6 +1,5 @@
 """A ROS graph as plain data, which `launch` starts for users and the tests start without it."""
 
-import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pose_bringup.node import Node
+from pose_bringup.node import Node, container
 from pose_bringup.opening import on_network
 from pose_bringup.recording import recorder
 from pose_core.errors import PoseError
@@ -25,6 +24,7 @@ class GraphSettings(Settings):
     open: tuple[str, ...] = setting((), "Nodes that other hosts may read, or all, but for cameras and robot.")
     peers: tuple[str, ...] = setting((), "Hosts for the room or open nodes to call, where multicast fails.")
     use_sim_time: bool = setting(False, "Run every node on the time in /clock, as a simulator gives it.")
+    composed: bool = setting(False, "Run the nodes in one process, but for those that move a robot.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -41,6 +41,12 @@ class Graph:
     notice: str
     """One line that says what is open."""
 
+    @property
+    def processes(self) -> tuple[Node, ...]:
+        """What to start: the nodes themselves or, if `composed`, a container in place of most of them."""
+        members = [node for node in self.nodes if self.settings.composed and node.is_composable]
+        return (container(members), *(n for n in self.nodes if n not in members)) if members else self.nodes
+
     def namespace(self, node: Node) -> str:
         """Relative, unless the user gave it as absolute."""
         if node.camera.startswith("/"):
@@ -50,10 +56,7 @@ class Graph:
     def ros_arguments(self, node: Node) -> list[str]:
         """What follows `--ros-args`, but for the namespace."""
         arguments = ["--params-file", self.settings.params] if self.settings.params else []
-        for name, value in node.parameters.items():
-            # JSON is YAML with every text quoted, so "0" stays a text. ROS cannot type an empty list.
-            arguments += ["-p", f"{name}:={json.dumps('' if value == () else value, ensure_ascii=False)}"]
-        return arguments
+        return arguments + node.parameter_rules
 
 
 class Arguments:

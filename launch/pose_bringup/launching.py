@@ -25,7 +25,7 @@ def describe(launch: Launch) -> LaunchDescription:
         graph = launch.graph(given, context.environment, typed)
         for warning in find_mistakes(graph, given, typed):
             log.warning(warning)
-        return [LogInfo(msg=graph.notice), *(_process(graph, node) for node in graph.nodes)]
+        return [LogInfo(msg=graph.notice), *(_process(graph, node) for node in graph.processes)]
 
     declarations = (
         DeclareLaunchArgument(name, default_value=default, description=description)

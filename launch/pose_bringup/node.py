@@ -1,8 +1,17 @@
-"""One process of a graph."""
+"""One node of a graph."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+from pose_ros.components import Component, encode_components
+
+_COMPOSABLE = {
+    *("camera", "virtual_camera", "player", "calibrator", "landmarks", "fusion", "humans", "retarget"),
+    *("vmc", "viewer", "world", "recorder"),
+}
+"""The others must outlive these: to stop a robot when they fail, or to carry that stop to another host."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,33 @@ class Node:
     def name(self) -> str:
         return f"{self.camera}/{self.executable}".lstrip("/")
 
+    @property
+    def is_composable(self) -> bool:
+        return self.executable in _COMPOSABLE
+
+    @property
+    def parameter_rules(self) -> list[str]:
+        rules = []
+        for name, value in self.parameters.items():
+            # JSON is YAML with every text quoted, so "0" stays a text. ROS cannot type an empty list.
+            rules += ["-p", f"{name}:={json.dumps('' if value == () else value, ensure_ascii=False)}"]
+        return rules
+
     def simulated(self) -> "Node":
         """The same on simulated time."""
         return replace(self, parameters={**self.parameters, "use_sim_time": True})
+
+
+def container(nodes: Sequence[Node]) -> Node:
+    """The process that runs all these nodes. It has the variables that they share, such as DDS's."""
+    components = (
+        Component(n.package, n.executable, n.camera, n.parameter_rules, n.environment) for n in nodes
+    )
+    shared = set.intersection(*(set(node.environment.items()) for node in nodes))
+    return Node(
+        "pose_ros",
+        "container",
+        environment=dict(shared) | encode_components(components),
+        sends_images=any(node.sends_images for node in nodes),
+        ends_launch=any(node.ends_launch for node in nodes),
+    )

@@ -14,7 +14,7 @@ from pose_ros.settings import coerce
 
 _CHOOSE_NODES = {
     *("camera", "source", "source1", "source2", "more_sources", "namespace", "open", "peers"),
-    *("viewer", "vmc", "record", "record_images", "room"),
+    *("viewer", "vmc", "record", "record_images", "room", "composed"),
 }
 """Launch reads these itself, before there is a node to read the file."""
 _WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}

@@ -10,10 +10,12 @@ setup(
     ],
     entry_points={
         "console_scripts": [
+            "container = pose_ros.nodes:run_container",
             "gateway = pose_ros.nodes:run_gateway",
             "humans = pose_ros.nodes:run_humans",
             "player = pose_ros.nodes:run_player",
             "recorder = pose_ros.nodes:run_recorder",
+            "zenoh_router = pose_ros.network.zenoh_router:main",
             "bag_contents = pose_ros.bags.contents:main",
         ]
     },

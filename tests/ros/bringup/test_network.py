@@ -109,7 +109,7 @@ class TestOpenFusion:
 
 
 def test_a_latched_picture_is_shut_out_beside_a_robot_too(ros, stranger):
-    graph = ros.graph(DUAL_CAMERA, **REMOTE, namespace="lab")
+    graph = ros.graph(DUAL_CAMERA, **REMOTE, namespace="lab", open="fusion,calibrator")
     gateway = ros.start(graph, {"gateway"})
     pictures = stand_in(ros, graph, "lab/calibrator").listen(IMAGE, "/lab/door/image_raw")
     picture = encode_image(TYPES, RgbPicture(np.zeros((8, 8, 3), np.uint8)), LANDMARKS.header)

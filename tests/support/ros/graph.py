@@ -30,7 +30,7 @@ class Ros:
                 ["-r", f"__ns:=/{graph.namespace(node).lstrip('/')}", *graph.ros_arguments(node)],
                 node.environment,
             )
-            for node in graph.nodes
+            for node in graph.processes
             if only is None or node.name in only
         }
 

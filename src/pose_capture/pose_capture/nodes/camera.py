@@ -1,10 +1,10 @@
 """The camera node: publishes the images of a webcam, a stream, a video file or numbered pictures."""
 
 import logging
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from dataclasses import replace
 
 from pose_capture.node_settings import SOURCE_VARIABLE, CameraSettings, InStepSettings, PlaybackSettings
@@ -29,7 +29,7 @@ class CameraNode(StageNode):
         self._images = ImagePublisher(self)
         self._playback = PlaybackClock(lambda: self.now() if self.get_clock().ros_time_is_active else None)
 
-        source = open_source(os.environ.get(SOURCE_VARIABLE) or spec, settings, self.camera)
+        source = open_source(self.environment.get(SOURCE_VARIABLE) or spec, settings, self.camera)
         if source.live:
             frames = self._live(source)
         else:
@@ -39,7 +39,8 @@ class CameraNode(StageNode):
             frames = self._clip(source, timing.start, longest if playback.loop else None, playback.max_rate)
 
         # Sources block, so they have a thread. Closing goes backwards: stop, wake the source, join.
-        work = self.resources.enter_context(ThreadPoolExecutor(1)).submit(self._publish, frames)
+        thread = self.resources.enter_context(ThreadPoolExecutor(1))
+        work = thread.submit(copy_context().run, self._publish, frames)  # the context names the log
         if source.live:
             self.resources.callback(source.close)
         self.resources.callback(self._playback.stopped.set)

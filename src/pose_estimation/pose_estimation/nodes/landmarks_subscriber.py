@@ -58,6 +58,6 @@ class LandmarksSubscriber:
         view, now = decode_landmarks(message, self.camera), node.now()
         is_simulated = node.get_clock().ros_time_is_active  # Then all hosts share /clock.
         transit = 0.0 if is_simulated else self._relayed_transit or node.transit
-        if (stamp := self._clocks(self.camera, view.stamp, transit, now, steady)) is not None:
+        if (stamp := self._clocks(self.camera, view.stamp, transit, now, steady - node.queued)) is not None:
             self._meter.count(now - stamp, steady)
             self._callback(replace(view, stamp=stamp), message.header)

@@ -7,6 +7,7 @@ hands it the network's once any program on the host has joined DDS's group.
 import os
 import socket
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 CLOSED = "POSE_CLOSED"
@@ -19,8 +20,12 @@ def can_bind_to_loopback() -> bool:
         return _bind_to_loopback(trial)
 
 
+@cache
 def bind_to_loopback_if_closed() -> None:
-    """Call it once DDS has opened its sockets, and before a stage opens any of its own."""
+    """Call it once DDS has opened its sockets, and before a stage opens any of its own.
+
+    Only the first call acts, since the nodes of a container share DDS's sockets, and may have opened others.
+    """
     if not (os.environ.get(CLOSED) and can_bind_to_loopback()):
         return
     for descriptor in list(Path("/proc/self/fd").iterdir()):

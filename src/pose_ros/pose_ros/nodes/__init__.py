@@ -4,6 +4,7 @@ from functools import partial
 
 from pose_ros.nodes.process import run
 
+run_container = partial(run, "pose_ros.nodes.composition.container:Container")
 run_gateway = partial(run, "pose_ros.nodes.gateway:GatewayNode")
 run_humans = partial(run, "pose_ros.nodes.humans:HumansNode")
 run_player = partial(run, "pose_ros.nodes.player:PlayerNode")

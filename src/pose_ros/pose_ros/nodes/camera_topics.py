@@ -4,17 +4,19 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from pose_core.frame import Frame, JpegPicture
+from pose_core.frame import Frame, JpegPicture, Picture
 from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.images import decode_frame, encode_compressed, encode_image
-from pose_ros.codecs.messages import BadMessage, Message, header
+from pose_ros.codecs.messages import BadMessage, Message, header, seconds
 from pose_ros.names import optical_frame
+from pose_ros.nodes.composition.intra_process import hand_over
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import LATCHED, NEWEST, STEADY_CLOCK, STREAM, StageNode, has_subscribers
@@ -32,6 +34,13 @@ log = logging.getLogger(__name__)
 def image_topic(node: StageNode, base: str, transport: str) -> str:
     """As in image_transport, remapping the base topic moves the compressed one too."""
     return base if transport == "raw" else f"{node.resolve_topic_name(base)}/compressed"
+
+
+class _Unencoded(NamedTuple):
+    """An image as it is handed over within a container: in the form in which the camera gave it."""
+
+    header: Message
+    picture: Picture
 
 
 class ImagePublisher:
@@ -63,8 +72,9 @@ class ImagePublisher:
             self._size = picture.size
             self._info.publish(encode_camera_info(TYPES, picture.size, stamped))
         if self.wanted:
-            encode = encode_image if self._transport == "raw" else encode_compressed
-            self._images.publish(encode(TYPES, picture, stamped))
+            if not hand_over(self._images, _Unencoded(stamped, picture)):
+                encode = encode_image if self._transport == "raw" else encode_compressed
+                self._images.publish(encode(TYPES, picture, stamped))
             self._diagnostics.count(frame.stamp)
 
 
@@ -100,9 +110,9 @@ class ImageSubscriber:
         node.create_timer(_POLL_PERIOD, self._update_subscription, clock=STEADY_CLOCK)
         self._update_subscription()
 
-    def rest(self, seconds: float) -> None:
-        """Unsubscribe for about so long, so that neither end spends time on images."""
-        self._resting_until = time.monotonic() + seconds
+    def rest(self, duration: float) -> None:
+        """Unsubscribe for about so many seconds, so that neither end spends time on images."""
+        self._resting_until = time.monotonic() + duration
         self._update_subscription()
 
     def _update_subscription(self) -> None:
@@ -132,7 +142,10 @@ class ImageSubscriber:
         )
 
     def _on_image(self, message: Message) -> None:
-        frame = decode_frame(message, self._camera)
+        if isinstance(message, _Unencoded):
+            frame = Frame(self._camera, seconds(message.header), message.picture)
+        else:
+            frame = decode_frame(message, self._camera)
         if frame.stamp == self._stamp == 0:
             raise BadMessage("Its stamp is always zero. Make the driver stamp each picture.")
         self._stamp = frame.stamp

@@ -121,7 +121,7 @@ class GatewayNode(StageNode):
         self._timer.cancel()
         deadline = time.monotonic() + _SHUTDOWN_WAIT
         while not self.finished and time.monotonic() < deadline and self._outputs():
-            self.executor.spin_once(timeout_sec=0.05)
+            self.spin_once(0.05)
 
 
 class ExposedGatewayNode(ExposedNode):

@@ -29,7 +29,7 @@ class _Signals:
 
 
 def run(node_class: str) -> int:
-    """Run the `StageNode` named as `module:Class`, and return the exit status.
+    """Run the `StageNode` or `Container` named as `module:Class`, and return the exit status.
 
     It is named, not imported, so that all this is in force before NumPy and the stage's libraries load.
     """
@@ -61,7 +61,6 @@ def cause_of(error: RuntimeError) -> str:
 
 def _spin(node_class: str, signals: _Signals) -> None:
     import rclpy
-    from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
     make_node = pkgutil.resolve_name(node_class)
@@ -79,10 +78,8 @@ def _spin(node_class: str, signals: _Signals) -> None:
         signals.interrupts = False
         gc.freeze()  # or each full collection stalls a frame to walk through every library
         with node.resources:
-            executor = SingleThreadedExecutor()
-            executor.add_node(node)
             while not (signals.received or node.finished):
-                executor.spin_once(timeout_sec=0.2)
+                node.spin_once(0.2)
         node.destroy_node()
     finally:
         rclpy.try_shutdown()

@@ -7,10 +7,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from contextvars import ContextVar
+from functools import cached_property
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -21,6 +24,7 @@ from rclpy.timer import Timer
 from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.network.loopback import bind_to_loopback_if_closed
+from pose_ros.nodes.composition.intra_process import MEMBERSHIP, Inbox, is_volatile, prefer_handing_over
 from pose_ros.nodes.parameters import command_line_overrides, typed
 from pose_ros.nodes.process import cause_of
 
@@ -38,13 +42,19 @@ STEADY_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)
 
 WARNING_PERIOD = 5.0
 
+_LOGGER: ContextVar[Any] = ContextVar("logger")
+
 log = logging.getLogger(__name__)
 
 
 class StageNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
+        self._membership = member = MEMBERSHIP.get()
+        self._inboxes: dict[Subscription, Inbox] = {}
+        self.environment = member.environment if member else os.environ
         try:
-            super().__init__(name, cli_args=command_line_overrides(sys.argv), **options)
+            arguments = member.arguments if member else command_line_overrides(sys.argv)
+            super().__init__(name, cli_args=arguments, **options)
         except RuntimeError as error:
             remedy = "Check the peers, your DDS profile and ROS_SECURITY_*"
             raise PoseError(f"DDS cannot start. {remedy}: {cause_of(error)}") from None
@@ -57,8 +67,20 @@ class StageNode(Node):
         """How many messages of its main input were never processed; "unknown" on some RMWs."""
         self.transit = 0.0
         """Seconds from the sending of its present input, by the sender's clock, to its arrival by ours."""
+        self.queued = 0.0
+        """Seconds for which that input has waited since it arrived."""
         self.add_pre_set_parameters_callback(lambda given: [typed(self, each) for each in given])
-        logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_RosLog(self)], force=True)
+        _LOGGER.set(self.get_logger())
+        logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[_RosLog()], force=True)
+
+    @cached_property
+    def _own_executor(self) -> SingleThreadedExecutor:
+        executor = SingleThreadedExecutor()
+        executor.add_node(self)
+        return executor
+
+    def spin_once(self, timeout: float) -> None:
+        self._own_executor.spin_once(timeout_sec=timeout)
 
     @property
     def camera(self) -> str:
@@ -66,8 +88,11 @@ class StageNode(Node):
         return self.get_namespace().rpartition("/")[2] or "camera"
 
     def lower_priority(self) -> None:
-        """Let the nodes that track go first when the processor is short. Call it before making threads."""
-        if hasattr(os, "nice"):
+        """Let the nodes that track go first when the processor is short. Call it before making threads.
+
+        In a container it does nothing: a slowed thread that holds Python's lock would stall all the others.
+        """
+        if hasattr(os, "nice") and not self._membership:
             os.nice(5)
 
     def now(self) -> float:
@@ -95,7 +120,10 @@ class StageNode(Node):
     ) -> Publisher:
         """As in rclpy, but with no default event handlers: the executor would poll each on every message."""
         options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
-        return super().create_publisher(msg_type, topic, qos_profile, **options)
+        publisher = super().create_publisher(msg_type, topic, qos_profile, **options)
+        if self._membership and is_volatile(publisher):
+            prefer_handing_over(publisher)
+        return publisher
 
     def create_subscription(
         self,
@@ -110,7 +138,7 @@ class StageNode(Node):
     ) -> Subscription:
         """As in rclpy, but a `BadMessage` from `callback` drops that message with a throttled warning.
 
-        `count_drops` marks the stage's main input, which updates `dropped` and `transit`.
+        `count_drops` marks the stage's main input, which updates `dropped`, `transit` and `queued`.
         While `only_if` returns false, messages are discarded without being deserialised.
         """
         guarded = dropping_bad(callback, self.resolve_topic_name(topic))
@@ -126,15 +154,36 @@ class StageNode(Node):
                     expected = number + 1
                 received, sent = info["received_timestamp"] or time.time_ns(), info["source_timestamp"]
                 self.transit = (received - sent) / 1e9 if sent else 0.0
+                self.queued = max(time.time_ns() - received, 0) / 1e9
             if only_if is None:
                 guarded(data)
             elif only_if():
                 guarded(deserialize_message(data, msg_type))
 
+        def receive_object(message: Message) -> None:
+            if count_drops:
+                self.transit = self.queued = 0.0
+            if only_if is None or only_if():
+                guarded(message)
+
+        def count_drop() -> None:
+            if count_drops and isinstance(self.dropped, int):
+                self.dropped += 1
+
+        wants_bytes = options.get("raw", False)
         # Taking the bytes first costs two more copies, which would double the cost of an image.
         options.setdefault("raw", only_if is not None)
         options.setdefault("event_callbacks", SubscriptionEventCallbacks(use_default_callbacks=False))
-        return super().create_subscription(msg_type, topic, receive, qos_profile, **options)
+        subscription = super().create_subscription(msg_type, topic, receive, qos_profile, **options)
+        if self._membership and is_volatile(subscription) and not wants_bytes:
+            inbox = Inbox(subscription, self._membership.submit, receive_object, count_drop)
+            self._inboxes[subscription] = inbox
+        return subscription
+
+    def destroy_subscription(self, subscription: Subscription) -> bool:
+        if inbox := self._inboxes.pop(subscription, None):
+            inbox.close()
+        return super().destroy_subscription(subscription)
 
 
 def dropping_bad(callback: Callable[[Message], None], topic: str) -> Callable[[Message], None]:
@@ -158,15 +207,18 @@ def has_subscribers(*publishers: Publisher) -> bool:
 
 
 class _RosLog(logging.Handler):
-    def __init__(self, node: Node) -> None:
+    """Logs under the name of the node whose callback is running, or else of the one that was made last."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self._log = node.get_logger()
+        self._default = _LOGGER.get()
 
     def emit(self, record: logging.LogRecord) -> None:
+        logger = _LOGGER.get(self._default)
         # rclpy ties each line of code to one severity.
         if record.levelno >= logging.ERROR:
-            self._log.error(self.format(record))
+            logger.error(self.format(record))
         elif record.levelno >= logging.WARNING:
-            self._log.warning(self.format(record))
+            logger.warning(self.format(record))
         else:
-            self._log.info(self.format(record))
+            logger.info(self.format(record))
