@@ -16,6 +16,7 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.rig import Rig
+from pose_estimation.camera_monitor.movement import any_camera_moves
 from pose_estimation.extrinsics.correction import corrected_rig
 from pose_estimation.extrinsics.from_people import calibrate_from_people
 from pose_estimation.settings import FusionSettings
@@ -44,6 +45,8 @@ def landmarks_and_rig(
     recording = synchronised_landmarks(clips, options, mirrored, on_read)
     if rig is None:
         return recording, calibrate_from_people(recording.landmarks, settings, list(lenses.values()))
+    if any_camera_moves(recording.landmarks.values()):  # The check needs cameras that stand still.
+        return recording, rig
     return recording, corrected_rig(rig, recording.landmarks, settings)
 
 

@@ -180,6 +180,8 @@ class Frame:
     """In pixels of the upright image, as the file's metadata gives it. It is 0.0 if unknown."""
     depth: DepthImage | None = None
     """Only from a depth camera."""
+    world_from_camera: Floats | None = None
+    """(4, 4) where a camera on a robot was when it took the image. It replaces the place in the rig."""
 
 
 def grey_crop(picture: Picture, image_from_crop: Floats, size: tuple[int, int]) -> Bytes:

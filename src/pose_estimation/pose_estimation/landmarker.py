@@ -1,6 +1,7 @@
 """The stage that finds people's landmarks in one camera's frames."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,8 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     """Make one for each of the `cameras` that are fused, and give it that camera's frames in order."""
     from pose_estimation.detection.depth_sampling import with_depths
 
-    return with_depths(_colour_tracker(settings, cameras))
+    find = with_depths(_colour_tracker(settings, cameras))
+    return lambda frame: replace(find(frame), world_from_camera=frame.world_from_camera)
 
 
 def _colour_tracker(settings: LandmarkSettings, cameras: int) -> Callable[[Frame], Landmarks]:

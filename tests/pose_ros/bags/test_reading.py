@@ -16,6 +16,7 @@ from pose_app.takes import read_take
 from pose_capture.settings import SourceSettings
 from pose_core.cameras.camera import Camera
 from pose_core.errors import PoseError
+from pose_core.pose import PROVISIONAL_WORLD, Poses
 from pose_ros.bags.cameras import bag_cameras
 from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.playback import BagPlayback
@@ -23,7 +24,8 @@ from pose_ros.bags.reader import Bag
 from pose_ros.bags.rigs import bag_lens, bag_rig
 from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header, seconds
-from pose_ros.codecs.transforms import encode_tf
+from pose_ros.codecs.poses import encode_poses
+from tests.support.avatar.takes import dancer
 from tests.support.bags import EPOCH, dance, grey, placed, stamped, write_bag
 from tests.support.ros.graph import IMAGE
 from tests.support.ros.probe import STORE, TYPES
@@ -129,9 +131,13 @@ def test_the_rig_comes_from_any_chain_of_frames(root, tf):
         assert found.matrix == pytest.approx(true.matrix)
 
 
-def test_a_lone_camera_with_no_floor_or_on_the_move_gives_only_its_lens():
-    moves = (2, "/tf", encode_tf(TYPES, {"mast": np.eye(4)}, stamped(2, "map")))
-    for name, tf in {"a": placed(RIG.cameras, "mount"), "b": [*placed(RIG.cameras, tf="/tf"), moves]}.items():
+def test_a_lone_camera_with_no_floor_or_at_a_guessed_place_gives_only_its_lens():
+    provisional = Poses(0, (dancer(0),), world=PROVISIONAL_WORLD)
+    guessed = [
+        *placed(RIG.cameras, tf="/tf"),
+        (0, "/pose/body", encode_poses(TYPES, provisional, stamped(0))),
+    ]
+    for name, tf in {"a": placed(RIG.cameras, "mount"), "b": guessed}.items():
         (camera,) = bag_cameras(Bag(write_bag(Path(name), [*filmed(A), *tf])))
         assert bag_rig([camera]) is None
         assert bag_lens(camera).matrix == pytest.approx(RIG.cameras[0].matrix)

@@ -18,7 +18,7 @@ from pose_ros.codecs.human_model import Human
 from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
 from pose_ros.codecs.markers import DELETE_ALL, encode_markers
 from pose_ros.codecs.messages import header
-from pose_ros.codecs.transforms import FrameTree
+from pose_ros.frame_tree import FrameTree
 from tests.support.ros.probe import TYPES, through_the_wire
 
 HEADER = header(TYPES, 5.0, "world")

@@ -10,7 +10,8 @@ from pose_core.rig import Rig
 from pose_ros.codecs.cameras import decode_camera_info, encode_camera_info
 from pose_ros.codecs.messages import BadMessage, header
 from pose_ros.codecs.rigs import RigReader, encode_rig
-from pose_ros.codecs.transforms import FrameTree, encode_tf
+from pose_ros.codecs.transforms import encode_tf
+from pose_ros.frame_tree import FrameTree
 from pose_ros.settings import FrameSettings
 from tests.support.ros.probe import TYPES, through_the_wire
 

@@ -20,7 +20,8 @@ from pose_ros.codecs.markers import MARKERS
 from pose_ros.codecs.messages import header
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.codecs.rigs import encode_rig
-from pose_ros.codecs.transforms import FrameTree, encode_tf
+from pose_ros.codecs.transforms import encode_tf
+from pose_ros.frame_tree import FrameTree
 from pose_ros.names import body_id, first_person
 from pose_ros.settings import FrameSettings
 from tests.support.hand_sightings import hand_sighting, playing
@@ -67,17 +68,20 @@ class Rig2:
             name: self.probe.offer(CLOUD, f"/rig2/{name}/landmarks", "best_effort") for name in RIG.names
         }
         self.clocks = dict.fromkeys(RIG.names, 0)
-        self.stamps, self.hands = set(), {}
+        self.stamps, self.hands = {time.time_ns()}, {}
 
     def message(self, camera, stamp):
         return t_pose_landmarks(camera, stamp, self.hands.get(camera.name, ()))
 
-    def film(self, cameras, good):
-        """Send frames until an avatar and a body of one of them come back that are `good`."""
+    def film(self, cameras, good, real_time=False):
+        """Send frames until an avatar and a body of one of them come back that are `good`.
+
+        They are in slow motion, so that even an emulated node finds both cameras at nearly one moment.
+        """
         first = len(self.bodies), len(self.avatars)
 
         def step():
-            stamp = time.time_ns()
+            stamp = time.time_ns() if real_time else max(self.stamps) + 16_666_667
             self.stamps.add(stamp)
             for camera in cameras:
                 self.send[camera.name](self.message(camera, stamp + self.clocks[camera.name]))
@@ -183,7 +187,7 @@ def test_a_camera_whose_stamps_are_hours_off_is_used_and_reported(rig2):
 
     for offset in (-7200 * 10**9, 0):
         rig2.clocks["right"] = offset
-        rig2.film(RIG.cameras, corrected)
+        rig2.film(RIG.cameras, corrected, real_time=True)
         rig2.film(RIG.cameras, is_placed)
     fusion = statuses(rig2.diagnostics)["/rig2/fusion"]
     assert float(fusion["rate_hz"]) > 0 and {"delay_ms", "dropped", "people", "bones_seen"} <= set(fusion)

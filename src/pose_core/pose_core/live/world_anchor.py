@@ -149,6 +149,12 @@ def in_calibrated_world(take: Iterable[Poses]) -> Iterator[Poses]:
     yield from held
 
 
+def transformed_poses(poses: Poses, transform: Floats) -> Poses:
+    """Everybody, with their hands, moved by a (4, 4) transform."""
+    hands = tuple(replace(hand, keypoints=_transformed(hand.keypoints, transform)) for hand in poses.hands)
+    return replace(poses, people=tuple(_moved(pose, transform) for pose in poses.people), hands=hands)
+
+
 def _pairs(before: Poses, after: Poses) -> list[tuple[Pose, Pose]]:
     """The same people at two moments. If no id has lasted, the first person of each is taken."""
     pairs = [(old, new) for old in before.people for new in after.people if old.person == new.person]

@@ -14,16 +14,20 @@ from pose_core.cameras.camera import Camera
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import Landmarks
 from pose_core.live.person_selector import PersonSelector
-from pose_core.pose import PROVISIONAL_WORLD, Pose, Poses
+from pose_core.live.world_glide import WorldGlide
+from pose_core.pose import PROVISIONAL_WORLD, Poses
 from pose_core.rig import Rig, read_rig
 from pose_estimation.camera_monitor.monitor import ViewHealth
 from pose_estimation.fusion import Fusion
 from pose_estimation.live_calibration import LiveCalibration
 from pose_estimation.live_fusion import LiveFusion
 from pose_estimation.node_settings import SilenceSettings
+from pose_estimation.nodes.body_regions import BodyRegions
 from pose_estimation.nodes.landmarks_subscriber import LandmarksSubscriber
 from pose_estimation.settings import FusionSettings
 from pose_estimation.sync.clock_offset import ClockOffsetEstimator
+from pose_ros.codecs.faces import FACES, encode_faces
+from pose_ros.codecs.glide import add_glide
 from pose_ros.codecs.hands import encode_hand, hand_topic
 from pose_ros.codecs.landmarks import encode_keypoints
 from pose_ros.codecs.messages import Captures, Message
@@ -59,13 +63,16 @@ class FusionNode(StageNode):
         self._rig_publisher: RigPublisher | None = None
         """Only once the node has found a rig itself. Any other rig's frames belong to whoever sends them."""
         self._published_rig: Rig | None = None
-        self._captures = Captures()
-        self._people: tuple[Pose, ...] = ()
+        self._captures, self._first_camera_frame = Captures(), ""
+        self._poses = Poses(0.0, ())
+        self._glide = WorldGlide(self._poses)
         self._selector = PersonSelector()
 
         self._body = self.create_publisher(MultiDOFJointState, "pose/body", STREAM)
         self._keypoints = self.create_publisher(PointCloud2, "pose/keypoints", STREAM)
         self._hands = {side: self.create_publisher(JointState, hand_topic(side), STREAM) for side in SIDES}
+        self._faces = self.create_publisher(JointState, FACES, STREAM)
+        self._regions = BodyRegions(self)
         self._tf = self.create_publisher(TFMessage, "/tf", STREAM) if len(cameras) == 1 else None
         self._timer = self.create_one_shot_timer(timeout, self._on_timer)
         clocks = ClockOffsetEstimator()
@@ -99,13 +106,18 @@ class FusionNode(StageNode):
 
     def _on_rig(self, rig: Rig) -> None:
         log.info("Tracking with the rig from camera_info and TF: %s.", ", ".join(rig.names))
+        if not self._fusion.cameras.rig:
+            self._glide = WorldGlide(self._poses)
         self._fusion.set_rig(rig)
 
     def _on_view(self, view: Landmarks, capture: Message) -> None:
         self._captures.add(capture)
+        view = replace(view, world_from_camera=self._reader.place_at(view.camera, view.stamp))
         is_uncalibrated = not self._fusion.cameras.rig
         if self._from_people.add(view) and is_uncalibrated:
             self._rig_publisher = RigPublisher(self, self._cameras, self._frames)
+        if view.camera == self._cameras[0]:
+            self._first_camera_frame = capture.frame_id
         self._publish(self._live.add(view, self.elapsed()))
         self._set_timer()
 
@@ -125,9 +137,16 @@ class FusionNode(StageNode):
             poses = replace(poses, world=PROVISIONAL_WORLD)
         self._publish_rig()
         stamped = self._captures.header(TYPES, poses.stamp, self._frames.world_frame)
-        self._people = poses.people
+        poses, glide = self._glide(poses)
+        self._poses = poses
         if has_subscribers(self._body):
-            self._body.publish(encode_poses(TYPES, poses, stamped))
+            body = encode_poses(TYPES, poses, stamped)
+            if glide is not None:
+                add_glide(TYPES, body, glide)
+            self._body.publish(body)
+        if has_subscribers(self._faces):
+            self._faces.publish(encode_faces(TYPES, poses, stamped))
+        self._publish_regions()
         if has_subscribers(self._keypoints):
             self._keypoints.publish(encode_keypoints(TYPES, poses, stamped))
         selected = self._selector(poses)
@@ -140,6 +159,15 @@ class FusionNode(StageNode):
                 self._tf.publish(encode_tf(TYPES, link, stamped))
         self._diagnostics.count(poses.stamp)
 
+    def _publish_regions(self) -> None:
+        """REP 155 knows one image, so this is the first camera's."""
+        tracks = [track for track in self._fusion.association.tracks if track.person >= 0]
+        self._regions.keep([track.person for track in tracks])
+        for track in tracks if self._poses.people else ():
+            for view in (view for view in track.chosen if view.camera == self._cameras[0]):
+                stamped = self._captures.header(TYPES, view.stamp, self._first_camera_frame)
+                self._regions.publish(track.person, view.sighting, view.lens.size, stamped)
+
     def _publish_rig(self) -> None:
         """In the poses' world. A rig from tags is repeated, so that late subscribers get no older one."""
         if not (self._rig_publisher and self._fusion.cameras.rig):
@@ -150,12 +178,12 @@ class FusionNode(StageNode):
             self._reader.expect(*self._rig_publisher.publish(rig))
 
     def _status(self) -> Status:
-        seen = max((float(pose.seen.mean()) for pose in self._people), default=0.0)
+        seen = max((float(pose.seen.mean()) for pose in self._poses.people), default=0.0)
         calibrated = self._fusion.cameras.rig is not None
-        figures = {"people": len(self._people), "bones_seen": seen, "calibrated": calibrated}
+        figures = {"people": len(self._poses.people), "bones_seen": seen, "calibrated": calibrated}
         return Status(figures, self._from_people.status)
 
     def _camera_statuses(self) -> Iterator[Status]:
-        misses = self._fusion.misses if self._people else {}
+        misses = self._fusion.misses if self._poses.people else {}
         for each in self._subscribers:
             yield each.status(self._fusion.health.get(each.camera, ViewHealth()), misses.get(each.camera))

@@ -1,10 +1,11 @@
 """The cameras in a bag, each as a source of frames."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_ros.bags.cdr import deserialize, nanoseconds
@@ -36,6 +37,8 @@ class BagCamera:
         """Its first image's stamp, and when that was recorded, in nanoseconds."""
         self.epoch = self.first
         """The stamp in the bag that is zero in the frames."""
+        self.place_at: Callable[[int], Floats | None] = lambda _: None
+        """Its `world_from_camera` at a stamp in the bag, if `bag_rig` has found that it moves."""
         self._closed = False
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
@@ -45,7 +48,7 @@ class BagCamera:
                 return
             elapsed = stamps.elapsed(*times)
             if elapsed is not None and (stamp := (self.first - self.epoch + elapsed) / 1e9) >= start:
-                yield replace(frame, stamp=stamp)
+                yield replace(frame, stamp=stamp, world_from_camera=self.place_at(self.first + elapsed))
 
     def close(self) -> None:
         self._closed = True

@@ -5,6 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.humanoid import SIDES
+from pose_core.landmarks import JOINTS, Sighting
 from pose_core.pose import Pose
 from pose_ros.codecs.human_model import MODEL, MOVING, ROOT, Human
 from pose_ros.codecs.joints import encode_joints
@@ -12,6 +14,10 @@ from pose_ros.codecs.messages import Message, Types
 from pose_ros.codecs.transforms import encode_transforms
 from pose_ros.names import body_id
 
+TRACKED, REGION = "hri_msgs/msg/IdsList", "hri_msgs/msg/NormalizedRegionOfInterest2D"
+_MARGIN = 0.3
+"""By how much the body's outline lies outside its landmarks, in trunk lengths: from the eyes to the crown."""
+_SHOULDERS, _HIPS = ([JOINTS.index(f"{side}_{part}") for side in SIDES] for part in ("shoulder", "hip"))
 _LIMB_RADIUS, _HEAD_RADIUS = 0.035, 0.095
 _SHORTEST_LIMB = 0.02
 
@@ -33,6 +39,16 @@ def encode_frames(types: Types, body: str, human: Human, header: Message) -> lis
 def encode_joint_states(types: Types, body: str, human: Human, header: Message) -> Message:
     names = [f"{MODEL[row].name}_{body}" for row in MOVING]
     return encode_joints(types, names, human.angles[MOVING], np.zeros(0), header)
+
+
+def encode_region(types: Types, sighting: Sighting, size: tuple[int, int], header: Message) -> Message:
+    """The box around a body, from 0 to 1 across and down the image."""
+    pixels = sighting.pixels[sighting.confidence > 0]  # Some networks lack some landmarks.
+    margin = _MARGIN * np.linalg.norm((sighting.pixels[_SHOULDERS] - sighting.pixels[_HIPS]).mean(0))
+    corners = np.array([pixels.min(0) - margin, pixels.max(0) + margin])
+    xmin, ymin, xmax, ymax = ((corners + 0.5) / size).clip(0, 1).ravel().tolist()
+    confidence = float(sighting.confidence.mean())
+    return types[REGION](header=header, xmin=xmin, ymin=ymin, xmax=xmax, ymax=ymax, c=confidence)
 
 
 def urdf(pose: Pose) -> str:

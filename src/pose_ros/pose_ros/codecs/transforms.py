@@ -1,12 +1,11 @@
 """Rigid transforms as `geometry_msgs/Transform`, and trees of them as `tf2_msgs/TFMessage`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
-from pose_core.geometry.vectors import rigid
 from pose_ros.codecs.messages import BadMessage, Message, Types
 
 
@@ -43,39 +42,3 @@ def encode_tf(types: Types, parent_from_child: dict[str, Floats], header: Messag
             for child, transform in zip(parent_from_child, transforms, strict=True)
         ]
     )
-
-
-class FrameTree:
-    """The newest transform of every frame received: as much of tf2 as cameras that stand still need."""
-
-    def __init__(self) -> None:
-        self._parents: dict[str, tuple[str, Floats]] = {}
-
-    def add(self, message: Message) -> None:
-        links: Sequence[Message] = message.transforms
-        translations, rotations = decode_transforms(link.transform for link in links)
-        for link, translation, rotation in zip(links, translations, rotations, strict=True):
-            matrix = rigid(quaternions.to_matrix(rotation), translation)
-            self._parents[link.child_frame_id.lstrip("/")] = link.header.frame_id.lstrip("/"), matrix
-
-    def lookup(self, target: str, source: str) -> Floats | None:
-        """(4, 4) `target_from_source`, or None while no chain joins them."""
-        above_target = self._ancestors(target)
-        for frame, frame_from_source in self._ancestors(source).items():
-            if frame in above_target:
-                return np.linalg.inv(above_target[frame]) @ frame_from_source
-        return None
-
-    def root(self, frame: str) -> tuple[str, Floats]:
-        """The top of the frame's tree, and (4, 4) `root_from_frame`."""
-        return self._ancestors(frame).popitem()
-
-    def _ancestors(self, frame: str) -> dict[str, Floats]:
-        """`ancestor_from_frame`, from the frame itself to its root. A loop ends the walk."""
-        frame = frame.lstrip("/")
-        chain = {frame: np.eye(4)}
-        while frame in self._parents and self._parents[frame][0] not in chain:
-            parent, parent_from_frame = self._parents[frame]
-            chain[parent] = parent_from_frame @ chain[frame]
-            frame = parent
-        return chain

@@ -1,4 +1,4 @@
-"""The humans node: people's poses in; REP 155's frames, joint states and URDF, and RViz's markers, out."""
+"""The humans node: people's poses in; REP 155's ids, frames, joints and URDF, and RViz's markers, out."""
 
 import math
 import time
@@ -12,14 +12,14 @@ from visualization_msgs.msg import MarkerArray
 from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_ros.codecs.human_model import Human
-from pose_ros.codecs.humans import encode_frames, encode_joint_states, urdf
+from pose_ros.codecs.humans import TRACKED, encode_frames, encode_joint_states, urdf
 from pose_ros.codecs.markers import encode_markers
 from pose_ros.codecs.messages import BadMessage, Message
 from pose_ros.codecs.poses import decode_poses
 from pose_ros.names import body_id
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.stage_node import LATCHED, NEWEST, STREAM, StageNode, has_subscribers
-from pose_ros.nodes.types import TYPES
+from pose_ros.nodes.types import TYPES, optional_message_class
 
 MAX_PEOPLE = 32
 MEASURE_PERIOD = 0.5
@@ -36,6 +36,8 @@ class HumansNode(StageNode):
         self.lower_priority()
         self._tf = self.create_publisher(TFMessage, "/tf", STREAM)
         self._markers = self.create_publisher(MarkerArray, "pose/markers", STREAM)
+        ids = optional_message_class(TRACKED)
+        self._tracked = [self.create_publisher(ids, "/humans/bodies/tracked", STREAM)] if ids else []
         self._bodies: dict[int, _BodyPublishers] = {}
         self._measured = -math.inf
         self._diagnostics = Diagnostics(self, wanted=self._has_subscribers)
@@ -45,7 +47,8 @@ class HumansNode(StageNode):
         self.create_timer(TOPIC_LIFETIME / 2, self._remove_stale_bodies)
 
     def _has_subscribers(self) -> bool:
-        return has_subscribers(self._tf, self._markers, *(body.joints for body in self._bodies.values()))
+        joints = (body.joints for body in self._bodies.values())
+        return has_subscribers(self._tf, self._markers, *self._tracked, *joints)
 
     def _has_work(self) -> bool:
         return self._has_subscribers() or self._measurement_due()
@@ -58,6 +61,8 @@ class HumansNode(StageNode):
         # A body that is all guessed only holds up a hand that is seen by itself.
         people = [pose for pose in poses.people if pose.seen[[*map(pose.bones.index, BONES)]].any()]
         self._update_bodies(people)
+        for tracked in filter(has_subscribers, self._tracked):
+            tracked.publish(TYPES[TRACKED](header=message.header, ids=[body_id(p.person) for p in people]))
         frames = []
         for pose in people:
             name, joints = body_id(pose.person), self._bodies[pose.person].joints

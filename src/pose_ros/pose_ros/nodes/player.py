@@ -2,16 +2,19 @@
 
 import logging
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
+from tf2_msgs.msg import TFMessage
 
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
-from pose_core.rig import read_rig
+from pose_core.rig import Rig, read_rig
 from pose_ros.bags.cameras import COMPRESSED, BagCamera, bag_cameras
 from pose_ros.bags.playback import BagPlayback
 from pose_ros.bags.reader import Bag
@@ -20,6 +23,7 @@ from pose_ros.bags.settings import BagSettings, PlayerSettings, WaitSettings
 from pose_ros.bags.takes import BODIES, KINDS, take_topics
 from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.messages import header
+from pose_ros.codecs.transforms import encode_tf
 from pose_ros.names import namespace, optical_frame
 from pose_ros.nodes.camera_topics import image_topic
 from pose_ros.nodes.parameters import LiveSettings, declare
@@ -47,6 +51,8 @@ class PlayerNode(StageNode):
         rig_file = declare(self, RigSettings).rig
         bag = Bag(as_path(chosen.bag))
         self._topic_publishers: dict[str, Publisher] = {}
+        self._moving: dict[str, Callable[[int], None]] = {}
+        """By image topic, what publishes a moving camera's place at a stamp."""
         if chosen.cameras:
             cameras = bag_cameras(bag, chosen.cameras)
             names = [camera.name for camera in cameras]
@@ -57,7 +63,7 @@ class PlayerNode(StageNode):
                     message_class(kind), topic, STREAM
                 )
             if rig := read_rig(Path(rig_file)).paired(names) if rig_file else bag_rig(cameras):
-                RigPublisher(self, names, frames).publish(rig)
+                self._publish_rig(rig, cameras, frames)
             else:
                 self._publish_lenses(cameras, frames)
             self._playback = BagPlayback(bag, {camera.topic: camera.first for camera in cameras})
@@ -78,6 +84,18 @@ class PlayerNode(StageNode):
         self._last_tick = self._last_clock = self._last_activity = time.monotonic()
         self._started = False
         self.create_timer(TICK, self._tick, clock=STEADY_CLOCK)
+
+    def _publish_rig(self, rig: Rig, cameras: list[BagCamera], frames: FrameSettings) -> None:
+        def publish_place(camera: BagCamera, stamp: int) -> None:
+            if (place := camera.place_at(stamp)) is not None:
+                link = {optical_frame(camera.name, frames.frame_prefix): place}
+                tf.publish(encode_tf(TYPES, link, header(TYPES, stamp / 1e9, frames.world_frame)))
+
+        moving = [camera for camera in cameras if camera.place_at(camera.first) is not None]
+        RigPublisher(self, rig.names, frames).publish(rig, [camera.name for camera in moving])
+        if moving:
+            tf = self.create_publisher(TFMessage, "/tf", STREAM)
+            self._moving = {camera.topic: partial(publish_place, camera) for camera in moving}
 
     def _publish_lenses(self, cameras: list[BagCamera], frames: FrameSettings) -> None:
         if len(cameras) > 1:
@@ -114,6 +132,8 @@ class PlayerNode(StageNode):
         else:
             self._last_activity = now
             for record in [] if settings.paused else playback.advance(seconds * settings.rate):
+                if record.topic in self._moving:
+                    self._moving[record.topic](record.time)
                 self._topic_publishers[record.topic].publish(record.data)
         if now >= self._last_clock + CLOCK_PERIOD - TICK / 2:
             self._last_clock, (sec, nanosec) = now, divmod(playback.now, 10**9)

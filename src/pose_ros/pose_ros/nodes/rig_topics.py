@@ -1,8 +1,7 @@
 """A rig in the graph: each camera's camera_info, and its place in TF."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from tf2_msgs.msg import TFMessage
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.rig import Rig
-from pose_ros.codecs.messages import BadMessage, Message
+from pose_ros.codecs.messages import Message
 from pose_ros.codecs.rigs import RigReader, encode_rig
 from pose_ros.names import namespace
 from pose_ros.nodes.camera_topics import subscribe_to_camera_info
@@ -24,9 +23,7 @@ from pose_ros.settings import FrameSettings
 _LATCHED_BY_MANY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _SHARED_BY_MANY = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 _OWN_NODES = {"fusion", "humans", "_NODE_NAME_UNKNOWN_"}
-_POLL_PERIOD = 1.0
-_JITTER = 0.005
-"""Metres and radians by which encoders and localisation shake a camera that stands still."""
+_POLL_PERIOD = 0.5
 
 
 class RigPublisher:
@@ -38,9 +35,9 @@ class RigPublisher:
             for name in cameras
         }
 
-    def publish(self, rig: Rig) -> tuple[dict[str, Message], Message]:
-        """Returns the messages, as `encode_rig` does."""
-        infos, tf = encode_rig(TYPES, rig, self._node.now(), self._frames)
+    def publish(self, rig: Rig, moving: Collection[str] = ()) -> tuple[dict[str, Message], Message]:
+        """Takes and returns what `encode_rig` does."""
+        infos, tf = encode_rig(TYPES, rig, self._node.now(), self._frames, moving)
         for name, info in infos.items():
             self._infos[name].publish(info)
         self._tf.publish(tf)
@@ -51,7 +48,7 @@ class RigSubscriber:
     """Calls back once every camera is known, and again whenever one changes.
 
     A chain may pass through /tf, as on a robot or a pan-tilt head. That topic is busy, so it is subscribed
-    to only once something other than POSE publishes there, and read only once a second.
+    to only once something other than POSE publishes there, and only if static links do not make the rig.
     """
 
     def __init__(
@@ -65,8 +62,7 @@ class RigSubscriber:
         """`on_lens` gets each new lens that does not complete a rig."""
         self._node, self._reader, self._on_rig, self._on_lens = node, reader, on_rig, on_lens
         self._world = frames.world_frame
-        self._dynamic_links: dict[str, Message] = {}
-        self._subscribed_to_tf = False
+        self._subscribed_to_tf = self._is_static = False
         self._own_links: deque[tuple[str, float]] = deque(maxlen=300)
         """Child frame and x of our own latest links, to know them from a true one when they come back."""
         node.create_subscription(TFMessage, "/tf_static", self._on_static, _LATCHED_BY_MANY)
@@ -99,23 +95,21 @@ class RigSubscriber:
         self._report_new_rig()
 
     def _report_new_rig(self) -> bool:
-        if rig := self._reader.news(_JITTER if self._subscribed_to_tf else 1e-6):
+        self._is_static = self._reader.is_static
+        if rig := self._reader.news():
             self._on_rig(rig)
         return rig is not None
 
     def _on_tf(self, message: Message) -> None:
         for link in message.transforms:
             if (link.child_frame_id, link.transform.translation.x) not in self._own_links:
-                self._dynamic_links[link.child_frame_id] = link
+                self._reader.tree.add_moving(link)
 
     def _poll_tf(self) -> None:
-        if not self._subscribed_to_tf:
+        if self._subscribed_to_tf:
+            self._report_new_rig()
+        elif not self._is_static:
             publishers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name("/tf"))
             if {publisher.node_name for publisher in publishers} - _OWN_NODES:
                 self._subscribed_to_tf = True
                 self._node.create_subscription(TFMessage, "/tf", self._on_tf, _SHARED_BY_MANY)
-        elif self._dynamic_links:
-            while self._dynamic_links:
-                with suppress(BadMessage):  # somebody else's broken frame is no reason to stop
-                    self._reader.add_tf(TFMessage(transforms=[self._dynamic_links.popitem()[1]]))
-            self._report_new_rig()

@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 from pose_ros.codecs.messages import Message
@@ -10,6 +11,11 @@ from pose_ros.codecs.messages import Message
 def message_class(name: str) -> Any:
     """From a name such as `sensor_msgs/msg/Image`."""
     return pkgutil.resolve_name(name.replace("/msg/", ".msg:"))
+
+
+def optional_message_class(name: str) -> Any:
+    """None if its package is not installed."""
+    return message_class(name) if find_spec(name.partition("/")[0]) else None
 
 
 class _Constructors(dict[str, Callable[..., Message]]):
