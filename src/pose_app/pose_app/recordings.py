@@ -15,6 +15,7 @@ from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.rig import Rig
+from pose_estimation.camera_monitor.movement import any_camera_moves
 from pose_estimation.detection.litert.runtime import CORES, threads_each
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import LandmarkSettings, SyncSettings
@@ -56,6 +57,7 @@ def synchronised_landmarks(
         for clip in clips
         if isinstance(clip, VideoFile)
     }
+    rig = None if any_camera_moves(found.values()) else rig
     clocks = align_clips(found, rig, offsets, onsets, share_a_clock(clips))
     return Recording({name: restamped(found[name], clock) for name, clock in clocks.items()}, clocks)
 

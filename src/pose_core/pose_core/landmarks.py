@@ -124,6 +124,8 @@ class Landmarks:
     """Messages carry it only with a sighting, so ignore it in a view that shows nobody."""
     faces: tuple[FaceSighting, ...] = ()
     """Only where faces are asked for."""
+    world_from_camera: Floats | None = None
+    """That of the `Frame`."""
 
     @property
     def shows_anybody(self) -> bool:

@@ -12,6 +12,7 @@ from pose_core.landmarks import CameraMotion, Landmarks, Sighting
 from pose_core.rig import Rig
 from pose_estimation.camera_monitor.image_rotation import ImageRotation
 from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
+from pose_estimation.camera_monitor.movement import CameraMovement
 from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.lone_camera import aimed
@@ -40,6 +41,7 @@ class CameraSet:
         self._cameras: dict[tuple[str, tuple[int, int]], Camera] = {}
         self._surveyed: dict[tuple[Sighting, str, float, bool], View] = {}
         """Views that need not be made again, by what they were made from."""
+        self._movement = CameraMovement()
         self._warned_of_depth = False
 
     def configure(self, rig: Rig | None, mirror: Sequence[str]) -> bool:
@@ -94,6 +96,10 @@ class CameraSet:
             if (name, landmarks.size) in self.lenses:
                 motion = replace(motion, focal_length=camera.matrix[0, 0])
             camera = aimed(camera, motion, self.rotation.quarter_turns, health.mirrored)
+        elif landmarks.world_from_camera is not None:
+            camera = replace(camera, world_from_camera=landmarks.world_from_camera)
+            if self._movement.has_moved(landmarks):
+                self.monitor.forget()  # It compares rays from cameras that stand still.
         self.latest = camera
         views = []
         for sighting in landmarks.people:

@@ -9,10 +9,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.hand import FINGER_ANGLES
 from pose_core.humanoid import SIDES
 from pose_core.live.world_anchor import in_calibrated_world
+from pose_core.live.world_glide import without_glide
 from pose_core.person import BONES
 from pose_core.pose import Poses, TrackedHand
 from pose_ros.bags.cdr import TYPES, nanoseconds
@@ -21,6 +23,7 @@ from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
 from pose_ros.codecs.clouds import decode_cloud
 from pose_ros.codecs.faces import FACES, encode_faces
+from pose_ros.codecs.glide import decode_glide
 from pose_ros.codecs.hands import decode_hand, encode_hand, hand_topic
 from pose_ros.codecs.joints import JOINT_STATE
 from pose_ros.codecs.landmarks import BODY, HANDS, KEYPOINT, encode_keypoints
@@ -78,13 +81,18 @@ def _frames(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
     stamps, first = MonotonicStamps(), None
     others: deque[tuple[int, str, Message]] = deque(maxlen=12 * _OVERTAKING)
 
-    def decode(record: Record, message: Message) -> tuple[int, int, Poses] | None:
+    def decode(record: Record, message: Message) -> tuple[int, int, Poses, Floats | None] | None:
         if names[record.topic] == BODIES:
-            return nanoseconds(message.header), record.time, decode_poses(message, BONES)
+            return (
+                nanoseconds(message.header),
+                record.time,
+                decode_poses(message, BONES),
+                decode_glide(message),
+            )
         others.append((nanoseconds(message.header), names[record.topic], message))
         return None
 
-    for stamp, recorded, poses in _delayed(filter(None, bag.decoded(names, decode)), _OVERTAKING):
+    for stamp, recorded, poses, glide in _delayed(filter(None, bag.decoded(names, decode)), _OVERTAKING):
         first = stamp if first is None else first
         if (elapsed := stamps.elapsed(stamp, recorded)) is not None:
             hands: tuple[TrackedHand, ...] = ()
@@ -92,7 +100,8 @@ def _frames(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
             if len(poses.people) == 1:
                 with suppress(BadMessage):
                     hands = tuple(_hands([(name, message) for at, name, message in others if at == stamp]))
-            yield replace(poses, stamp=(first + elapsed) / 1e9, hands=hands)
+            poses = replace(poses, stamp=(first + elapsed) / 1e9, hands=hands)
+            yield poses if glide is None else without_glide(poses, glide)
 
 
 def _delayed(items: Iterable[T], count: int) -> Iterator[T]:
