@@ -18,6 +18,8 @@ TIME_CONSTANT = 0.3
 """Seconds, for each of the two low-pass filters in series that smooth its travel."""
 DEBOUNCE = 1.0
 """Seconds for which legs must stay out of view, or in view, before the shot changes."""
+VIEWS = {"front": (0.0, 0.0), "side": (math.pi / 2, 0.0), "top": (0.0, math.pi / 2 - 0.01)}
+"""Radians to the people's left, and above them. Straight above them, no way would be up in the image."""
 
 
 class OrbitCamera:
@@ -38,10 +40,17 @@ class OrbitCamera:
         """Face the people again, at the usual distance."""
         self._swing, self._elevation, self._zoom, self._aimed = 0.0, self.elevation, 1.0, False
 
+    def look_from(self, view: str) -> None:
+        """One of `VIEWS`, of the people as they now stand. Asked again, it goes to the opposite side."""
+        swing, elevation = VIEWS[view]
+        if (self._swing, self._elevation) == (swing, elevation):
+            swing += math.pi
+        self._swing, self._elevation, self._aimed = swing, elevation, False
+
     def drag(self, right: float, down: float) -> None:
         """Turn the scene with the pointer, which has moved by these shares of the image's height."""
         self._swing -= 4 * right
-        self._elevation = min(max(self._elevation + 2.5 * down, -0.1), 1.45)
+        self._elevation = min(max(self._elevation + 2.5 * down, -0.1), VIEWS["top"][1])
 
     def zoom(self, clicks: int) -> None:
         self._zoom = min(max(self._zoom * 0.88**clicks, 0.25), 4)

@@ -1,10 +1,11 @@
 """Labels and images drawn over the stage, placed in pixels from the top left corner."""
 
 from functools import cache
-from pathlib import Path
 
+import numpy as np
 from panda3d import core as p3d
 
+from avatar_viz.display.fonts import printable, wide_font
 from avatar_viz.rendering import graphics
 from pose_core.arrays import Bytes
 
@@ -12,18 +13,9 @@ Colour = tuple[float, float, float, float]
 SLATE: Colour = (0.06, 0.08, 0.12, 0.62)
 
 
-_WIDE_FONTS = (
-    "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
-    "/System/Library/Fonts/Supplemental/Arial Unicode.ttf",
-    "C:/Windows/Fonts/msyh.ttc",
-)
-
-
 @cache
 def _wide_font() -> p3d.TextFont:
-    """One of the system's, since Panda3D's own has only Latin letters."""
-    for path in filter(Path.is_file, map(Path, _WIDE_FONTS)):
+    if path := wide_font():
         return p3d.DynamicTextFont(p3d.Filename.from_os_specific(str(path)))
     return p3d.TextNode.get_default_font()
 
@@ -59,12 +51,24 @@ class Label:
             self.node.hide()
             return
         if text != self._shown:
-            # Panda3D would take control characters for markup.
-            self._shown, self._text.text = text, "".join(c if c.isprintable() else " " for c in text)
+            self._shown, self._text.text = text, printable(text)
             self._text.font = _wide_font() if max(text) > "\xff" else p3d.TextNode.get_default_font()
         self.node.show()
         left = x + size * (0.5 - anchor * (self._text.get_width() + 1))
         self.node.set_pos_hpr_scale((round(left), 0, round(0.45 * size - y)), (0, 0, 0), (size, size, size))
+
+
+class Box:
+    """A rectangle of one colour."""
+
+    def __init__(self, overlay: Overlay, colour: Colour) -> None:
+        self.node = graphics.textured_quad(graphics.texture(np.full((1, 1, 3), 255, np.uint8)))
+        self.node.reparent_to(overlay.root)
+        self.node.set_color(*colour)
+        self.node.set_transparency(p3d.TransparencyAttrib.M_alpha)
+
+    def show(self, left: float, top: float, width: float, height: float) -> None:
+        _place(self.node, left, top, width, height)
 
 
 class Inset:
@@ -83,6 +87,10 @@ class Inset:
         graphics.texture(pixels, into=self._texture)
 
     def show(self, left: int, top: int) -> None:
-        x, y = self.size[0] / 2, self.size[1] / 2
-        self.node.set_pos_hpr_scale((left + x, 0, -top - y), (0, 90, 0), (x, y, 1))
-        self.node.show()
+        _place(self.node, left, top, *self.size)
+
+
+def _place(square: p3d.NodePath, left: float, top: float, width: float, height: float) -> None:
+    x, y = width / 2, height / 2
+    square.set_pos_hpr_scale((left + x, 0, -top - y), (0, 90, 0), (x, y, 1))
+    square.show()

@@ -96,12 +96,7 @@ class Playback:
             if after.stamp >= self.playhead:
                 break
             before = after
-        people = {pose.person: pose for pose in after.people}
-        for pose in before.people:
-            if pose.person in people and before.stamp < self.playhead < after.stamp:
-                fraction = (self.playhead - before.stamp) / (after.stamp - before.stamp)
-                people[pose.person] = _towards(pose, people[pose.person], fraction)
-        return people
+        return people_between(before, after, self.playhead)
 
     def _rejoined(self, pose: Pose, now: float) -> Pose:
         """Somebody who comes back, under their old id or a new one, takes over a held figure."""
@@ -117,6 +112,16 @@ class Playback:
                 return _towards(origin, pose, smoothstep((now - since) / BLEND_TIME))
             del self._rejoining[person]
         return pose
+
+
+def people_between(before: Poses, after: Poses, stamp: float) -> dict[int, Pose]:
+    """The people of `after` by id, moved back to `stamp` if that lies between the two."""
+    people = {pose.person: pose for pose in after.people}
+    for pose in before.people:
+        if pose.person in people and before.stamp <= stamp < after.stamp:
+            fraction = (stamp - before.stamp) / (after.stamp - before.stamp)
+            people[pose.person] = _towards(pose, people[pose.person], fraction)
+    return people
 
 
 def _towards(a: Pose, b: Pose, fraction: float) -> Pose:

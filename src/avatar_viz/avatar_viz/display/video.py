@@ -19,7 +19,7 @@ TICK = Fraction(1, 90_000)
 LONGEST_GAP = 3600
 """Seconds between two frames; more means that the clock was set, as when a bag starts to play."""
 # OpenCV converts with BT.601's weights, which players assume only of small videos unless they are told.
-_X264 = {
+X264 = {
     "preset": "superfast",
     "crf": "21",
     "bf": "0",
@@ -32,11 +32,20 @@ _MP4 = {"movflags": "hybrid_fragmented", "frag_duration": "400000", "flush_packe
 
 
 class Video:
-    def __init__(self, draft: Path, path: Path, size: tuple[int, int], rate: float) -> None:
-        self._container, self._path = av.open(str(draft), "w", "mp4", _MP4), path
+    def __init__(
+        self,
+        draft: Path,
+        path: Path,
+        size: tuple[int, int],
+        rate: float = 30,
+        x264: dict[str, str] = X264,
+        mp4: dict[str, str] = _MP4,
+    ) -> None:
+        """Writes to `draft`, and names `path` in errors. `x264` and `mp4` are FFmpeg's options."""
+        self._container, self._path = av.open(str(draft), "w", "mp4", dict(mp4)), path
         self._failure: PoseError | None = None
         self._stream = self._container.add_stream(
-            "libx264", rate=Fraction(rate).limit_denominator(1001), options=_X264
+            "libx264", rate=Fraction(rate).limit_denominator(1001), options=x264
         )
         self._stream.width, self._stream.height = size
         self._stream.pix_fmt = "yuv420p"
@@ -46,13 +55,16 @@ class Video:
 
     def write(self, pixels: Bytes, time: float) -> None:
         """Encodes RGB (height, width, 3) at `time` in seconds. If the clock jumps, the video carries on."""
+        self.write_planes(cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420), time)
+
+    def write_planes(self, i420: Bytes, time: float) -> None:
+        """The same for planes of YUV 4:2:0 that follow each other in one array (height * 3 / 2, width)."""
         ticks = round((time - self._start) / TICK)
         if self._ticks < 0 or not 0 <= ticks - self._ticks < LONGEST_GAP / TICK:
             ticks = 0 if self._ticks < 0 else self._ticks + self._step
             self._start = time - float(ticks * TICK)
         if ticks > self._ticks:
-            planes: Bytes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
-            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+            frame = av.VideoFrame.from_ndarray(i420, "yuv420p")
             frame.pts, frame.time_base = ticks, TICK
             self._ticks, self._step = ticks, ticks - self._ticks if ticks else self._step
             with self._writing():

@@ -9,6 +9,7 @@ from avatar_viz.rendering.canvas import Canvas
 TYPED = "typed "
 """Comes before each character that the keys give."""
 
+_BUTTON = "button "  # tells the user's events from the engine's own
 _SOFTWARE = ("llvmpipe", "softpipe", "software", "basic render")
 
 
@@ -21,7 +22,7 @@ class Window:
         self._inputs = p3d.NodePath("inputs")
         devices = self._inputs.attach_new_node(p3d.MouseAndKeyboard(self._window, 0, "devices"))
         buttons = p3d.ButtonThrower("buttons")
-        buttons.keystroke_event = TYPED
+        buttons.keystroke_event, buttons.prefix = TYPED, _BUTTON
         devices.attach_new_node(buttons)
         self._pointer: tuple[float, float] | None = None
         self._dragging = False
@@ -36,15 +37,23 @@ class Window:
         queue = p3d.EventQueue.get_global_event_queue()
         while not queue.is_queue_empty():
             event = queue.dequeue_event()
-            name = event.name
+            name = event.name.removeprefix(_BUTTON)
             if name in ("mouse1", "mouse1-up"):
                 self._dragging = name == "mouse1"
-            yield name + event.get_parameter(0).get_wstring_value() if name == TYPED else name
+            if name == TYPED:
+                yield name + event.get_parameter(0).get_wstring_value()
+            elif name != event.name:
+                yield name
+
+    @property
+    def pointer(self) -> tuple[float, float]:
+        """Where it is, in pixels from the top left corner."""
+        pointer = self._window.get_pointer(0)
+        return pointer.x, pointer.y
 
     def drag(self) -> tuple[float, float]:
         """How far right and down the pointer was dragged since the last call, in window heights."""
-        pointer, height = self._window.get_pointer(0), self.canvas.size[1]
-        x, y = pointer.x / height, pointer.y / height
+        x, y = (pixels / self.canvas.size[1] for pixels in self.pointer)
         last, self._pointer = self._pointer, (x, y) if self._dragging else None
         return (x - last[0], y - last[1]) if last else (0.0, 0.0)
 

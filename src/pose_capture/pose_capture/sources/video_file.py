@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
 
 from pose_capture.sources.media.decoding import ANY_TAGS, Decoder
@@ -48,9 +49,18 @@ class VideoFile:
             log.warning("%s is damaged: %d of its frames were skipped.", self._path, decoder.damaged)
 
     def sound(self, rate: int, seconds: float) -> Floats:
+        """Mono samples for up to about `seconds` from the first image on."""
+        pieces, count = [np.zeros(0)], 0
+        for (piece,) in self.sound_from(0.0, rate, most_channels=1):
+            pieces.append(piece)
+            if (count := count + len(piece)) > seconds * rate:
+                break
+        return np.concatenate(pieces)
+
+    def sound_from(self, start: float, rate: int, most_channels: int = 2) -> Iterator[Floats]:
         """See `read_sound`."""
         with self._open() as container:
-            return read_sound(container, rate, seconds)
+            yield from read_sound(container, start, rate, most_channels)
 
     def close(self) -> None:
         self._closed = True
