@@ -1,0 +1,1 @@
+"""The player of recorded takes: its transport, the bar that shows it, and its window."""
