@@ -36,8 +36,8 @@ def play(take: Name, outputs: Names = (), *, on_poses: OnPoses | None = None, **
     options = Options(PLAY_TAKE, settings)
     paths = output_paths(outputs, [take, settings.get("avatar")], list(FORMATS))
     moments, origin, people = _open(take, options.of(RangeSettings).range)
-    fingers = any(map(has_fingers, people))
-    options = Options((*PLAY_TAKE, LandmarkSettings), settings | {"hands": fingers})
+    fingers, has_face = any(map(has_fingers, people)), any(pose.face for pose in people)
+    options = Options((*PLAY_TAKE, LandmarkSettings), settings | {"hands": fingers, "face": has_face})
     summary = Summary(paths)
     summary.origin = origin
     is_watched = not (paths or on_poses or options.of(VmcSettings).vmc)
