@@ -23,7 +23,8 @@ def stage(monkeypatch, cameras, starts, seconds, rate=10, motions=(exercising,),
     def find(frame):
         camera, start = by_name[frame.camera]
         searched.append((frame.camera, frame.stamp))
-        people = [sighting(camera, x(start + frame.stamp), rng, track) for track, x in enumerate(motions)]
+        bodies = (motion(start + frame.stamp) for motion in motions)
+        people = [sighting(camera, x, rng, track) for track, x in enumerate(bodies) if x is not None]
         if frame.camera in mirrored:
             people = [mirror(person, camera.size[0]) for person in people]
         return Landmarks(frame.camera, frame.stamp, camera.size, tuple(people))

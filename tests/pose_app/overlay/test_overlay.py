@@ -13,9 +13,11 @@ from avatar_viz.display.thumbnail import LEFT, RIGHT
 from bench.inputs.sound_tracks import cut, heard, room_sound
 from pose_app.inputs import opened
 from pose_app.overlay.layout import side_by_side
+from pose_app.overlay.output import OverlayOutput
 from pose_capture.settings import SourceSettings
 from pose_core.errors import PoseError
 from pose_core.rig import Rig
+from tests.support.clips import number_of, numbered, write_clip
 from tests.support.command import folder_contents, read_video
 from tests.support.sightings import exercising, ring, true_joints
 from tests.support.staged import small, stage
@@ -80,3 +82,15 @@ def test_pictures_wrap_into_rows_and_too_many_are_refused():
     assert (corners, size) == ([(0, 0), (1080, 0), (3000, 0), (4920, 0), (0, 1920)], (6840, 3000))
     with pytest.raises(PoseError, match="fewer or smaller videos"):
         side_by_side([(3840, 2160)] * 5)
+
+
+@pytest.mark.parametrize("room", [1, 24, 99])
+def test_every_picture_comes_in_its_turn_however_many_can_be_kept(monkeypatch, room):
+    """Nobody shows which way is up for 4 s, so the fit reads that far ahead."""
+    stage(monkeypatch, CAMERAS[:1], [0], 0.1, motions=[lambda time: exercising(time) if time > 4 else None])
+    monkeypatch.setattr("pose_app.footage.pictures.KEPT_PIXELS", room * 160 * 96)
+    shown = []
+    monkeypatch.setattr(OverlayOutput, "show_view", lambda _, frame, view: shown.append(frame.picture))
+    write_clip(Path("cam0.mp4"), [numbered(number) for number in range(80)], np.arange(80) / 10)
+    pose_app.track("cam0.mp4", overlay="o.mp4")
+    assert list(map(number_of, shown)) == list(range(80))

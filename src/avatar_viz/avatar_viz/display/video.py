@@ -19,7 +19,7 @@ TICK = Fraction(1, 90_000)
 LONGEST_GAP = 3600
 """Seconds between two frames; more means that the clock was set, as when a bag starts to play."""
 # OpenCV converts with BT.601's weights, which players assume only of small videos unless they are told.
-X264 = {
+_X264 = {
     "preset": "superfast",
     "crf": "21",
     "bf": "0",
@@ -38,7 +38,7 @@ class Video:
         path: Path,
         size: tuple[int, int],
         rate: float = 30,
-        x264: dict[str, str] = X264,
+        x264: dict[str, str] = _X264,
         mp4: dict[str, str] = _MP4,
     ) -> None:
         """Writes to `draft`, and names `path` in errors. `x264` and `mp4` are FFmpeg's options."""
@@ -64,7 +64,7 @@ class Video:
             ticks = 0 if self._ticks < 0 else self._ticks + self._step
             self._start = time - float(ticks * TICK)
         if ticks > self._ticks:
-            frame = av.VideoFrame.from_ndarray(i420, "yuv420p")
+            frame = av.VideoFrame.from_numpy_buffer(i420, "yuv420p")
             frame.pts, frame.time_base = ticks, TICK
             self._ticks, self._step = ticks, ticks - self._ticks if ticks else self._step
             with self._writing():

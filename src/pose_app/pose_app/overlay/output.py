@@ -72,9 +72,9 @@ class OverlayOutput(Output):
         latest = {pose.person: pose for pose in after.people}
         for person, pose in people_between(before, after, frame.stamp).items():
             of_body, of_hands = (each.resized(scale) for each in projections(self._fusion, view, pose))
-            figure, own = Figure(tile, pose, of_body), [hand for hand in after.hands if hand.person == person]
-            hands = [hand for hand in own if hand.seen]
-            if not any(hand.alone for hand in own):
+            figure = Figure(tile, pose, of_body)
+            hands = [hand for hand in after.hands if hand.person == person and hand.seen]
+            if person not in after.stand_ins:
                 figure.draw_body([hand.side for hand in hands], bool(pose.face and pose.face.seen))
                 figure.draw_number(self._letters)
             for hand in hands:

@@ -8,19 +8,18 @@ from pathlib import Path
 import av
 import numpy as np
 
-from avatar_viz.display.video import TICK, X264, Video
+from avatar_viz.display.video import TICK, Video
 from pose_app.overlay.canvas import YuvCanvas
 from pose_core.arrays import Floats
 
 SAMPLE_RATE = 48_000
+# On 1080p, the next slower preset takes twice the time, and a rate control a fifth more.
+_X264 = {"preset": "ultrafast", "qp": "23", "threads": "2", "thread_type": "frame", "color_range": "tv"}
 
 
 class OverlayVideo(Video):
     def __init__(self, draft: Path, path: Path, canvas: YuvCanvas) -> None:
-        # The next slower preset takes longer than tracking does, and cannot keep up with 1080p at 60 Hz.
-        x264 = X264 | {"preset": "ultrafast", "crf": "23", "x264-params": "deblock=1"}
-        if canvas.is_bt709:
-            x264["colorspace"] = "bt709"
+        x264 = _X264 | {"colorspace": "bt709" if canvas.is_bt709 else "smpte170m"}
         super().__init__(draft, path, canvas.size, x264=x264, mp4={"movflags": "faststart"})
         self._canvas, self._samples = canvas, 0
         self._sound: Iterator[Floats] = iter(())
