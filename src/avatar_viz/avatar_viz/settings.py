@@ -22,6 +22,12 @@ class ViewerSettings(Settings):
 
 
 @dataclass(frozen=True)
+class PlayerSettings(Settings):
+    speed: float = setting(1.0, "How fast the window plays: 0.25 is a quarter as fast.", within=(0.05, 8))
+    loop: bool = setting(False, "Play in the window again and again.")
+
+
+@dataclass(frozen=True)
 class PerformerSettings(Settings):
     performer: str = setting(
         "",

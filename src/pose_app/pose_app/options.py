@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from avatar_retarget.settings import VmcSettings
-from avatar_viz.settings import PerformerSettings, ViewerSettings
+from avatar_viz.settings import PerformerSettings, PlayerSettings, ViewerSettings
 from avatar_world.controls.settings import ControllerSettings
 from avatar_world.fitness.settings import FitnessSettings
 from avatar_world.settings import WorldSettings
@@ -13,6 +13,7 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.settings import FrameRateSettings, SourceSettings
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
+from pose_core.time_range import RangeSettings
 from pose_estimation.settings import (
     ClipSettings,
     FusionSettings,
@@ -36,8 +37,10 @@ class WorldChoice(Settings):
 
 WORLD: Stages = (WorldChoice, WorldSettings, ControllerSettings, FitnessSettings)
 PLAY: Stages = (AvatarSettings, ViewerSettings, VmcSettings)
+PLAY_TAKE: Stages = (RangeSettings, PlayerSettings, *PLAY)
 DEMO: Stages = (PerformerSettings, LandmarkSettings, *PLAY, *WORLD)
 TRACK: Stages = (
+    RangeSettings,
     FusionSettings,
     ClipSettings,
     SyncSettings,

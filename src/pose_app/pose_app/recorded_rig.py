@@ -16,6 +16,7 @@ from pose_capture.calibration.settings import CalibrationSettings
 from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.rig import Rig
+from pose_core.time_range import RangeSettings, TimeRange
 from pose_estimation.camera_monitor.movement import any_camera_moves
 from pose_estimation.extrinsics.correction import corrected_rig
 from pose_estimation.extrinsics.from_people import calibrate_from_people
@@ -23,7 +24,7 @@ from pose_estimation.settings import FusionSettings
 
 GLANCE, WATCH = 0.5, 4.0
 """Seconds in which a camera must show a tag, and for which its tags are then measured. They are taken from
-the middle of the clip, when nobody touches the camera."""
+the middle of what is tracked, when nobody touches the camera."""
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ def landmarks_and_rig(
     if rig is None:
         calibrator = Calibrator(targets, [clip.name for clip in clips])
         lenses |= calibrator.known_lenses()
-        rig = _rig_from_targets(clips, calibrator, targets)
+        rig = _rig_from_targets(clips, calibrator, targets, options.of(RangeSettings).range)
     else:
         for clip in clips:
             _check_size(clip, rig)
@@ -61,13 +62,13 @@ def _check_size(clip: Source, rig: Rig) -> None:
 
 
 def _rig_from_targets(
-    clips: Sequence[Source], calibrator: Calibrator, settings: CalibrationSettings
+    clips: Sequence[Source], calibrator: Calibrator, settings: CalibrationSettings, wanted: TimeRange
 ) -> Rig | None:
     """None unless every camera sees tags that place it. A board that was asked for must place them."""
     if settings.board:
         for frame in heapq.merge(*(clip.frames() for clip in clips), key=lambda frame: frame.stamp):
             calibrator.add(frame)
-    elif not all(_watch_tags(clip, index, calibrator) for index, clip in enumerate(clips)):
+    elif not all(_watch_tags(clip, index, calibrator, wanted) for index, clip in enumerate(clips)):
         return None
     try:
         calibration = calibrator.solve()
@@ -81,8 +82,8 @@ def _rig_from_targets(
     return calibration.rig
 
 
-def _watch_tags(clip: Source, index: int, calibrator: Calibrator) -> bool:
-    start, has_tags = max(((clip.duration or 0) - WATCH) / 2, 0), False
+def _watch_tags(clip: Source, index: int, calibrator: Calibrator, wanted: TimeRange) -> bool:
+    start, has_tags = max((wanted.start + min(clip.duration or 0, wanted.end) - WATCH) / 2, 0), False
     for frame in takewhile(lambda frame: frame.stamp < start + WATCH, clip.frames(start)):
         calibrator.add(frame)
         has_tags = has_tags or bool(calibrator.needs()[index].tags)

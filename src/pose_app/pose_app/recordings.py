@@ -1,11 +1,13 @@
 """From recorded clips to their landmarks on one clock. The networks see each frame once."""
 
 import heapq
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from pose_app.bag_sources import share_a_clock
+from pose_app.footage.excerpts import frames_in, ranges_to_search
 from pose_app.inputs import camera_named
 from pose_app.options import Options
 from pose_app.threads import ahead
@@ -15,6 +17,7 @@ from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.rig import Rig
+from pose_core.time_range import WHOLE, RangeSettings, TimeRange
 from pose_estimation.camera_monitor.movement import any_camera_moves
 from pose_estimation.detection.litert.runtime import CORES, threads_each
 from pose_estimation.landmarker import make_landmarker
@@ -36,7 +39,7 @@ class Recording:
     """Both tables are by camera, in the clips' order."""
 
     landmarks: dict[str, list[Landmarks]]
-    """Of every frame, stamped on the first clip's clock."""
+    """Of every frame that was searched, stamped on the first clip's clock."""
     clocks: dict[str, ClockMap]
     """From each clip's own stamps to those."""
 
@@ -44,21 +47,23 @@ class Recording:
 def synchronised_landmarks(
     clips: Sequence[Source], options: Options, rig: Rig | None = None, on_read: OnRead = lambda _: None
 ) -> Recording:
-    """Finds the landmarks in all frames, and then each clip's offset. A `rig` has the clips' names."""
-    offsets = given_offsets(clips, options.of(SyncSettings))
-    found: dict[str, list[Landmarks]] = {clip.name: [] for clip in clips}
-    with closing(find_landmarks(clips, options.of(LandmarkSettings), on_read)) as views:
-        for view in views:
-            found[view.camera].append(view)
-    if not any(view.shows_anybody for views in found.values() for view in views):
-        raise nobody_found(clips)
+    """Finds the landmarks in the wanted frames, and then each clip's offset. A `rig` has the clips' names."""
+    offsets, wanted = given_offsets(clips, options.of(SyncSettings)), options.of(RangeSettings).range
     onsets = {
         clip.name: sound.onsets(clip.sound(sound.SAMPLE_RATE, sound.HEARD))
         for clip in clips
         if isinstance(clip, VideoFile)
     }
+    ranges = ranges_to_search(clips, wanted, offsets, onsets)
+    found: dict[str, list[Landmarks]] = {clip.name: [] for clip in clips}
+    with closing(find_landmarks(clips, options.of(LandmarkSettings), on_read, ranges)) as views:
+        for view in views:
+            found[view.camera].append(view)
+    if not any(view.shows_anybody for views in found.values() for view in views):
+        raise nobody_found(clips)
     rig = None if any_camera_moves(found.values()) else rig
-    clocks = align_clips(found, rig, offsets, onsets, share_a_clock(clips))
+    lengths = None if wanted == WHOLE else {clip.name: clip.duration or math.nan for clip in clips}
+    clocks = align_clips(found, rig, offsets, onsets, share_a_clock(clips), lengths)
     return Recording({name: restamped(found[name], clock) for name, clock in clocks.items()}, clocks)
 
 
@@ -76,17 +81,24 @@ def given_offsets(clips: Sequence[Source], settings: SyncSettings) -> dict[str, 
 
 
 def find_landmarks(
-    clips: Sequence[Source], settings: LandmarkSettings, on_read: OnRead
+    clips: Sequence[Source],
+    settings: LandmarkSettings,
+    on_read: OnRead,
+    ranges: Mapping[str, TimeRange] | None = None,
+    on_frame: Callable[[Frame], object] = lambda _: None,
 ) -> Generator[Landmarks, None, None]:
-    """Those of all frames, in the order of their stamps. Each clip is searched on a thread of its own.
+    """Those of all frames, or of those in each clip's range, in the order of their stamps.
 
-    A clip must be read in order. So spare cores decode ahead, and further ones join the network.
+    Each clip is searched in order, on a thread of its own. Spare cores decode ahead, and further ones join
+    the network.
     """
 
     def search(clip: Source, find: Callable[[Frame], Landmarks]) -> Generator[Landmarks, None, None]:
-        decoded = (frame for frame in clip.frames())
+        decoded = frames_in(clip, ranges[clip.name] if ranges else WHOLE)
         with ahead(decoded, DECODED_AHEAD) if len(clips) < CORES else closing(decoded) as frames:
-            yield from map(find, frames)
+            for frame in frames:
+                on_frame(frame)
+                yield find(frame)
 
     for_networks = CORES - len(clips) - 1  # after the decoders and the fit
     with threads_each(min(max(for_networks // len(clips), 1), MOST_THREADS)):

@@ -33,6 +33,8 @@ class Summary:
     """The rig with which videos were tracked."""
     heights: dict[int, float] = field(default_factory=dict)
     """Of several videos: for each id, the person's height in metres as the rig measures it."""
+    origin: float | None = None
+    """The stamp from which times count."""
 
     def count(self, bodies: "Poses") -> None:
         self.frames += 1

@@ -9,26 +9,29 @@ from pose_core.pose import Poses
 from pose_ros.bags.paths import SUFFIXES, is_bag
 
 
-def _read_bag(path: Path) -> Iterator[Poses]:
+def _read_bag(path: Path, start: float) -> Iterator[Poses]:
     from pose_ros.bags.takes import read_poses
 
-    return read_poses(path)
+    return read_poses(path, start)
 
 
-READERS: dict[str, Callable[[Path], Iterator[Poses]]] = {
-    ".bvh": lambda path: read_bvh(path).poses(),
+READERS: dict[str, Callable[[Path, float], Iterator[Poses]]] = {
+    ".bvh": lambda path, _: read_bvh(path).poses(),
     **dict.fromkeys(SUFFIXES, _read_bag),
 }
 
 
-def read_take(path: Path) -> Iterator[Poses]:
-    """The people at each moment, as the fit gives them. A file that is no take is refused at once."""
+def read_take(path: Path, start: float = 0.0) -> Iterator[Poses]:
+    """The people at each moment, as the fit gives them. A file that is no take is refused at once.
+
+    The moments between the first and `start` seconds after it may be left out.
+    """
     if not path.exists():
         raise PoseError(f"There is no take {path}. Check the path.")
     if is_bag(path):  # also a folder
-        return _read_bag(path)
+        return _read_bag(path, start)
     if path.suffix.lower() not in READERS:
         raise PoseError(
             f"{path} is no take. Give a bag's folder, or a file that ends in {' or '.join(READERS)}."
         )
-    return READERS[path.suffix.lower()](path)
+    return READERS[path.suffix.lower()](path, start)

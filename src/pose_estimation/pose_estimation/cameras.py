@@ -81,10 +81,14 @@ class CameraSet:
         self.monitor.inspect({}, opening=True)
         self._surveyed = {(v.sighting, v.camera, v.stamp, v.mirrored): v for v in surveyed}
 
+    def health_of(self, name: str) -> ViewHealth:
+        """Also that of a lone camera, which no monitor watches."""
+        return self.monitor.health.get(name) or ViewHealth(mirrored=name in self._mirror)
+
     def observe(self, landmarks: Landmarks) -> CameraObservation:
         """Back-project one image's landmarks, and take the camera's delay off its stamp."""
         name, calibrated = landmarks.camera, self.monitor.health
-        health = calibrated.get(name) or ViewHealth(mirrored=name in self._mirror)
+        health = self.health_of(name)
         stamp = landmarks.stamp - health.delay
         if not landmarks.shows_anybody:
             if all(landmarks.size):  # A message that shows nobody has no image size.

@@ -48,7 +48,8 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
         together = max(starts.values(), default=0) - LONGEST
         shared = [view for view in opening if view.stamp >= together]
         fusion.survey(shared)
-        if sum(start < LONGEST for start in starts.values()) == 1 and together > 0:
+        began = max(min(starts.values(), default=0), 0)
+        if sum(start < began + LONGEST for start in starts.values()) == 1 and together > began:
             fusion.measure_height(
                 _frames(fusion, (view for view in shared if view.stamp < together + MEASURING))
             )

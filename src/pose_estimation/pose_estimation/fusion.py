@@ -47,6 +47,8 @@ class Fusion:
         self._epochs: dict[PersonFit | None, int] = {}
         """The epoch of each present fit. That of None is for parts with no body."""
         self._new_epochs = itertools.count(1)
+        self.placement: tuple[Camera | None, dict[int, Floats]] = None, {}
+        """What places a lone camera in the last poses: its lens, and by id the coordinates of each fit."""
         self.cameras, self.anchor = CameraSet(settings.quarter_turns), WorldAnchor()
         self._context = self._new_context(rig)
         self.association = MultiViewAssociation(self._context, settings.people, settings.first_person)
@@ -99,6 +101,7 @@ class Fusion:
         }
         people = tuple(replace(fit.pose(person), epoch=self._epochs[fit]) for person, fit in fits.items())
         self._poses = Poses(stamp, people, world=self._world)
+        self.placement = self.cameras.latest, {person: fit.coordinates for person, fit in fits.items()}
         return self._poses, [
             PersonParts.of(track, used) for track in self.association.tracks if self.parts.kinds
         ]
@@ -109,7 +112,7 @@ class Fusion:
         if bodies.world != self._parts_world:  # A smoothed take comes here only after its last cut.
             self._parts_world = bodies.world
             self.parts.reset()
-        poses = self.parts(bodies, parts, self._world_from_views, kinds)
+        poses = self.parts(bodies, parts, self.world_from_views, kinds)
         epochs = {pose.person: pose.epoch for pose in bodies.people}
         people = tuple(replace(p, epoch=epochs.get(p.person, self._epochs[None])) for p in poses.people)
         return replace(poses, people=people)
@@ -196,7 +199,7 @@ class Fusion:
         fit = next(iter(self.fits.values()), self.association.tracks[0].fit)
         if self.cameras.rig or not (fit and self.cameras.latest):
             return None
-        world_from_views = self.anchor.recording_from_fit @ self._world_from_views(fit.coordinates)
+        world_from_views = self.anchor.recording_from_fit @ self.world_from_views(fit.coordinates)
         return replace(
             self.cameras.latest, world_from_camera=world_from_views @ self.cameras.latest.world_from_camera
         )
@@ -213,7 +216,7 @@ class Fusion:
         self.parts.notice(views)
         return [self.cameras.observe(view) for view in views]
 
-    def _world_from_views(self, coordinates: Floats | None) -> Floats:
+    def world_from_views(self, coordinates: Floats | None) -> Floats:
         if lone_camera := self._context.lone_camera:
             return lone_camera.world_from_views(coordinates)
         return np.eye(4)

@@ -39,11 +39,13 @@ def smoothed(fusion: Fusion, frames: Iterable[tuple[list[CameraObservation], flo
             history = histories[person]
             if not history or history[-1].residuals is not fit.residuals:
                 history.append(_Entry(fit, fit.residuals, fit.coordinates))
-        take.append((bodies, claims, {person: histories[person][-1] for person in fusion.fits}))
+        entries = {person: histories[person][-1] for person in fusion.fits}
+        take.append((bodies, claims, entries, fusion.cameras.latest))
     for history in histories.values():
         _refit(history)
-    futures = _faces_backwards(fusion, [(bodies, claims) for bodies, claims, _ in take])
-    for bodies, claims, entries in take:
+    futures = _faces_backwards(fusion, [(bodies, claims) for bodies, claims, *_ in take])
+    for bodies, claims, entries, lens in take:
+        fusion.placement = lens, {person: entry.coordinates for person, entry in entries.items()}
         people = tuple(_posed(pose, entries[pose.person]) for pose in bodies.people)
         claims = [
             replace(c, coordinates=entries[c.person].coordinates) if c.person in entries else c

@@ -37,6 +37,8 @@ class Recording(Generic[T]):
     def __init__(self) -> None:
         self.times: list[float] = []
         """Of every frame, empty ones too, in seconds from the first."""
+        self.skipped = 0.0
+        """Seconds of the video that came before the first frame."""
         self._start = 0.0
         self._people: dict[int, Part[T]] = {}
 

@@ -66,4 +66,4 @@ def write_trc(path: Path, take: Recording[Floats], part: Part[Floats], name: str
     with path.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines("\t".join(cells) + "\n" for cells in header)
         for number, (time, frame) in enumerate(zip(take.times, values, strict=True), 1):
-            file.write((row % (number, time, *frame.tolist())).replace("nan", "NaN"))
+            file.write((row % (number, take.skipped + time, *frame.tolist())).replace("nan", "NaN"))

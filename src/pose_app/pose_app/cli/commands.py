@@ -117,6 +117,10 @@ def track(
     output: Outputs = None,
     rig: RigFile = None,
     save_rig: SaveRig = None,
+    overlay: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="An .mp4 of the cameras' own pictures, with the skeleton on them."),
+    ] = None,
     **settings: Any,
 ) -> None:
     """Track every frame of one video, or of several that show the same performance.
@@ -126,23 +130,26 @@ def track(
     """
     from pose_app.cli.terminal import progress_bar
 
-    if not (output or save_rig or settings.get("vmc")):
+    if not (output or overlay or save_rig or settings.get("vmc")):
         raise typer.BadParameter("name a file to write, or a receiver with --vmc.", param_hint="--output")
     with progress_bar("Tracking") as report:
         summary = pose_app.track(
-            sources, output or (), rig=rig, save_rig=save_rig, on_progress=report, **settings
+            sources, output or (), rig=rig, save_rig=save_rig, overlay=overlay, on_progress=report, **settings
         )
     print(summary)
 
 
 @app.command(short_help="Show a take, or convert it.")
-@with_settings(options.PLAY)
+@with_settings(options.PLAY_TAKE)
 def play(
     take: Annotated[Path, typer.Argument(metavar="TAKE", help="A BVH file, or a bag of poses.")],
     output: Outputs = None,
     **settings: Any,
 ) -> None:
-    """Play a take on the avatar in a window, write it in another format, or send it with --vmc."""
+    """Play a take on the avatar in a window, write it in another format, or send it with --vmc.
+
+    The window closes at the take's end, unless you have used a key or the pointer, or give --loop.
+    """
     summary = pose_app.play(take, output or (), **settings)
     wrote = f" Wrote {', '.join(map(str, summary.outputs))}." if summary.outputs else ""
     print(f"Played {summary.frames} frames.{wrote}")

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.joint_csv import joint_csv
 from pose_app.outputs.output import Output
 from pose_app.summary import Summary
+from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path, is_folder
 from pose_core.io.output_files import (
@@ -55,6 +56,15 @@ def recording(file: OutputFile, options: Options) -> AbstractContextManager[Outp
     return bag_file(file, options.of(RecordSettings).record_images)
 
 
+def overlay_of(clips: Sequence[Source]) -> "Opener":
+    def open_overlay(file: OutputFile, _: Options) -> AbstractContextManager[Output]:
+        from pose_app.overlay.output import overlay_file
+
+        return overlay_file(file, clips)
+
+    return open_overlay
+
+
 def has_display() -> bool:
     from avatar_viz.rendering import canvas
 
@@ -77,7 +87,8 @@ def with_world_video(paths: list[Path], window: bool, options: Options) -> list[
     return [*paths, spare_video("no window")]
 
 
-FORMATS: dict[str, Callable[[OutputFile, Options], AbstractContextManager[Output]]] = {
+Opener = Callable[[OutputFile, Options], AbstractContextManager[Output]]
+FORMATS: dict[str, Opener] = {
     ".csv": lambda file, options: joint_csv(
         file, options.of(LandmarkSettings).hands, options.of(LandmarkSettings).face
     ),
@@ -118,21 +129,26 @@ def output_paths(
 
 @contextmanager
 def writing(
-    summary: Summary, options: Options, live: bool = False, paced: bool = True
+    summary: Summary,
+    options: Options,
+    live: bool = False,
+    paced: bool = True,
+    openers: Mapping[Path, Opener] | None = None,
 ) -> Iterator[list[Output]]:
     """Opens the files that `summary` lists, and at the end lists there the names that they really got.
 
     If the block fails, earlier files stay as they were. A VMC receiver comes last, if one is named. If
-    `paced`, it holds the run back to real time.
+    `paced`, it holds the run back to real time. `openers` open files in place of `FORMATS`.
     """
     if options.of(AvatarSettings).avatar:
         chosen_avatar(options)  # a bad file is refused even if no output shows it
     paths = summary.outputs
     files = [OutputFile(path, live) for path in (map(announced, paths, free_names(paths)) if live else paths)]
+    kinds = {file.path: FORMATS[file.path.suffix.lower()] for file in files} | dict(openers or {})
     with ExitStack() as stack:
         closers = [stack.enter_context(ExitStack()) for _ in files]
         outputs = [
-            closer.enter_context(FORMATS[file.path.suffix.lower()](file, options))
+            closer.enter_context(kinds[file.path](file, options))
             for closer, file in zip(closers, files, strict=True)
         ]
         if options.of(VmcSettings).vmc:

@@ -56,12 +56,11 @@ class JointCsv(Output):
         columns = COLUMNS | {name: form for side in self._sides for name, form in HAND_COLUMNS[side].items()}
         columns |= FACE_COLUMNS if face else {}
         self._row = ",".join(columns.values()) + "\n"
-        self._start: float | None = None
         file.append(",".join(columns) + "\n")
 
     def write(self, bodies: Poses) -> None:
-        if self._start is None:
-            self._start = bodies.stamp
+        if self.origin is None:
+            self.origin = bodies.stamp
         for body in bodies.people:
             hands = {hand.side: hand for hand in bodies.hands if hand.person == body.person}
             values = [*keypoints(body)[0].ravel().tolist(), *np.degrees(angle_values(body)).tolist()]
@@ -72,7 +71,7 @@ class JointCsv(Output):
                 values += _hand_values(hands.get(side))
             if self._face:
                 values += _face_values(body.face)
-            row = self._row % (bodies.stamp - self._start, body.person, *values)
+            row = self._row % (bodies.stamp - self.origin, body.person, *values)
             self._file.append(row.replace("nan", ""))
 
 

@@ -36,6 +36,8 @@ class MotionFile(Output, Generic[T]):
         self.journal: Output | None = None
 
     def write(self, bodies: Poses) -> None:
+        if self.origin is not None and not self.take.times:
+            self.take.skipped = bodies.stamp - self.origin
         self.take.add(bodies.stamp, self._extract(bodies))
         if self.journal:
             self.journal.write(bodies)

@@ -1,11 +1,15 @@
 """What a run asks of each of its outputs."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
 from pose_core.rig import Rig
+
+if TYPE_CHECKING:
+    from pose_estimation.fusion import Fusion
 
 
 class Output(ABC):
@@ -13,6 +17,8 @@ class Output(ABC):
     """Whether it wants the cameras' images."""
     epoch = 0
     """Set by the run: the nanoseconds that were taken off a bag's stamps, to begin them at zero."""
+    origin: float | None = None
+    """The stamp from which times count. Unless the run sets it, that is the first that is written."""
 
     @abstractmethod
     def write(self, bodies: Poses) -> None:
@@ -26,6 +32,9 @@ class Output(ABC):
 
     def show_rig(self, rig: Rig | None) -> None:  # noqa: B027
         """The rig of the poses that follow."""
+
+    def show_fusion(self, fusion: "Fusion") -> None:  # noqa: B027
+        """The stage that makes the poses of a run on files."""
 
     def draw(self, now: float) -> bool:
         """Called for each image, from the thread that opened the output. False ends the run."""

@@ -1,16 +1,16 @@
 """Every frame of recorded clips, as fast as the processor allows."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from typing import Any
 
 from pose_app.bag_sources import epoch_of, split_bag
+from pose_app.footage.excerpts import time_zero, trimmed
+from pose_app.footage.pictures import Pictures
 from pose_app.inputs import as_rig, make_fusion, opened, with_camera_names
 from pose_app.names import Name, Names, listed
 from pose_app.options import TRACK, Options
-from pose_app.outputs import FORMATS, output_paths, writing
+from pose_app.outputs import FORMATS, output_paths, overlay_of, writing
 from pose_app.outputs.output import Output
 from pose_app.recordings import (
     find_landmarks,
@@ -24,6 +24,7 @@ from pose_capture.sources import Source
 from pose_core.errors import PoseError
 from pose_core.landmarks import Landmarks
 from pose_core.rig import Rig, write_rig
+from pose_core.time_range import RangeSettings, TimeRange
 from pose_estimation.camera_monitor.scale import SETTLING_TIME
 from pose_estimation.clips import fuse_clips
 from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings, SyncSettings
@@ -35,6 +36,7 @@ def track(
     *,
     rig: Rig | Name | None = None,
     save_rig: Name | None = None,
+    overlay: Name | None = None,
     on_poses: OnPoses | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
@@ -42,11 +44,14 @@ def track(
     """Track the person in one video or in several, and write the `outputs`, on the first video's clock.
 
     Several videos are brought into step. With no `rig`, their cameras are placed from the tags in view, or
-    else from the person; `save_rig` names a file for the rig that was used. `settings` are the options of
-    `pose track`, such as `height=1.8`. Bad input raises `PoseError`, and then no output is touched.
+    else from the person; `save_rig` names a file for the rig that was used, and `overlay` a video of the
+    cameras' own pictures with the skeleton on them. `settings` are the options of `pose track`, such as
+    `height=1.8` or `start="1:23.5"`. Bad input raises `PoseError`, and then no output is touched.
     """
     options, specs = Options(TRACK, settings), listed(sources)
-    summary = Summary(output_paths(outputs, [*specs, rig, settings.get("avatar")], list(FORMATS)))
+    inputs = [*specs, rig, settings.get("avatar")]
+    overlays = output_paths(() if overlay is None else overlay, inputs, [".mp4"])
+    summary = Summary(output_paths([*listed(outputs), *overlays], inputs, list(FORMATS)))
     rig_paths = output_paths(save_rig or (), [*specs, rig], [".toml"])
     with opened(specs, SourceSettings(fps=options.of(FrameRateSettings).fps)) as clips:
         for clip in clips:
@@ -58,9 +63,10 @@ def track(
             raise PoseError("One video gives no rig to save. Give several, or leave out --save-rig.")
         options.of(LandmarkSettings).check_cameras(len(clips))
         given_offsets(clips, options.of(SyncSettings))  # a wrong name is refused before any work
-        with writing(summary, options) as writers:
+        progress = _Progress(clips, options.of(RangeSettings).range, on_progress)
+        with writing(summary, options, openers=dict.fromkeys(overlays, overlay_of(clips))) as writers:
             try:
-                _track(clips, writers, options, summary, on_poses, _Progress(clips, on_progress))
+                _track(clips, writers, options, summary, on_poses, progress)
             except PoseError as error:
                 if len(clips) == len(specs) or summary.rig or not (bag := split_bag(specs[0])):
                     raise
@@ -85,24 +91,29 @@ def _track(
 ) -> None:
     """One clip is fitted while it is searched. Several are searched whole first, to find offsets and rig."""
     settings, search = with_camera_names(options.of(FusionSettings), clips), options.of(LandmarkSettings)
+    wanted, smooth = options.of(RangeSettings).range, options.of(ClipSettings).smooth
     with ExitStack() as stack:
+        pictures = stack.enter_context(closing(Pictures(clips, outputs, keeps=not smooth)))
         views: Iterable[Landmarks]
         if len(clips) == 1:
-            views = stack.enter_context(closing(find_landmarks(clips, search, progress.read)))
+            found = find_landmarks(clips, search, progress.read, {clips[0].name: wanted}, pictures.keep)
+            views = stack.enter_context(closing(found))
         else:
             from pose_app.recorded_rig import landmarks_and_rig  # SciPy is slow to load
 
             recording, summary.rig = landmarks_and_rig(clips, summary.rig, options, progress.read)
             summary.offsets = {name: clock.offset for name, clock in recording.clocks.items()}
-            progress.end = max(clip[-1].stamp for clip in recording.landmarks.values())
-            views = in_order(recording.landmarks.values())
+            parts, pictures.clocks = trimmed(list(recording.landmarks.values()), wanted), recording.clocks
+            progress.end = max(part[-1].stamp for part in parts if part)
+            views = in_order(parts)
         fusion = make_fusion(clips, summary.rig, settings, search)
+        summary.origin = time_zero(clips[0], wanted, summary.rig)
         for output in outputs:
-            output.epoch = epoch_of(clips)
+            output.epoch, output.origin = epoch_of(clips), summary.origin
+            output.show_fusion(fusion)
             output.show_rig(summary.rig)
-        pictures = stack.enter_context(closing(_Pictures(clips, outputs)))
-        for bodies in fuse_clips(fusion, pictures.noting(views), options.of(ClipSettings).smooth):
-            pictures.show_until(bodies.stamp)
+        for bodies in fuse_clips(fusion, pictures.noting(views), smooth):
+            pictures.show_until(bodies.stamp, fusion.cameras)
             for output in outputs:
                 output.write(bodies)
                 output.draw(bodies.stamp)
@@ -118,40 +129,13 @@ def _track(
         raise nobody_found(clips)
 
 
-class _Pictures:
-    """Decodes the clips again for the outputs that show the cameras, so that no picture need be kept."""
-
-    def __init__(self, clips: Sequence[Source], outputs: Sequence[Output]) -> None:
-        self._outputs = [output for output in outputs if output.shows_views]
-        self._frames = {clip.name: (frame for frame in clip.frames()) for clip in clips if self._outputs}
-        self._unshown: deque[Landmarks] = deque()
-
-    def noting(self, views: Iterable[Landmarks]) -> Iterator[Landmarks]:
-        for view in views:
-            if self._outputs:
-                self._unshown.append(view)
-            yield view
-
-    def show_until(self, stamp: float) -> None:
-        latest = {}
-        while self._unshown and self._unshown[0].stamp <= stamp:
-            view = self._unshown.popleft()
-            latest[view.camera] = replace(next(self._frames[view.camera]), stamp=view.stamp), view
-        for output in self._outputs:
-            for frame, view in latest.values():
-                output.show_view(frame, view)
-
-    def close(self) -> None:
-        for frames in self._frames.values():
-            frames.close()
-
-
 class _Progress:
     """Reading counts for three quarters and writing for the rest, as they do in time."""
 
-    def __init__(self, clips: Sequence[Source], listener: OnProgress | None) -> None:
-        self._duration = self.end = max(clip.duration or 0 for clip in clips)
-        self._listener = listener if self._duration else None
+    def __init__(self, clips: Sequence[Source], wanted: TimeRange, listener: OnProgress | None) -> None:
+        self._start = wanted.start
+        self._last_read = self.end = min(max(clip.duration or 0 for clip in clips), wanted.end)
+        self._listener = listener if self.end > self._start else None
         self._read = self._written = 0.0
 
     def read(self, view: Landmarks) -> None:
@@ -162,5 +146,8 @@ class _Progress:
         self._written = stamp
         if self._listener:
             self._listener(
-                0.75 * min(self._read / self._duration, 1) + 0.25 * min(stamp / (self.end or 1), 1)
+                0.75 * self._share(self._read, self._last_read) + 0.25 * self._share(stamp, self.end)
             )
+
+    def _share(self, stamp: float, end: float) -> float:
+        return min(max(stamp - self._start, 0) / (end - self._start or 1), 1)

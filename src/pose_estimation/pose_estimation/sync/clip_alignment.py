@@ -38,16 +38,19 @@ def align_clips(
     offsets: Mapping[str, float] | None = None,
     onsets: Mapping[str, Floats] | None = None,
     one_clock: bool = False,
+    lengths: Mapping[str, float] | None = None,
 ) -> dict[str, ClockMap]:
     """For each clip, the map from its stamps to the first clip's. Raises `PoseError` if one is unknown.
 
     `offsets` are the seconds after the first clip's start that are known for some clips, and `onsets` those
     of the clips' sound tracks. With `one_clock`, the clips were stamped together, as in a bag. A clip that
-    shares too little with the first is compared with the others.
+    shares too little with the first is compared with the others. Where the clips are parts of longer
+    videos, `lengths` are the seconds that those last.
     """
     first, *waiting = clips
     given, sounds, clocks = offsets or {}, onsets or {}, {first: ClockMap()}
     delays = {camera.name: camera.delay for camera in rig.cameras} if rig else dict.fromkeys(clips, 0.0)
+    lasts = lengths or {name: clip[-1].stamp for name, clip in clips.items()}
     trajectories = {name: _trajectories(clip, rig) for name, clip in clips.items()}
 
     def hints(reference: str, name: str) -> Iterator[Hint]:
@@ -66,7 +69,7 @@ def align_clips(
         # Videos that come with a rig, or are equally long, were most likely started together.
         if rig:
             yield Hint(together, 2 * ROUGHLY, frame, "")
-        elif abs(clips[name][-1].stamp - clips[reference][-1].stamp) < 1.5 * frame:
+        elif abs(lasts[name] - lasts[reference]) < 1.5 * frame:
             yield Hint(0.0, max(SOUND_LAG, frame), frame / 2, "")
 
     @cache

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from pose_core.arrays import Floats
 from pose_core.errors import PoseError
@@ -12,6 +12,7 @@ from pose_ros.bags.cdr import deserialize, nanoseconds
 from pose_ros.bags.depth import COMPRESSED, IMAGE, find_depth_topic, frames_with_depth
 from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
+from pose_ros.bags.seeking import skipping
 from pose_ros.codecs.images import decode_frame
 from pose_ros.codecs.messages import BadMessage, Message
 
@@ -43,7 +44,8 @@ class BagCamera:
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         stamps = MonotonicStamps()
-        for frame, times in frames_with_depth(self.bag, self.topic, self._depth_topic, self.name):
+        read = partial(frames_with_depth, self.bag, self.topic, self._depth_topic, self.name)
+        for frame, times in skipping(self.bag, self.topic, start - (self.first - self.epoch) / 1e9, read):
             if self._closed:
                 return
             elapsed = stamps.elapsed(*times)

@@ -35,7 +35,7 @@ def find_depth_topic(bag: Bag, topic: str, header: Message) -> str | None:
 
 
 def frames_with_depth(
-    bag: Bag, topic: str, depth_topic: str | None, name: str
+    bag: Bag, topic: str, depth_topic: str | None, name: str, start: int = 0
 ) -> Iterator[tuple[Frame, Times]]:
     pairing: DepthPairing[Times] = DepthPairing()
 
@@ -44,6 +44,6 @@ def frames_with_depth(
             return pairing.add_depth(seconds(message.header), decode_depth(message))
         return pairing.add_frame(decode_frame(message, name), (nanoseconds(message.header), record.time))
 
-    for ready in bag.decoded([topic, depth_topic or topic], decode):
+    for ready in bag.decoded([topic, depth_topic or topic], decode, start):
         yield from ready
     yield from pairing.flush()

@@ -55,10 +55,12 @@ class Bag:
     def messages(self, topics: Collection[str]) -> Iterator[tuple[Record, Message]]:
         return self.decoded(topics, lambda record, message: (record, message))
 
-    def decoded(self, topics: Collection[str], decode: Callable[[Record, Message], T]) -> Iterator[T]:
+    def decoded(
+        self, topics: Collection[str], decode: Callable[[Record, Message], T], start: int = 0
+    ) -> Iterator[T]:
         """What `decode` makes of each message. Bad ones are skipped, and reported at the end."""
         skipped, cause = 0, ""
-        for record in self.records(topics):
+        for record in self.records(topics, start):
             try:
                 item = decode(record, deserialize(record.data, self.topics[record.topic].kind))
             except BadMessage as error:

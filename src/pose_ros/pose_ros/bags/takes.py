@@ -20,6 +20,7 @@ from pose_core.pose import Poses, TrackedHand
 from pose_ros.bags.cdr import TYPES, nanoseconds
 from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
+from pose_ros.bags.seeking import skipping
 from pose_ros.bags.storage import Record
 from pose_ros.codecs.clouds import decode_cloud
 from pose_ros.codecs.faces import FACES, encode_faces
@@ -66,17 +67,20 @@ def take_topics(bag: Bag) -> dict[str, str]:
     return {name: topic for name, topic in topics.items() if topic in bag.named(KINDS[name])}
 
 
-def read_poses(path: Path) -> Iterator[Poses]:
-    """With their capture stamps, which always rise. A bag with none is refused at once."""
+def read_poses(path: Path, start: float = 0.0) -> Iterator[Poses]:
+    """With their capture stamps, which always rise. A bag with none is refused at once.
+
+    Those between the first and `start` seconds after it may be left out.
+    """
     bag = Bag(path)
     if not (topics := take_topics(bag)):
         raise bag.lacks(f"{BODIES} topic", "If it has pictures, `pose track` turns them into a take.")
     topics.pop(FACES, None)  # the bodies' message has the faces too
-    take = _frames(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]})
+    take = _frames(bag, topics if len(topics) > 2 else {BODIES: topics[BODIES]}, start)
     return in_calibrated_world(take) if "/tf_static" in bag.topics else take  # with no rig, none need wait
 
 
-def _frames(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
+def _frames(bag: Bag, topics: dict[str, str], start: float) -> Iterator[Poses]:
     names = {topic: name for name, topic in topics.items()}
     stamps, first = MonotonicStamps(), None
     others: deque[tuple[int, str, Message]] = deque(maxlen=12 * _OVERTAKING)
@@ -92,7 +96,8 @@ def _frames(bag: Bag, topics: dict[str, str]) -> Iterator[Poses]:
         others.append((nanoseconds(message.header), names[record.topic], message))
         return None
 
-    for stamp, recorded, poses, glide in _delayed(filter(None, bag.decoded(names, decode)), _OVERTAKING):
+    frames = skipping(bag, topics[BODIES], start, lambda time: filter(None, bag.decoded(names, decode, time)))
+    for stamp, recorded, poses, glide in _delayed(frames, _OVERTAKING):
         first = stamp if first is None else first
         if (elapsed := stamps.elapsed(stamp, recorded)) is not None:
             hands: tuple[TrackedHand, ...] = ()
