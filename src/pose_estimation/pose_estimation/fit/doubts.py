@@ -77,10 +77,11 @@ class DoubtEstimator:
             doubt |= Doubt.CLOSE_UP
         if residuals.context.lone_camera and self._follows(views[0], residuals.prior.velocity, seconds):
             doubt |= Doubt.MOVING_CAMERA
-        if residuals.alone and not (residuals.context.height or residuals.context.lone_camera):
+        is_guessed = residuals.alone and not residuals.ranges
+        if is_guessed and not (residuals.context.height or residuals.context.lone_camera):
             doubt |= Doubt.ONE_VIEW
 
-        scores = WEIGHTS["guessed" if residuals.alone else "measured"] * self.measures
+        scores = WEIGHTS["guessed" if is_guessed else "measured"] * self.measures
         if scores.sum() > 1:
             doubt |= Doubt.DEPTH if scores[:2].sum() > scores[2:].sum() else Doubt.MISFIT
             for cause, limbs in _LIMBS.items():
