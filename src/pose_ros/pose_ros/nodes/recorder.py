@@ -3,9 +3,6 @@
 import logging
 from functools import partial
 
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
-
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.io.files import as_path
@@ -22,8 +19,8 @@ from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace
 from pose_ros.nodes.camera_topics import ImageSubscriber, image_topic
 from pose_ros.nodes.parameters import declare
-from pose_ros.nodes.stage_node import STEADY_CLOCK, StageNode
-from pose_ros.nodes.types import message_class
+from pose_ros.nodes.raw_topics import QUEUE, RawSubscriptions, RecordingClock
+from pose_ros.nodes.stage_node import StageNode
 from pose_ros.settings import RecordSettings
 
 TOPICS = {
@@ -39,10 +36,7 @@ TOPICS = {
     "gestures/joy": JOY,
 }
 """Named one by one. Logs, parameters and diagnostics may hold anything, such as a driver's password."""
-QUEUE, IMAGE_QUEUE = 200, 15
-POLL_PERIOD = 0.25
-_RELIABLE = ReliabilityPolicy.RELIABLE
-_DURABILITIES = {DurabilityPolicy.VOLATILE, DurabilityPolicy.TRANSIENT_LOCAL}
+IMAGE_QUEUE = 15
 
 log = logging.getLogger(__name__)
 
@@ -59,39 +53,21 @@ class RecorderNode(StageNode):
             path = next(name for name in names if not name.exists())
         self._bag = BagWriter(path, own.resume)
         self.resources.callback(self._bag.close)
-        self._subscribed: dict[tuple[str, DurabilityPolicy], Subscription] = {}
-        self._topics = TOPICS | {
+        topics = TOPICS | {
             f"{namespace(camera)}/camera_info": "sensor_msgs/msg/CameraInfo" for camera in own.cameras
         }
         self._early: list[tuple[str, str, bytes]] = []
-        self._time = self._rewound = 0
+        self._time = RecordingClock(self)
         for camera in own.cameras if settings.record_images else ():
             base = f"{namespace(camera)}/image_raw"
             record = partial(self._on_frame, image_topic(self, base, "compressed"))
             ImageSubscriber(self, base, camera, "auto", record, queue=IMAGE_QUEUE)
-        self.create_timer(POLL_PERIOD, self._update_subscriptions, clock=STEADY_CLOCK)
+        RawSubscriptions(self, topics, lambda topic, kind, data, _: self._record(topic, kind, data))
         log.info(
             "Recording to %s, %s pictures.",
             self._bag.path.resolve(),
             "WITH" if settings.record_images else "without",
         )
-
-    def _update_subscriptions(self) -> None:
-        """Subscribes with the best QoS that fits. Latched publishers need a subscription of their own."""
-        for name, kind in self._topics.items():
-            topic = self.resolve_topic_name(name)
-            profiles = [publisher.qos_profile for publisher in self.get_publishers_info_by_topic(topic)]
-            for durability in {profile.durability for profile in profiles} & _DURABILITIES:
-                reliable = all(p.reliability == _RELIABLE for p in profiles if p.durability == durability)
-                reliability = _RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-                if old := self._subscribed.get((name, durability)):
-                    if reliable or old.qos_profile.reliability == reliability:
-                        continue
-                    self.destroy_subscription(old)
-                qos = QoSProfile(depth=QUEUE, reliability=reliability, durability=durability)
-                self._subscribed[name, durability] = self.create_subscription(
-                    message_class(kind), name, partial(self._record, topic, kind), qos, raw=True
-                )
 
     def _on_frame(self, topic: str, frame: Frame, header: Message) -> None:
         stamp = cdr.TYPES["builtin_interfaces/msg/Time"](sec=header.stamp.sec, nanosec=header.stamp.nanosec)
@@ -100,10 +76,8 @@ class RecorderNode(StageNode):
 
     def _record(self, topic: str, kind: str, data: bytes) -> None:
         self._early.append((topic, kind, data))
-        if now := self.get_clock().now().nanoseconds:  # simulated time is zero until /clock is received
-            self._rewound += max(self._time - now, 0)  # a replay that loops makes one long bag
-            self._time = now
+        if now := self._time.now():
             for topic, kind, data in self._early:
-                self._bag.write(topic, kind, now + self._rewound, data)
+                self._bag.write(topic, kind, now, data)
             self._early.clear()
         del self._early[QUEUE:]
