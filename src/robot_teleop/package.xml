@@ -6,8 +6,10 @@
   <maintainer email="maintainers@example.com">POSE maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>pose_core</exec_depend>
   <exec_depend>pose_ros</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>

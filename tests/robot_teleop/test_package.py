@@ -14,7 +14,9 @@ def test_its_manifest_names_the_ros_packages_that_it_imports():
     code = "".join(
         path.read_text(encoding="utf-8") for path in SOURCE.glob("robot_teleop/robot_teleop/**/*.py")
     )
-    imported = set(re.findall(r"^from (rclpy|\w+_msgs|\w+_srvs|pose_\w+|avatar_\w+)", code, re.MULTILINE))
+    imported = set(
+        re.findall(r"^from (rclpy|rcl_interfaces|\w+_msgs|\w+_srvs|pose_\w+|avatar_\w+)", code, re.MULTILINE)
+    )
     assert imported == {each.text for each in parse(SOURCE / "robot_teleop/package.xml").iter("exec_depend")}
 
 

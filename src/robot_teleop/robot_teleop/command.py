@@ -1,6 +1,7 @@
 """Commands for a trajectory controller, each of which continues the one before."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,16 @@ class Command:
     """(points, joints). The last row is zero."""
     is_hold: bool
     """Whether the trajectory only brings the robot to rest."""
+    top_speed: Floats
+
+    def sample(self, time: float) -> Floats:
+        """The positions `time` seconds into the trajectory, as a trajectory controller would play it."""
+        end = int(np.searchsorted(self.times, time, "right"))
+        if end == len(self.times):
+            return self.path_positions[-1]
+        points, start = slice(end - 1, end + 1), self.times[end - 1]
+        path = self.path_positions[points], self.path_velocities[points]
+        return _interpolate(*path, self.times[end] - start, time - start)[0]
 
 
 class CommandStream:
@@ -60,7 +71,9 @@ class CommandStream:
         start, state = self._points[0]
         if now > start and self._points[1:]:
             time, following = self._points[1]
-            self._points[0] = now, _interpolate(state, following, time - start, now - start)
+            path = (state.position, following.position), (state.velocity, following.velocity)
+            reached = _interpolate(*path, time - start, now - start)
+            self._points[0] = now, MotionState(*reached, state.stop_times)
         elif now > start:
             self._points[0] = now, state.braked(now - start)
 
@@ -85,13 +98,16 @@ class CommandStream:
             self._robot.positions(np.array([state.position for state in path])),
             np.array([state.velocity for state in path]) @ self._robot.coupling.T,
             is_hold,
+            np.abs(self._robot.coupling) @ self._top_speed,
         )
 
 
-def _interpolate(first: MotionState, second: MotionState, duration: float, time: float) -> MotionState:
+def _interpolate(
+    positions: Iterable[Floats], velocities: Iterable[Floats], duration: float, time: float
+) -> tuple[Floats, Floats]:
     """Cubic Hermite interpolation, as the controller does it between two points `duration` seconds apart."""
-    share, slope = time / duration, (second.position - first.position) / duration
-    square = 3 * slope - 2 * first.velocity - second.velocity
-    cube = first.velocity + second.velocity - 2 * slope
-    position = first.position + time * (first.velocity + share * (square + share * cube))
-    return MotionState(position, first.velocity + share * (2 * square + 3 * share * cube), first.stop_times)
+    (start, end), (first, last) = positions, velocities
+    share, slope = time / duration, (end - start) / duration
+    square, cube = 3 * slope - 2 * first - last, first + last - 2 * slope
+    position = start + time * (first + share * (square + share * cube))
+    return position, first + share * (2 * square + 3 * share * cube)

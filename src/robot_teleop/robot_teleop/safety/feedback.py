@@ -13,6 +13,8 @@ TIMEOUT = 0.5
 """Seconds for which a measured position counts: five periods of joint_state_publisher's default."""
 MAX_LAG = 0.25
 """Seconds by which a joint may trail its command. Chosen to leave room above a slow servo's 0.15."""
+SETTLING_TIME = 2 * MAX_LAG
+"""Seconds after its last command for which a robot is still watched."""
 LEAD_TIME = 0.1
 """A command leads the measured position by at most the tolerance, plus so many seconds at top speed."""
 _TOLERANCE, _LIMIT_MARGIN = 0.1, 0.02
@@ -53,7 +55,7 @@ class Feedback:
 
     def is_settling(self, now: float) -> bool:
         """Whether the robot may still be on its way to where it was last sent, or be found blocked."""
-        return bool(self._sent) and now < self._arrival() + 2 * MAX_LAG
+        return bool(self._sent) and now < self._arrival() + SETTLING_TIME
 
     def reach(self, commanded: Floats) -> tuple[Floats, Floats]:
         """The lowest and the highest positions that may be commanded."""

@@ -52,7 +52,7 @@ class TrajectoryLimiter:
         robot: RobotModel,
         clearance: Clearance,
         tips: Ints,
-        speed: float,
+        speed: Floats | float,
         acceleration: Floats | float,
         tip_speed: float,
     ) -> None:

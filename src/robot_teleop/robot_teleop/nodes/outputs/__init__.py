@@ -1,0 +1,1 @@
+"""The robot node's outputs: one class for each kind of controller."""
