@@ -44,7 +44,7 @@ from pose_ros.settings import (
     RigSettings,
     TransportSettings,
 )
-from robot_teleop.settings import WatchdogSettings
+from robot_teleop.settings import EpisodeSettings, WatchdogSettings
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/settings.md"
@@ -64,6 +64,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "gestures": (ControllerSettings, DriveSettings, WatchdogSettings),
     "room": (RoomSettings, PeerSettings),
     "robot": ROBOT_SETTINGS,
+    "episodes": (EpisodeSettings,),
     "hand_studio": (HandSettings, StudioNodeSettings),
     "recorder": (RecordSettings, RecorderSettings),
     "player": (BagSettings, PlayerSettings, WaitSettings, RigSettings, FrameSettings),

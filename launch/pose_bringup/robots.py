@@ -1,4 +1,4 @@
-"""The nodes of robot.launch.py: those of another launch file, and the robot's."""
+"""The nodes of robot.launch.py: those of another launch file, the robot's, and its episodes'."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from pose_bringup.graph import Arguments, Launch
 from pose_bringup.graphs import ANY_CAMERAS, DEMO, DUAL_CAMERA, SINGLE_CAMERA, CameraChoice
 from pose_bringup.node import Node
+from pose_core.errors import PoseError
 from pose_core.settings import setting
 from robot_teleop.description.maps import read_map
-from robot_teleop.settings import ControlSettings, RobotFiles, RobotSettings, WatchdogSettings
+from robot_teleop.settings import (
+    ControlSettings,
+    EpisodeSettings,
+    RobotFiles,
+    RobotSettings,
+    WatchdogSettings,
+)
 
 NO_SOURCE = "none"
 
@@ -33,13 +40,28 @@ def _robot(arguments: Arguments) -> Iterator[Node]:
     elif tracking.source != NO_SOURCE:
         yield from SINGLE_CAMERA.nodes(arguments)
     yield robot_node(arguments)
+    yield from _episodes(arguments)
+
+
+def _episodes(arguments: Arguments) -> Iterator[Node]:
+    settings, deadman = arguments.settings(EpisodeSettings), arguments.settings(ControlSettings).button
+    if not settings.episodes:
+        if settings.task or settings.episode_topics:
+            raise PoseError("task and episode_topics are for episodes. Name their folder with episodes:=.")
+        return
+    if deadman in settings.buttons:
+        raise PoseError(
+            f"Button {deadman} is the dead-man, and marks episodes too. "
+            "Change button, or else start_button, success_button or discard_button."
+        )
+    yield Node("robot_teleop", "episodes", parameters=arguments.parameters(EpisodeSettings))
 
 
 def with_hands(arguments: Arguments) -> Arguments:
     """Hands are tracked by default for a robot that has fingers."""
     arguments = arguments.without("hands", "auto")
     robot_map = read_map(arguments.settings(RobotFiles).robot)
-    return arguments.with_defaults(hands="true") if robot_map.gripper or robot_map.hand else arguments
+    return arguments.with_defaults(hands="true") if robot_map.has_fingers else arguments
 
 
 def robot_node(arguments: Arguments) -> Node:
@@ -53,4 +75,4 @@ def robot_node(arguments: Arguments) -> Node:
 
 
 ROBOT_SETTINGS = (RobotFiles, RobotSettings, WatchdogSettings, ControlSettings)
-ROBOT = Launch((*ROBOT_SETTINGS, *ANY_CAMERAS, Tracking), _robot)
+ROBOT = Launch((*ROBOT_SETTINGS, EpisodeSettings, *ANY_CAMERAS, Tracking), _robot)

@@ -12,6 +12,7 @@ setup(
     entry_points={
         "console_scripts": [
             "robot = robot_teleop.nodes:run_robot",
+            "episodes = robot_teleop.nodes:run_episodes",
         ]
     },
 )

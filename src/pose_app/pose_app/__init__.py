@@ -8,12 +8,13 @@ from pose_core.errors import PoseError
 if TYPE_CHECKING:
     from pose_app.runs.calibrate import calibrate
     from pose_app.runs.demo import demo
+    from pose_app.runs.episodes import episodes
     from pose_app.runs.live import live
     from pose_app.runs.play import play
     from pose_app.runs.robot import robot
     from pose_app.runs.track import track
 
-__all__ = ["PoseError", "calibrate", "demo", "live", "play", "robot", "track"]
+__all__ = ["PoseError", "calibrate", "demo", "episodes", "live", "play", "robot", "track"]
 
 
 def __getattr__(name: str) -> Any:

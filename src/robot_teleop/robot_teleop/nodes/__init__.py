@@ -1,7 +1,8 @@
-"""The executable of robot_teleop. It loads its node only when it runs."""
+"""The executables of robot_teleop. Each loads its node only when it runs."""
 
 from functools import partial
 
 from pose_ros.nodes.process import run
 
 run_robot = partial(run, "robot_teleop.nodes.robot:RobotNode")
+run_episodes = partial(run, "robot_teleop.nodes.episodes:EpisodesNode")

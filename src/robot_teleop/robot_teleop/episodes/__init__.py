@@ -1,0 +1,1 @@
+"""Recorded demonstrations: their folders, the recorder's stage, and their tables for learning."""
