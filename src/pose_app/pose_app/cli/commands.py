@@ -7,7 +7,7 @@ import typer
 
 import pose_app
 from pose_app import options
-from pose_app.cli import hand, robot
+from pose_app.cli import episodes, hand, robot
 from pose_app.cli.stage_options import with_settings
 from pose_capture.calibration.settings import PrintSettings
 
@@ -196,6 +196,7 @@ def calibrate(
 
 
 app.command(short_help="Put a take on a robot, as joint positions.")(robot.robot)
+app.command(short_help="List recorded demonstrations, and write their tables.")(episodes.episodes)
 
 
 @app.command(short_help="Check cameras, models, display and ROS.")
