@@ -87,7 +87,7 @@ class SecondaryMotion:
         self._last: tuple[float, int] | None = None
 
     def world_from_mesh(self, pose: Pose, now: float | None) -> Floats:
-        """Returns the skinning matrices (secondary nodes, 4, 4). With no time, the springs hang at rest."""
+        """Returns the skinning matrices (secondary nodes, 4, 4). With no time, the springs stay as modelled."""
         bones = self._avatar.on_own_bones(pose).world_from_bone
         before = self._frames[: self._bones].copy()
         seconds = (
@@ -95,7 +95,7 @@ class SecondaryMotion:
         )
         self._last = None if now is None else (now, pose.person)
         if not 0 <= seconds < LONGEST_PAUSE or math.dist(bones[0, :3, 3], before[0, :3, 3]) > LONGEST_LEAP:
-            self._settle(bones)
+            self._settle(bones, 0 if now is None else SETTLING_STEPS)
         elif self._levels:
             count = max(math.ceil(seconds / STEP - 0.1), 1)
             for step in range(1, count + 1):
@@ -107,13 +107,13 @@ class SecondaryMotion:
             self._frames[self._eyes, :3, :3] = self._frames[self._eyes, :3, :3] @ turns
         return self._frames[self._bones :] @ self._joint_from_mesh[self._bones :]
 
-    def _settle(self, bones: Floats) -> None:
+    def _settle(self, bones: Floats, steps: int) -> None:
         self._frames[: self._bones] = bones
         self._hang(self._eyes)
         for level in self._levels:
             heads, turns = self._hang(level.joints)
             self._tails[level.rows] = heads + (turns @ self._axes[level.rows, :, None])[..., 0]
-        for _ in range(SETTLING_STEPS if self._levels else 0):
+        for _ in range(steps if self._levels else 0):
             self._velocities[:] = 0
             self._step(bones, STEP)
         self._velocities[:] = 0

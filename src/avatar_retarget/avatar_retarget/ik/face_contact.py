@@ -21,6 +21,9 @@ TOUCHING, APART = 0.06, 0.16
 
 The first is half a hand's thickness, and twice the error of a hand's depth in a close-up.
 """
+_RADIUS = float(HALF_SIZES.mean())
+REACH = float(np.linalg.norm(MIDDLE) + HALF_SIZES.max() * (1 + APART / _RADIUS))
+"""Metres from the head's bone, beyond which no point is near the face of a person of size 1."""
 _BLEND = 0.02  # metres within which several points of a hand share the contact, so that it does not jump
 
 
@@ -50,7 +53,7 @@ class FaceContact:
         """From the person's and the avatar's hand points (2, points, 3). None if both hands are far off."""
         head = person.world_from_bone[person.bones.index("head")]
         places = ((theirs - head[:3, 3]) @ head[:3, :3] / size - MIDDLE) / HALF_SIZES
-        gaps = (lengths(places) - 1) * HALF_SIZES.mean()
+        gaps = (lengths(places) - 1) * _RADIUS
         if (least := gaps.min(1)).min() >= APART:
             return None
         nearness = ((APART - least) / (APART - TOUCHING)).clip(0, 1)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar_retarget.ik.body_geometry import BodyGeometry
-from avatar_retarget.ik.face_contact import FaceContact, FaceTouch
+from avatar_retarget.ik.face_contact import REACH, FaceContact, FaceTouch
 from avatar_retarget.ik.hulls import Hulls, exit_directions
 from avatar_retarget.ik.limbs import bent_arms, limb_indices
 from pose_core.arrays import Floats
@@ -55,6 +55,7 @@ class HandContact:
         self._kinematics, self._length = kinematics, geometry.hand
         self._arms = limb_indices(tuple(kinematics.skeleton.link_index))[0]
         self._points = np.vstack([_AXIS * geometry.hand, _EDGES * geometry.hand, geometry.thumb]) * _BOTH
+        self._radius = float(lengths(self._points).max())
         index = kinematics.skeleton.index
         self._wrists = np.array(
             [[index[f"{side}_wrist_{way}"] for way in ("extension", "deviation")] for side in SIDES]
@@ -72,9 +73,7 @@ class HandContact:
         """
         points, length = self._posed(), PERSONS_HAND * size
         inside = self._hulls.contain(points)
-        theirs = self._points * (length / self._length) @ hands[:, :3, :3].swapaxes(1, 2)
-        theirs += hands[:, None, :3, 3]
-        touch = self._face.touch(person, theirs, size, points) if self._face else None
+        touch = self._touch(person, hands, size, points)
         meeting = self._meeting(hands, length, points)
         if not (inside or meeting or touch):
             return x
@@ -97,6 +96,14 @@ class HandContact:
             if np.abs(shifts).max() < AT_ONCE and not self._hulls.contain(self._posed()):
                 break
         return x
+
+    def _touch(self, person: Pose, hands: Floats, size: float, points: Floats) -> FaceTouch | None:
+        head, scale = person.position("head").tolist(), PERSONS_HAND * size / self._length
+        nearest = min(dist(head, wrist) for wrist in hands[:, :3, 3].tolist())
+        if not self._face or nearest > REACH * size + self._radius * scale:
+            return None
+        theirs = self._points * scale @ hands[:, :3, :3].swapaxes(1, 2) + hands[:, None, :3, 3]
+        return self._face.touch(person, theirs, size, points)
 
     def _bend_wrists(self, x: Floats, points: Floats, directions: Floats, touch: FaceTouch | None) -> Floats:
         """Rotates each hand towards its exit direction. Returns the new joint coordinates."""

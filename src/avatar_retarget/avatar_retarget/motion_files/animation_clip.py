@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -66,9 +67,23 @@ class AnimationClip:
         ends = self.times[1:][np.diff(self.times) > gap]
         return self.at(np.sort(np.r_[self.times, ends - gap / 10]), gap)
 
-    def world(self) -> tuple[Floats, Floats]:
+    @cached_property
+    def _world(self) -> tuple[Floats, Floats]:
         """Each bone's position and rotation in the world."""
         return forward_kinematics(parent_indices(self.bones), self.translations, self.rotations)
+
+    def relative(self, bone: str, other: str | None) -> tuple[Floats, Floats]:
+        """A bone's positions (frames, 3) and rotations (frames, 4) in another's frame, or in the world."""
+        own = self.bones.index(bone)
+        parent = parent_indices(self.bones)[own]
+        if other == (self.bones[parent] if own else None):
+            return self.translations[:, own], self.rotations[:, own]
+        positions, rotations = self._world
+        if other is None:
+            return positions[:, own], rotations[:, own]
+        base = self.bones.index(other)
+        pair = relative_to_parents((-1, 0), positions[:, [base, own]], rotations[:, [base, own]])
+        return pair[0][:, 1], pair[1][:, 1]
 
     def poses(self) -> Iterator[Poses]:
         seen = np.ones(len(self.bones), bool)

@@ -30,16 +30,15 @@ class NodeKeys:
 
     def __call__(self, track: AnimationClip) -> Iterator[tuple[int, Floats, Floats]]:
         """Each moved node, with its translations (frames, 3) and rotations (frames, 4)."""
-        avatar, (positions, turns) = self._avatar, track.world()
+        avatar = self._avatar
         for node, bone in self.moved.items():
-            position, turn = (values[:, track.bones.index(bone)] for values in (positions, turns))
+            carrier = next((self.moved[n] for n in avatar.gltf.ancestors(node) if n in self.moved), None)
+            position, turn = track.relative(bone, carrier)
             if node != avatar.nodes[bone]:
                 offset = avatar.world_from_node[node, :3, 3] - avatar.rest.position(bone)
                 position = position + quaternions.rotate(turn, offset)
-            if carrier := next((self.moved[n] for n in avatar.gltf.ancestors(node) if n in self.moved), None):
-                back = quaternions.inverse(turns[:, track.bones.index(carrier)])
-                position = quaternions.rotate(back, position - positions[:, track.bones.index(carrier)])
-                position, turn = position + avatar.rest.position(carrier), quaternions.multiply(back, turn)
+            if carrier:
+                position = position + avatar.rest.position(carrier)
 
             # It is now as if its parent had stayed in the T-pose.
             inverse = np.linalg.inv(self._world_from_parent(node))
