@@ -1,23 +1,36 @@
-"""CPU time of posing the performer, filming it, and recording the viewer."""
+"""CPU time of posing the performer, filming it on several avatars, and recording the viewer."""
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
-from avatar_retarget.avatar import load_avatar
+from avatar_retarget.avatar import Avatar, load_avatar
 from avatar_viz import performer
 from avatar_viz.demo_scene import demo_cameras
 from avatar_viz.settings import ViewerSettings
 from avatar_viz.viewer import Viewer
-from bench.harness import print_table, scratch, timed
+from bench.harness import DATA, print_table, scratch, timed
+from pose_core.face import Face
 from pose_core.pose import Poses
 
 FRAMES = 60
+TOON_AVATAR = DATA / "avatars" / "Godette_vrm_v4.vrm"
 
 
 def milliseconds(work: Callable[[int], object]) -> float:
     """The first frame is left out, since it compiles the shaders."""
     work(0)
     return 1000 * timed(lambda: [work(index) is None for index in range(1, FRAMES)])[1] / (FRAMES - 1)
+
+
+def with_face(avatar: Avatar, takes: list[Poses]) -> float:
+    faces = [Face.of({"jawOpen": index / FRAMES, "eyeBlinkLeft": index % 2}) for index in range(FRAMES)]
+    talking = [
+        Poses(poses.stamp, (replace(poses.people[0], face=face),))
+        for poses, face in zip(takes, faces, strict=True)
+    ]
+    with closing(demo_cameras(avatar)[0]) as camera:
+        return milliseconds(lambda index: camera.film(talking[index]))
 
 
 def main() -> None:
@@ -30,7 +43,10 @@ def main() -> None:
         costs = {
             "performer": milliseconds(lambda index: motion.pose_at(times[index])),
             "virtual camera": milliseconds(lambda index: left.film(takes[index])),
+            "virtual camera, with a face": with_face(avatar, takes),
         }
+        if TOON_AVATAR.exists():
+            costs["the same on a toon VRM with spring bones"] = with_face(load_avatar(TOON_AVATAR), takes)
         frames = [(left.film(poses), right.film(poses)) for poses in takes[:2]]
         with Viewer(avatar, ViewerSettings(), folder / "bench.mp4") as viewer:
 

@@ -16,7 +16,7 @@ def job(output: Path, frames: int = MINUTE) -> Job:
 def main() -> None:
     need(DATA)
     with scratch() as folder:
-        jobs = [job(folder / f"take{suffix}") for suffix in (".bvh", ".trc", ".csv", ".glb")]
+        jobs = [job(folder / f"take{suffix}") for suffix in (".bvh", ".trc", ".csv", ".glb", ".vrma")]
         jobs.append(
             Job(".bvh, Python", MINUTE, lambda count: python("play", dance(count), folder / "take.bvh"))
         )

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from pose_core.face import GAZE_RANGE, SHAPES
 from pose_core.humanoid import SIDES, SIGNS
 
-from .arrays import Floats, X, Y, bell, mix, ramp
+from .arrays import Floats, Ints, X, Y, bell, mix, ramp
 from .body import FEATURES, Body
 from .mesh import Mesh, bound_to, from_quads, joined
 from .source import MakeHuman
@@ -59,7 +59,7 @@ def skin_shapes(mesh: Mesh, body: Body, source: MakeHuman) -> dict[str, Floats]:
     """The offsets (N, 3) of each shape, for a mesh whose face is made of the base mesh's own vertices."""
     nearest = KDTree(body.base_points).query(mesh.points)[1]
 
-    def offsets(vertices: Floats, moves: Floats) -> Floats:
+    def offsets(vertices: Ints, moves: Floats) -> Floats:
         table = np.zeros_like(body.base_points)
         table[vertices] = body.scale * moves
         return np.asarray(table[nearest])

@@ -21,7 +21,8 @@ LONGEST_PAUSE = 0.5
 """Seconds between two poses, after which the springs start again from rest."""
 LONGEST_LEAP = 1.0
 """Metres between two poses, beyond which the figure was put somewhere else and did not move there."""
-SETTLING_STEPS = 30
+MOST_STEPS, SETTLING_STEPS = 6, 30
+"""For one pose, so that a slow frame does not make the next one slower, and for a new start."""
 PUSHES = 3
 """How many colliders in turn may push one tail in one step."""
 
@@ -64,9 +65,9 @@ class SecondaryMotion:
         settings = np.reshape([(s.radius, s.stiffness, s.drag) for s in springs], (-1, 3))
         self._radii, self._stiffness, self._drag = settings.T[..., None]
         # A centre above the hips is the avatar's root, which stays at the world's origin.
-        centres = {s.centre for s in springs} & set(avatar.gltf.subtree(nodes[0]))
-        self._centred = np.array([s.centre in centres for s in springs], bool)
-        self._centres = carriers[joint_of[[s.centre for s in springs if s.centre in centres]]]
+        centres = np.array([-1 if spring.centre is None else spring.centre for spring in springs], int)
+        self._centred = np.isin(centres, avatar.gltf.subtree(nodes[0]))
+        self._centres = carriers[joint_of[centres[self._centred]]]
 
         colliders = list({collider for spring in springs for collider in spring.colliders})
         colliders.sort(key=lambda collider: (collider.node, collider.radius, collider.ends.tolist()))
@@ -87,7 +88,7 @@ class SecondaryMotion:
         self._last: tuple[float, int] | None = None
 
     def world_from_mesh(self, pose: Pose, now: float | None) -> Floats:
-        """Returns the skinning matrices (secondary nodes, 4, 4). With no time, the springs stay as modelled."""
+        """Returns the skinning matrices (secondary nodes, 4, 4). With no time, no spring bends."""
         bones = self._avatar.on_own_bones(pose).world_from_bone
         before = self._frames[: self._bones].copy()
         seconds = (
@@ -97,7 +98,7 @@ class SecondaryMotion:
         if not 0 <= seconds < LONGEST_PAUSE or math.dist(bones[0, :3, 3], before[0, :3, 3]) > LONGEST_LEAP:
             self._settle(bones, 0 if now is None else SETTLING_STEPS)
         elif self._levels:
-            count = max(math.ceil(seconds / STEP - 0.1), 1)
+            count = min(max(math.ceil(seconds / STEP - 0.1), 1), MOST_STEPS)
             for step in range(1, count + 1):
                 self._step(before + step / count * (bones - before), seconds / count)
         self._frames[: self._bones] = bones

@@ -105,6 +105,10 @@ class Gltf:
             users.setdefault(self.nodes[node]["mesh"], []).append(node)
         return users
 
+    @cached_property
+    def materials_by_name(self) -> dict[str, int]:
+        return {each.get("name", ""): index for index, each in enumerate(self._all("materials"))}
+
     def ancestors(self, node: int) -> list[int]:
         """From its parent up."""
         return [self.parents[node], *self.ancestors(self.parents[node])] if node in self.parents else []

@@ -123,7 +123,7 @@ class Materials:
 
     def _with_toon(self, material: Material, entry: dict[str, Any]) -> Material:
         mtoon = entry["extensions"].get("VRMC_materials_mtoon")
-        terms = {"shadingShiftFactor": 2} if mtoon is None else entry | mtoon
+        terms: dict[str, Any] = {"shadingShiftFactor": 2} if mtoon is None else entry | mtoon
         textures = {
             name: self._texture(terms[key]["index"]) for name, key in _TOON_TEXTURES.items() if terms.get(key)
         }

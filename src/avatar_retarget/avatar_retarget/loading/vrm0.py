@@ -30,15 +30,15 @@ def expression_name(group: Json) -> str:
 
 
 def expression(gltf: Gltf, group: Json) -> Json:
-    morphs, colours, transforms = [], [], []
-    for bind in group.get("binds", ()):
-        gltf.item("meshes", bind["mesh"])
-        for node in gltf.users.get(bind["mesh"], ()):
-            gltf.limits.spend(1, "expression binds")
-            morphs.append({"node": node, "index": bind["index"], "weight": bind.get("weight", 100) / 100})
+    morphs = (
+        {"node": node, "index": bind["index"], "weight": bind.get("weight", 100) / 100}
+        for bind in group.get("binds", ())
+        if gltf.item("meshes", bind["mesh"])
+        for node in gltf.users.get(bind["mesh"], ())
+    )
+    colours, transforms = [], []
     for value in group.get("materialValues", ()):
-        gltf.limits.spend(1, "expression binds")
-        material = [each.get("name") for each in gltf.document["materials"]].index(value["materialName"])
+        material = gltf.materials_by_name[value["materialName"]]
         kind, target = value["propertyName"], value["targetValue"]
         if kind in _COLOURS:
             colours.append({"material": material, "type": _COLOURS[kind], "targetValue": _linear(target)})
@@ -129,7 +129,7 @@ def spring_bones(gltf: Gltf, old: Json) -> Json:
 
 
 def _springs(gltf: Gltf, group: Json) -> Iterator[Json]:
-    settings = {name: group[name] for name in ("hitRadius", "gravityPower", "dragForce") if name in group}
+    settings: Json = {name: group[name] for name in ("hitRadius", "gravityPower", "dragForce") if name in group}
     settings["stiffness"] = group.get("stiffiness", 1)  # so the specification spells it
     settings["gravityDir"] = _vector(group.get("gravityDir", {"y": -1}))
     shared = {"colliderGroups": group.get("colliderGroups", ())}
