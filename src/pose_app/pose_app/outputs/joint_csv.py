@@ -45,9 +45,9 @@ FACE_COLUMNS = {
     **{f"face_{shape}": "%.3f" for shape in SHAPES},
     "gaze_left_deg": "%.2f",
     "gaze_up_deg": "%.2f",
-    "expression_seen": "%d",
+    "face_seen": "%d",
 }
-"""Those that come last when the face is. Only the shapes begin with `face_`."""
+"""Those that come last when the face is."""
 
 
 class JointCsv(Output):

@@ -8,6 +8,7 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.face import SHAPES
 from pose_estimation.association.track import CURRENT, SAME_PLACE
+from pose_estimation.detection.face_detection import READABLE
 from pose_estimation.fit.faces.expression import Expression
 from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.limb_visibility import EASING
@@ -15,8 +16,8 @@ from pose_estimation.sync.delay_buffer import CameraObservation
 
 BETTER = 1.2
 """By this factor a view must beat the one in use, so that two alike do not take turns."""
-SURER = 1.1
-"""The margin by which a guessed face must be readable before it is believed again."""
+SURER = 1.15
+"""The factor by which a guessed face must exceed `READABLE` before it is believed again."""
 CROSS_FADE = 0.1
 """Seconds in which a view takes 63% over from the last."""
 
@@ -45,7 +46,9 @@ class BestView:
     ) -> tuple[Floats, bool]:
         """The shapes (52,), and whether they are seen. `cameras` are all that have new pictures."""
         seconds, self._stamp = abs(stamp - self._stamp), stamp
-        readable = [v for v in views if v.is_readable(1.0 if v.camera in self._qualities else SURER)]
+        readable = [
+            v for v in views if v.readability >= READABLE * (1 if v.camera in self._qualities else SURER)
+        ]
         for view in readable:
             if view.camera not in self._expressions:
                 self._expressions[view.camera] = Expression(view)

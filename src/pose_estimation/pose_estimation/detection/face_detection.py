@@ -1,5 +1,6 @@
 """What the face mesh network makes of one region of a picture."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,8 @@ FACE_SCALE = 1.5
 """The side of the network's crop over that of the box around the face, as in MediaPipe's own graph."""
 EYES_APART = 0.089
 """Metres between the outer corners of the eyes, on MediaPipe's canonical face."""
+READABLE = 0.5
+"""The `FaceSighting.confidence` from which its shapes mean something."""
 _CORNERS = rows(33, 263)
 
 
@@ -37,6 +40,11 @@ class FaceDetection:
     def span(self) -> float:
         """Pixels between the outer corners of the eyes, if the face were seen squarely."""
         return float(np.linalg.norm(np.subtract(*self.points[_CORNERS]))) + 1e-9
+
+    @property
+    def turn(self) -> float:
+        """Radians to either side of the camera."""
+        return math.asin(abs(np.subtract(*self.points[_CORNERS, 2])) / self.span)
 
     @cached_property
     def metric(self) -> Floats:

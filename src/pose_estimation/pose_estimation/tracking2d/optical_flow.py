@@ -139,7 +139,7 @@ def lucas_kanade(
         first,
         second,
         starts.astype(np.float32),
-        guesses.astype(np.float32),
+        guesses.astype(np.float32, order="C"),
         winSize=(PATCH, PATCH),
         maxLevel=levels,
         criteria=_CONVERGED,

@@ -5,10 +5,9 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.frame import Picture
 from pose_estimation.detection.hand_detection import HandDetection
-from pose_estimation.detection.litert.graph import Graph
 from pose_estimation.detection.litert.runtime import Network
 from pose_estimation.detection.mediapipe.boxes import anchors, merged
-from pose_estimation.detection.mediapipe.models import load_model
+from pose_estimation.detection.mediapipe.prepared import in_half_precision
 from pose_estimation.detection.region import Region
 
 SIDE, PALM_SIDE = 224, 192
@@ -20,7 +19,7 @@ _DOUBTFUL = -0.8  # a logit: palms are given the benefit of the doubt, since the
 class HandNetwork:
     def __init__(self, model: str) -> None:
         """`model` is lite or full."""
-        self._network = _in_half_precision(f"hand_landmark_{model}")
+        self._network = Network(in_half_precision(f"hand_landmark_{model}"))
 
     def __call__(self, picture: Picture, region: Region) -> HandDetection:
         picture_from_crop = region.picture_from_crop(SIDE)
@@ -36,7 +35,7 @@ class HandNetwork:
 
 class PalmDetector:
     def __init__(self) -> None:
-        self._network = _in_half_precision("palm_detection_lite")
+        self._network = Network(in_half_precision("palm_detection_lite"))
 
     def __call__(self, picture: Picture, centre: Floats, width: float) -> list[Region]:
         """The hands in a square of the picture, given in pixels; the likeliest first."""
@@ -49,9 +48,3 @@ class PalmDetector:
             up = (knuckle - wrist) * size.max() / (np.linalg.norm(knuckle - wrist) + 1e-9)
             regions.append(Region(origin + middle + up / 2, 1.04 * up))
         return regions
-
-
-def _in_half_precision(name: str) -> Network:
-    """Twice as fast where the processor has it. Unlike the pose network, these lose nothing by it."""
-    graph = Graph(load_model(name))
-    return Network(graph.cut(graph.inputs, graph.outputs, fp16=True))

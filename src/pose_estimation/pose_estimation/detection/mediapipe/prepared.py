@@ -1,9 +1,10 @@
-"""The pose model as it is run: without its segmentation branch, and in two parts of different precision."""
+"""The models as they are run, and their cache. The pose model loses its segmentation branch and is split."""
 
 import hashlib
 import io
 import struct
 import zipfile
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pose_core.errors import PoseError
-from pose_estimation.detection.mediapipe.models import SHA256, cache_folder, load_pose_model, store
+from pose_estimation.detection.mediapipe.models import (
+    SHA256,
+    cache_folder,
+    load_model,
+    load_pose_model,
+    store,
+)
 
 if TYPE_CHECKING:  # the schema is slow to load, and needed only on a model's first use
     from pose_estimation.detection.litert.graph import Graph
@@ -19,8 +26,7 @@ if TYPE_CHECKING:  # the schema is slow to load, and needed only on a model's fi
 LEVELS = Path(__file__).with_name("full_levels.npz")
 """What the full model's maps hold on real footage, from `tools/measure_levels.py`."""
 
-_RECIPE = 2  # raise it whenever the parts change, so that caches are rebuilt
-_PARTS = ("backbone.tflite", "head.tflite")
+_RECIPE = 3  # raise it whenever the parts change, so that caches are rebuilt
 _INPUT, _POINTS, _PRESENCE, _HEATMAP, _METRIC = (1, 256, 256, 3), (1, 195), (1, 1), (1, 64, 64, 39), (1, 117)
 
 
@@ -38,21 +44,39 @@ def prepared_parts(choice: str) -> Parts:
     model = load_pose_model(choice)
     digest = hashlib.sha256(model).hexdigest()
     tuned = digest == SHA256["pose_landmark_full"]
-    path = cache_folder() / f"prepared-{_RECIPE}-{digest[:16]}.zip"
-    # Damage shows as a failed CRC, or as almost any error of the archive's reader.
-    with suppress(Exception), zipfile.ZipFile(path) as archive:
-        return Parts(archive.read(_PARTS[0]), archive.read(_PARTS[1]), tuned)
     try:
-        parts = split(model, tuned)
+        backbone, head = prepared(digest, lambda: split(model, tuned)[:2])
     except (LookupError, ValueError, TypeError, struct.error):
         raise PoseError(
             f"{choice} is not a MediaPipe pose landmark model. Choose lite, full, heavy or a .tflite file "
             "with their inputs and outputs; from a .task bundle, unzip pose_landmarks_detector.tflite."
         ) from None
-    packed = io.BytesIO()
+    return Parts(backbone, head, tuned)
+
+
+def in_half_precision(name: str) -> bytes:
+    """A model that `SHA256` names, at twice the speed where the processor has fp16."""
+    return prepared(SHA256[name], lambda: [halved(load_model(name))])[0]
+
+
+def halved(model: bytes) -> bytes:
+    from pose_estimation.detection.litert.graph import Graph
+
+    graph = Graph(model)
+    return graph.cut(graph.inputs, graph.outputs, fp16=True)
+
+
+def prepared(digest: str, make: Callable[[], Sequence[bytes]]) -> Sequence[bytes]:
+    """The graphs that `make` gives for the model with this SHA-256, from the cache unless it is damaged."""
+    path = cache_folder() / f"prepared-{_RECIPE}-{digest[:16]}.zip"
+    # Damage shows as a failed CRC, or as almost any error of the archive's reader.
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
+        return [archive.read(f"{index}.tflite") for index in range(int(archive.comment))]
+    parts, packed = make(), io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, part in zip(_PARTS, parts[:2], strict=True):
-            archive.writestr(zipfile.ZipInfo(name), part)
+        archive.comment = b"%d" % len(parts)
+        for index, part in enumerate(parts):
+            archive.writestr(zipfile.ZipInfo(f"{index}.tflite"), part)
     with suppress(OSError, PoseError):  # a read-only cache only makes each start slower
         store(path, packed.getvalue())
     return parts

@@ -12,7 +12,7 @@ from pose_estimation.fit.model import by_name
 
 LEARNING = 3.0
 """Seconds in which the resting face is learned. Later it can only relax, so that a long smile stays one."""
-AT_REST = 0.2
+AT_REST = 0.1
 """The quantile of a shape that is taken for its rest: most shapes only ever rise from it."""
 MOST_AT_REST = by_name(
     SHAPES,
@@ -45,4 +45,4 @@ class Expression:
         self._usual.add(shapes)
         self._rest = np.minimum(self._usual.value, self._rest if self._watched > LEARNING else MOST_AT_REST)
         self.shapes = ((shapes - self._rest) / (1 - self._rest)).clip(0, 1)
-        self.shapes[_BLINKS] = self._eyelids(view.openings, view.facing, view.stamp)
+        self.shapes[_BLINKS] = self._eyelids(view, self.shapes[_BLINKS].min())

@@ -13,8 +13,6 @@ from pose_estimation.fit.model import LINKS, SKELETON, points
 
 NOISE = 0.02
 """Radians, for a close-up from the front."""
-HIDDEN = 0.1
-"""What a mesh counts for while something hides the face."""
 
 _HEAD = points("nose", "eye", "ear")
 _ON_HEAD = np.array([SKELETON.links[link].offset for link in LINKS[_HEAD]])
@@ -31,7 +29,7 @@ class HeadResiduals:
         """None if no view has a face."""
         if not (shown := [face for face in faces if face]):
             return None
-        trust = np.array([max(f.visibility, HIDDEN) * f.sharpness * f.facing**2 for f in shown])
+        trust = np.array([f.sharpness * f.facing**2 for f in shown])
         axes = np.array([face.rotation.T for face in shown])
         return cls(DirectionResiduals(axes, np.eye(3)[None], np.array(NOISE), trust[:, None, None]))
 

@@ -1,6 +1,5 @@
 """What one camera says of one face: how the head is turned, and the shapes."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +15,8 @@ from pose_estimation.detection.face_detection import EYES_APART
 from pose_estimation.detection.hand_detection import pixels_per_metre
 from pose_estimation.fit.camera_rays import CameraRays, cast
 
-PROFILE = math.radians(50)
-"""A face that is turned further from the camera shows too little of its far side for the shapes."""
+PITCH_GAIN, PITCH_BIAS = 1.3, -0.15
+"""The mesh shows a nod too small, and the head too low. These were fitted to renders of three avatars."""
 HALF_TRUSTED = 30
 """The pixels between the outer corners of the eyes at which a face's landmarks count half."""
 
@@ -49,8 +48,8 @@ class FaceView(CameraRays):
     """(52,) as the network gives them."""
     openings: Floats
     """(2,) the eye aspect ratios, left and right: each eye's height over its width."""
-    visibility: float
-    """From 0 to 1: that the features are in the picture, and not hidden."""
+    readability: float
+    """The sighting's confidence."""
     sharpness: float
     """From 0 to 1: what its landmarks count for beside those of a close-up."""
     track: int | None
@@ -62,15 +61,14 @@ class FaceView(CameraRays):
         rays, inside, shape, axes = cast(
             camera, face.pixels, np.ones(len(face.pixels)), face.metric, rigid, mirrored
         )
-        # Orthogonal Procrustes: the rotation that lays the canonical points on these.
-        rotation = quaternions.to_matrix(quaternions.from_matrix(shape[rigid].T @ _CANONICAL))
+        rotation = _head_rotation(shape[rigid], -axes[2])
         heights = lengths(shape[_UPPER_LIDS] - shape[_LOWER_LIDS]).mean(1)
         openings = (heights / (lengths(shape[_OUTER_CORNERS] - shape[_INNER_CORNERS]) + 1e-9)).ravel()
         shapes, openings = (
             (face.shapes[MIRRORED_SHAPES], openings[::-1]) if mirrored else (face.shapes, openings)
         )
         area = (EYES_APART * pixels_per_metre(face.pixels, face.metric)) ** 2
-        visibility, sharpness = face.confidence * inside.mean() ** 2, area / (area + HALF_TRUSTED**2)
+        sharpness = area / (area + HALF_TRUSTED**2)
         return cls(
             camera,
             stamp,
@@ -81,7 +79,7 @@ class FaceView(CameraRays):
             rotation,
             shapes,
             openings,
-            visibility,
+            face.confidence,
             sharpness,
             face.track,
         )
@@ -99,8 +97,12 @@ class FaceView(CameraRays):
     @property
     def quality(self) -> float:
         """From 0 to 1: how well it shows the expression."""
-        return self.visibility * self.sharpness * self.facing
+        return self.readability * self.sharpness * self.facing
 
-    def is_readable(self, margin: float = 1.0) -> bool:
-        """Whether its shapes can be believed. A `margin` over 1 asks for more."""
-        return self.visibility > 0.5 * margin**2 and self.facing > math.cos(PROFILE / margin)
+
+def _head_rotation(rigid: Floats, to_camera: Floats) -> Floats:
+    """Orthogonal Procrustes lays the canonical points on these (n, 3). Then the pitch is put right."""
+    rotation = quaternions.from_matrix(rigid.T @ _CANONICAL)
+    facing, _, pitch = to_camera @ quaternions.to_matrix(rotation)
+    correction = quaternions.from_vector(np.array([0, (PITCH_GAIN - 1) * pitch + PITCH_BIAS * facing, 0]))
+    return quaternions.to_matrix(quaternions.multiply(rotation, correction))

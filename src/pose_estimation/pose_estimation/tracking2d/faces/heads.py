@@ -10,8 +10,8 @@ from pose_estimation.detection.face_detection import EYES_APART, FaceDetection, 
 from pose_estimation.detection.hand_detection import pixels_per_metre
 from pose_estimation.detection.region import Region
 
-SMALLEST = 16
-"""Pixels between the outer corners of the eyes, under which the mesh told less than the body on renders."""
+SMALLEST = 22
+"""Pixels between the outer corners of the eyes, under which the mesh lost rendered faces half the time."""
 FACE_HEIGHT = 0.18
 """Metres from the chin to the top of the mesh, on MediaPipe's canonical face."""
 _AVERTED = -0.3  # the cosine of a head's turn from the camera, well past the profile

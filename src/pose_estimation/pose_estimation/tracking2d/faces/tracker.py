@@ -7,15 +7,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.face import SHAPES
 from pose_core.frame import Frame, Picture
 from pose_core.landmarks import FaceSighting, Landmarks
 from pose_core.live.one_euro import OneEuroFilter
-from pose_estimation.detection.face_detection import FaceDetection
+from pose_estimation.detection.face_detection import READABLE, FaceDetection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.assignment import greedy_assignment
+from pose_estimation.tracking2d.backoff import Backoff
 from pose_estimation.tracking2d.faces.heads import FACE_HEIGHT, SMALLEST, Head
-from pose_estimation.tracking2d.faces.occlusion import hand_bones, visibility
-from pose_estimation.tracking2d.hands.search import WristSearch
+from pose_estimation.tracking2d.faces.readability import hand_bones, readability
+from pose_estimation.tracking2d.optical_flow import Bridges
+from pose_estimation.tracking2d.rigid_flow import RigidFlow
 from pose_estimation.tracking2d.search import Detect
 from pose_estimation.tracking2d.tracker import SEARCH_INTERVAL
 
@@ -23,7 +26,10 @@ CLOSE_UP = 0.4
 """A face's height as a share of the picture's shorter side, from which the body's head may be far off."""
 STEADYING = 0.05, 80.0
 """The cutoff and beta with which MediaPipe steadies a mesh for the shape network, in face sizes."""
+BACKOFF = 1.0, 0.3
+"""See `Backoff`, for a head that shows no face. It is a choice between delay and CPU time."""
 _SETTLED = 0.3  # radii between where the network looked and where it would rather have
+_SHRUNK = 0.8  # a face that is followed may get so much smaller than one that is looked for
 _SAME_FACE = 0.7  # radii from the middle of a face, which reach to its edge
 
 
@@ -31,6 +37,8 @@ _SAME_FACE = 0.7  # radii from the middle of a face, which reach to its edge
 class FaceTrack2D:
     detection: FaceDetection
     body: int | None = None
+    flow: RigidFlow | None = None
+    """Only while the expression cannot be read, and just the head's rotation is wanted."""
     steadying: OneEuroFilter = field(default_factory=lambda: OneEuroFilter(*STEADYING))
 
 
@@ -44,15 +52,16 @@ class FaceTracker:
         read: Callable[[Picture, Region], FaceDetection],
         read_shapes: Callable[[Floats], Floats],
         hands: Callable[[], Sequence[Floats]] = tuple,
+        bridges: Bridges = (),
     ) -> None:
         """`hands` gives the pixels (21, 2) of each hand that `find_bodies` has just seen."""
-        self._find_bodies, self._hands = find_bodies, hands
+        self._find_bodies, self._hands, self._bridges = find_bodies, hands, bridges
         self._detect, self._read, self._read_shapes = detect, read, read_shapes
         self._stamp = math.inf
 
     def _start(self) -> None:
         self._faces: list[FaceTrack2D] = []
-        self._head_searches: dict[int, WristSearch] = {}
+        self._head_searches: dict[int, Backoff] = {}
         self._searched_at = -math.inf
 
     def __call__(self, frame: Frame) -> Landmarks:
@@ -62,7 +71,7 @@ class FaceTracker:
         heads = [Head(body) for body in view.people]
         had, self._faces = self._faces, []
         for face in had:
-            if detection := self._settle(frame.picture, face.detection.region):
+            if detection := self._follow(face, frame):
                 face.detection = detection
                 self._faces.append(face)
         self._associate(heads, frame)
@@ -72,6 +81,13 @@ class FaceTracker:
             return view
         bones = hand_bones(self._hands(), view.people)
         return replace(view, faces=tuple(self._sighting(face, frame, bones) for face in self._faces))
+
+    def _follow(self, face: FaceTrack2D, frame: Frame) -> FaceDetection | None:
+        last = face.detection
+        if face.flow and (pixels := face.flow.carry(frame, self._bridges)) is not None:
+            return replace(last, points=np.column_stack([pixels, last.points[:, 2]]))
+        face.flow = None
+        return self._settle(frame.picture, last.region)
 
     def _associate(self, heads: list[Head], frame: Frame) -> None:
         """Give each head the face that its nose is on. Where there is no body, one face is kept by itself."""
@@ -89,10 +105,10 @@ class FaceTracker:
         searches, self._head_searches = self._head_searches, {}
         for head in heads:
             if head.may_show_face and all(face.body != head.track for face in self._faces):
-                search = self._head_searches[head.track] = searches.get(head.track) or WristSearch(
-                    frame.stamp
+                search = self._head_searches[head.track] = searches.get(head.track) or Backoff(
+                    frame.stamp, *BACKOFF
                 )
-                if search.zoom(frame.stamp):
+                if search.is_due(frame.stamp):
                     self._adopt(head.region(), heads, frame)
 
     def _try_detector(self, heads: list[Head], frame: Frame) -> None:
@@ -114,10 +130,13 @@ class FaceTracker:
         if found.logit > 0 and (new or region.distance(found.region) > _SETTLED):
             found = self._read(picture, found.region)
         known = any(found.region.distance(face.detection.region) < _SETTLED for face in self._faces)
-        return found if found.logit > 0 and found.span >= SMALLEST * 0.8 and not known else None
+        return found if found.logit > 0 and found.span >= _SHRUNK * SMALLEST and not known else None
 
     def _sighting(self, face: FaceTrack2D, frame: Frame, bones: Floats) -> FaceSighting:
         found = face.detection
         steady = face.steadying(found.pixels, frame.stamp, np.ptp(found.pixels, axis=0).mean())
-        confidence = visibility(frame.picture, found, bones)
-        return FaceSighting(face.body, found.pixels, confidence, found.metric, self._read_shapes(steady))
+        confidence = readability(frame.picture, found, bones)
+        is_readable = confidence >= READABLE
+        face.flow = None if is_readable else face.flow or RigidFlow(frame, found.region, found.pixels)
+        shapes = self._read_shapes(steady) if is_readable else np.zeros(len(SHAPES))
+        return FaceSighting(face.body, found.pixels, confidence, found.metric, shapes)

@@ -8,6 +8,7 @@ import numpy as np
 from pose_core.arrays import Ints
 from pose_core.frame import Frame, brightness
 from pose_estimation.detection.region import Region
+from pose_estimation.tracking2d.backoff import Backoff
 from pose_estimation.tracking2d.search import Detect
 
 ARRIVAL_INTERVAL = 0.09
@@ -24,15 +25,11 @@ class WristSearch:
     """Backs off from one wrist for as long as it shows no hand."""
 
     def __init__(self, stamp: float) -> None:
-        self._first = self._last = stamp
-        self._zooms = itertools.cycle(_ZOOMS)
+        self._backoff, self._zooms = Backoff(stamp, RETRY, LONGEST_PAUSE), itertools.cycle(_ZOOMS)
 
     def zoom(self, stamp: float) -> float | None:
         """The size of the region to read now, or None if it is too soon."""
-        if stamp - self._last < min(RETRY * (self._last - self._first), LONGEST_PAUSE):
-            return None
-        self._last = stamp
-        return next(self._zooms)
+        return next(self._zooms) if self._backoff.is_due(stamp) else None
 
 
 class PalmSearch:

@@ -18,6 +18,8 @@ from pose_estimation.tracking2d.hands.arms import CLOSE_UP, Arms
 from pose_estimation.tracking2d.hands.close_up import with_hands
 from pose_estimation.tracking2d.hands.phantoms import PhantomFilter
 from pose_estimation.tracking2d.hands.search import PalmSearch, WristSearch
+from pose_estimation.tracking2d.optical_flow import Bridges
+from pose_estimation.tracking2d.rigid_flow import RigidFlow
 from pose_estimation.tracking2d.search import Detect
 from pose_estimation.tracking2d.tracker import IDLE_INTERVAL, SEARCH_INTERVAL
 
@@ -43,6 +45,7 @@ class HandTrack2D:
     """Its recent mean."""
     age: float = 0.0
     wrist: Wrist | None = None
+    flow: RigidFlow | None = None
 
     def update(self, detection: HandDetection, seconds: float) -> None:
         self.detection, self.region = detection, self.region.towards(detection.region)
@@ -67,13 +70,15 @@ class HandTracker:
         detect: Detect,
         read_quickly: ReadHand,
         read: ReadHand | None = None,
+        bridges: Bridges = (),
     ) -> None:
         """With the slower network `read`, views get everybody's hands, and hands that have no body.
 
-        Without it, hands are looked for only where a close-up cuts a forearm off, to place that arm.
+        Without it, hands are looked for only where a close-up cuts a forearm off, to place that arm. With
+        `bridges`, optical flow stands in for the network on a body's calm hands.
         """
         self._find_bodies, self._detect = find_bodies, detect
-        self._read_quickly, self._read = read_quickly, read
+        self._read_quickly, self._read, self._bridges = read_quickly, read, bridges
         self._stamp = math.inf
 
     def _start(self) -> None:
@@ -97,7 +102,7 @@ class HandTracker:
 
         had, self._hands = self._hands, []
         for hand in had:
-            if detection := self._settle(frame.picture, hand.region, self._is_at_wrist(hand, bodies), False):
+            if detection := self._follow(hand, frame, self._is_at_wrist(hand, bodies)):
                 hand.update(detection, seconds)
                 self._hands.append(hand)
         self._associate(bodies, frame)
@@ -114,6 +119,13 @@ class HandTracker:
     def pixels(self) -> list[Floats]:
         """Those of each hand in the last frame, whether or not views get the hands."""
         return [hand.detection.pixels for hand in self._hands]
+
+    def _follow(self, hand: HandTrack2D, frame: Frame, at_wrist: bool) -> HandDetection | None:
+        if at_wrist and hand.flow and (pixels := hand.flow.carry(frame, self._bridges)) is not None:
+            return replace(hand.detection, pixels=pixels)
+        if detection := self._settle(frame.picture, hand.region, at_wrist, new=False):
+            hand.flow = RigidFlow(frame, detection.region, detection.pixels)
+        return detection
 
     def _associate(self, bodies: list[Arms], frame: Frame) -> None:
         """Drop the phantoms among the bodies, and give each wrist of the others its likeliest hand."""

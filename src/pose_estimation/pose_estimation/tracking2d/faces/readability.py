@@ -1,5 +1,6 @@
-"""Whether a hand or dark glasses hide a face. The mesh network draws a whole face all the same."""
+"""Whether an expression can be read. The mesh network draws a whole face even where it sees little of one."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,14 +11,17 @@ from pose_core.frame import Picture, grey_crop
 from pose_core.hand import KEYPOINT_BONES
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS, Sighting
-from pose_estimation.detection.face_detection import EYES_APART, FaceDetection
-from pose_estimation.detection.mediapipe.boxes import sigmoid
+from pose_estimation.detection.face_detection import EYES_APART, READABLE, FaceDetection
 from pose_estimation.fit.limb_visibility import SEEN
 
-DOUBTFUL = 7.0
-"""The mesh's logit at which a face counts as half hidden. Clear faces gave 10 to 22 on twenty clips."""
+DOUBTFUL = 6.0
+"""The mesh's logit under which something hides the face. Clear faces gave 10 to 22."""
 FINGER = 0.012
 """Metres from a finger's bone within which it covers a feature: a little over half its width."""
+PROFILE = math.radians(50)
+"""A face that is turned further from the camera shows too little of its far side."""
+SMALL = 24
+"""Pixels between the outer corners of the eyes, under which the lids of rendered faces fluttered."""
 DARK = 0.4
 """The lids' brightness over that of the nose and lips, under which the eyes are behind dark glasses."""
 
@@ -36,11 +40,19 @@ def hand_bones(hands: Sequence[Floats], bodies: Sequence[Sighting]) -> Floats:
     return np.concatenate([np.zeros((0, 2, 2)), *bones])
 
 
-def visibility(picture: Picture, face: FaceDetection, bones: Floats) -> float:
-    """From 0 to 1, and under a half where the face is hidden. `bones` are the `hand_bones`."""
-    by_hands = _clearance(face.pixels[_FEATURES], bones) / (FINGER * face.span / EYES_APART)
-    by_glasses = _lids_brightness(picture, face) / DARK
-    return min(by_hands / 2, by_glasses / 2, float(sigmoid(np.array(face.logit - DOUBTFUL))))
+def readability(picture: Picture, face: FaceDetection, bones: Floats) -> float:
+    """From 0 to 1, and `READABLE` where the worst of the cues is at its limit. `bones` are `hand_bones`."""
+    features = face.pixels[_FEATURES]
+    finger = FINGER * face.span / EYES_APART
+    margins = (
+        face.logit / DOUBTFUL,
+        _clearance(features, bones) / finger,
+        np.minimum(features, picture.size - features).min() / finger,
+        _lids_brightness(picture, face) / DARK,
+        math.cos(face.turn) / math.cos(PROFILE),
+        face.span / SMALL,
+    )
+    return float(np.clip(READABLE * min(margins), 0, 1))
 
 
 def _clearance(points: Floats, bones: Floats) -> float:
