@@ -13,6 +13,7 @@ from pose_estimation.settings import LandmarkSettings
 if TYPE_CHECKING:
     from pose_estimation.tracking2d.hands.tracker import HandTracker
     from pose_estimation.tracking2d.mediapipe_runtime import MediaPipeLandmarker
+    from pose_estimation.tracking2d.optical_flow import Bridges
     from pose_estimation.tracking2d.search import Read
     from pose_estimation.tracking2d.tracker import Tracker
 
@@ -29,11 +30,14 @@ def _colour_tracker(settings: LandmarkSettings, cameras: int) -> Callable[[Frame
     import cv2
 
     from pose_estimation.tracking2d.camera_motion.lone_camera import LoneCameraTracker
+    from pose_estimation.tracking2d.rigid_flow import PART_BRIDGES
 
     cv2.setNumThreads(1)  # on crops this small, OpenCV's pool spends more time spinning than working
     tracker = _body_tracker(settings, fused=cameras > 1)
     find_bodies: Callable[[Frame], Landmarks] = tracker if cameras > 1 else LoneCameraTracker(tracker)
-    hands = _hand_tracker(find_bodies, settings) if settings.hands or settings.backend == "litert" else None
+    bridges = PART_BRIDGES if cameras > 1 and not settings.every_frame else ()
+    reads_hands = settings.hands or settings.backend == "litert"
+    hands = _hand_tracker(find_bodies, settings, bridges) if reads_hands else None
     if not settings.face:
         return hands or find_bodies
 
@@ -41,15 +45,17 @@ def _colour_tracker(settings: LandmarkSettings, cameras: int) -> Callable[[Frame
     from pose_estimation.tracking2d.faces.tracker import FaceTracker
 
     networks = FaceDetector(), FaceNetwork(), ShapeNetwork()
-    return FaceTracker(hands or find_bodies, *networks, hands.pixels if hands else tuple)
+    return FaceTracker(hands or find_bodies, *networks, hands.pixels if hands else tuple, bridges)
 
 
-def _hand_tracker(find_bodies: Callable[[Frame], Landmarks], settings: LandmarkSettings) -> "HandTracker":
+def _hand_tracker(
+    find_bodies: Callable[[Frame], Landmarks], settings: LandmarkSettings, bridges: "Bridges"
+) -> "HandTracker":
     from pose_estimation.detection.mediapipe.hand import HandNetwork, PalmDetector
     from pose_estimation.tracking2d.hands.tracker import HandTracker
 
     if settings.hands:
-        return HandTracker(find_bodies, PalmDetector(), HandNetwork("lite"), HandNetwork("full"))
+        return HandTracker(find_bodies, PalmDetector(), HandNetwork("lite"), HandNetwork("full"), bridges)
     # Only a close-up needs these, so other footage does not wait for them to load.
     detector, network = cache(PalmDetector), cache(HandNetwork)
     return HandTracker(find_bodies, lambda *at: detector()(*at), lambda *at: network("lite")(*at))
