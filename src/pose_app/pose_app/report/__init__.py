@@ -1,0 +1,1 @@
+"""The report of a take: one HTML file that needs no network."""
