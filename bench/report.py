@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 from bench.harness import Rows, print_table, scratch, skip, timed
 from bench.race import SCALES
@@ -30,10 +31,7 @@ def rows() -> Rows:
     with scratch() as folder, chromium() as browser:
         for minutes, rate in ((1, 30), (10, 30), (10, 60))[: 2 * len(SCALES) - 1]:
             page, points = (folder / f"{minutes}-{rate}{suffix}" for suffix in (".html", ".c3d"))
-            costs = [
-                timed(lambda p=path, m=minutes, r=rate: write(Summary([p]), m, r))[1]
-                for path in (page, points)
-            ]
+            costs = [timed(partial(write, Summary([path]), minutes, rate))[1] for path in (page, points)]
             began = time.monotonic()
             with opened(browser, page) as tab:
                 wall = time.monotonic() - began

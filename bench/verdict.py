@@ -60,7 +60,7 @@ def judge(clips: Sequence[list[Landmarks]], rig: Rig | None, true: Floats, smoot
     true = true[np.searchsorted([view.stamp for view in clips[0]], [poses.stamp - 1e-6 for poses in tracked])]
     if tracked and not rig:
         joints = runpy.run_path(str(TOOLS / "score.py"))["align"](joints, true, "root")[0]
-    table = np.reshape(fits, (-1, 5))
+    table = np.array(fits).reshape(-1, 5)
     return Judged(np.linalg.norm(joints - true, axis=2).max(1), marked(take), table[:, :4], table[:, 4] > 0)
 
 

@@ -78,7 +78,7 @@ class _Lead:
 def find_gait(times: Floats, markers: Floats) -> Gait:
     """From even `times` and markers (frames, 33 or more, 3) that follow `JOINTS`, with NaN in the gaps."""
     strikes, offs, steps, durations = [], [], [], []
-    for span in spans(np.isfinite(markers[:, : len(JOINTS)]).all((1, 2))):
+    for span in spans(np.isfinite(markers[:, : len(JOINTS)].sum((1, 2)))):
         if span.stop - span.start < 3:
             continue
         for one, other in pairwise(_leads(times[span], markers[span])):
