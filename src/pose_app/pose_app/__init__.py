@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from pose_app.runs.play import play
     from pose_app.runs.robot import robot
     from pose_app.runs.track import track
+    from pose_app.runs.track_each import track_each
 
-__all__ = ["PoseError", "calibrate", "demo", "episodes", "live", "play", "robot", "track"]
+__all__ = ["PoseError", "calibrate", "demo", "episodes", "live", "play", "robot", "track", "track_each"]
 
 
 def __getattr__(name: str) -> Any:

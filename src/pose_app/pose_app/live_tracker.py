@@ -40,14 +40,14 @@ class LiveTracker:
         """Set when a stage has raised; `running` raises the same at its end."""
         names = [source.name for source in sources]
         options.of(LandmarkSettings).check_cameras(len(names))
-        self._fusion = make_fusion(sources, rig, options.of(FusionSettings), options.of(LandmarkSettings))
-        self._live = LiveFusion(self._fusion, names, SilenceSettings().timeout)
+        self.fusion = make_fusion(sources, rig, options.of(FusionSettings), options.of(LandmarkSettings))
+        self._live = LiveFusion(self.fusion, names, SilenceSettings().timeout)
         self._landmarkers = {
             name: make_landmarker(options.of(LandmarkSettings), len(names)) for name in names
         }
         self._keeper = RigKeeper(options.of(CalibrationSettings), names, rig) if len(names) > 1 else None
         self._solver = ThreadPoolExecutor(1)
-        self._from_people = LiveCalibration(self._fusion, names, self._solver)
+        self._from_people = LiveCalibration(self.fusion, names, self._solver)
         self._frames: dict[str, Newest[Frame]] = {name: Newest() for name in names}
         self._views: Newest[Landmarks] = Newest()
         self._new_rigs: Newest[Rig] = Newest()
@@ -56,13 +56,13 @@ class LiveTracker:
     @property
     def rig(self) -> Rig | None:
         """The rig in the poses' world. It changes when cameras calibrate themselves or are put right."""
-        return self._rig and self._fusion.anchor.rig_in_recording(self._rig)
+        return self._rig and self.fusion.anchor.rig_in_recording(self._rig)
 
     @property
     def paired_rig(self) -> Rig | None:
         """The same rig with just these sources' cameras, under their names."""
-        rig = self._fusion.cameras.rig
-        return rig and self._fusion.anchor.rig_in_recording(rig)
+        rig = self.fusion.cameras.rig
+        return rig and self.fusion.anchor.rig_in_recording(rig)
 
     def offer(self, frame: Frame) -> None:
         """From any thread; returns at once."""
@@ -100,7 +100,7 @@ class LiveTracker:
     def _fuse(self, on_poses: OnPoses) -> None:
         for poses in filter(None, self._results()):
             on_poses(poses)
-            for name, health in self._fusion.health.items():
+            for name, health in self.fusion.health.items():
                 if health.bumped and self._keeper:
                     self._keeper.suspect(name)
 
@@ -111,7 +111,7 @@ class LiveTracker:
             view = self._views.take(None if due is None else max(due - monotonic(), 0))
             if rig := self._new_rigs.take(0):
                 self._rig = rig
-                self._fusion.set_rig(rig.paired(list(self._frames)), keep_world=True)
+                self.fusion.set_rig(rig.paired(list(self._frames)), keep_world=True)
             if view and (rig := self._from_people.add(view)):
                 self._keep(rig)
             if view:

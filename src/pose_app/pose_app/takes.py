@@ -6,6 +6,7 @@ from pathlib import Path
 from avatar_retarget.motion_files.bvh_reader import read_bvh
 from pose_core.errors import PoseError
 from pose_core.pose import Poses
+from pose_core.rig import Rig
 from pose_ros.bags.paths import SUFFIXES, is_bag
 
 
@@ -35,3 +36,11 @@ def read_take(path: Path, start: float = 0.0) -> Iterator[Poses]:
             f"{path} is no take. Give a bag's folder, or a file that ends in {' or '.join(READERS)}."
         )
     return READERS[path.suffix.lower()](path, start)
+
+
+def read_take_rig(path: Path) -> Rig | None:
+    """The cameras that filmed a take, if it is a bag that has them."""
+    from pose_ros.bags.reader import Bag
+    from pose_ros.bags.rigs import take_rig
+
+    return take_rig(Bag(path)) if is_bag(path) else None

@@ -194,6 +194,16 @@ class Fusion:
         return {track.person: track.fit for track in self.association.tracked if track.fit}
 
     @property
+    def heights(self) -> dict[int, float]:
+        """By id, those of the people whom several cameras have measured."""
+        return {person: fit.height for person, fit in self.fits.items() if fit.seen_whole > SETTLING_TIME}
+
+    @property
+    def assumed_height(self) -> float:
+        """The height that gives the world its scale, or 0 where the cameras do that."""
+        return 0.0 if self._measured_height else self._context.height
+
+    @property
     def camera(self) -> Camera | None:
         """With no rig: the lone camera in the poses' world, where the first person shows it to be."""
         fit = next(iter(self.fits.values()), self.association.tracks[0].fit)

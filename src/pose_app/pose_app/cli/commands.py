@@ -25,8 +25,8 @@ _OUTPUTS = typer.Option(
     "--output",
     "-o",
     metavar="FILE",
-    help="A file to write: .csv, .bvh, .trc or .mcap for the person, .mp4, .glb or .vrma for the avatar. "
-    "Repeats.",
+    help="A file to write: .csv, .bvh, .trc, .c3d or .mcap for the person, .mp4, .glb or .vrma for the "
+    "avatar, .html for a report. Repeats.",
 )
 Outputs = Annotated[list[Path] | None, _OUTPUTS]
 RigFile = Annotated[
@@ -121,6 +121,10 @@ def track(
         Path | None,
         typer.Option(metavar="FILE", help="An .mp4 of the cameras' own pictures, with the skeleton on them."),
     ] = None,
+    each: Annotated[
+        bool,
+        typer.Option("--each", help="Take each source by itself. Its name goes before each output's name."),
+    ] = False,
     **settings: Any,
 ) -> None:
     """Track every frame of one video, or of several that show the same performance.
@@ -133,10 +137,15 @@ def track(
     if not (output or overlay or save_rig or settings.get("vmc")):
         raise typer.BadParameter("name a file to write, or a receiver with --vmc.", param_hint="--output")
     with progress_bar("Tracking") as report:
-        summary = pose_app.track(
+        result = (pose_app.track_each if each else pose_app.track)(
             sources, output or (), rig=rig, save_rig=save_rig, overlay=overlay, on_progress=report, **settings
         )
-    print(summary)
+    if isinstance(result, dict):
+        from pose_app.cli.verdict_table import print_verdicts
+
+        print_verdicts(result)
+    else:
+        print(result)
 
 
 @app.command(short_help="Show a take, or convert it.")
@@ -151,8 +160,7 @@ def play(
     The window closes at the take's end, unless you have used a key or the pointer, or give --loop.
     """
     summary = pose_app.play(take, output or (), **settings)
-    wrote = f" Wrote {', '.join(map(str, summary.outputs))}." if summary.outputs else ""
-    print(f"Played {summary.frames} frames.{wrote}")
+    print(summary.with_doubts(f"Played {summary.frames} frames."))
 
 
 @app.command(short_help="Write the pages to print for calibration.")

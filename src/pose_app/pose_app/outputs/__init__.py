@@ -50,6 +50,12 @@ def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Ou
     return motion_files.motion_file(file, options)
 
 
+def report(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
+    from pose_app.report.output import report_file
+
+    return report_file(file, bool(options.of(ViewerSettings).show_cameras))
+
+
 def recording(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
     from pose_app.outputs.bag import bag_file
 
@@ -94,7 +100,8 @@ FORMATS: dict[str, Opener] = {
     ),
     ".mp4": picture,
     ".mcap": recording,
-    **dict.fromkeys((".bvh", ".glb", ".vrma", ".trc"), motion_file),
+    **dict.fromkeys((".bvh", ".glb", ".vrma", ".trc", ".c3d"), motion_file),
+    ".html": report,
 }
 
 
@@ -155,6 +162,8 @@ def writing(
             from pose_app.outputs.vmc import Vmc
 
             outputs.append(stack.enter_context(closing(Vmc(options, paced))))
+        for output in outputs:
+            output.summary = summary
         yield outputs
         for closer in closers:  # each is finished even if another cannot be
             stack.callback(closer.close)

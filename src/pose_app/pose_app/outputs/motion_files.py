@@ -1,4 +1,4 @@
-"""BVH, GLB, VRMA and TRC. These formats cannot grow, so the take is gathered and written when the run ends.
+"""Formats that cannot grow, such as BVH and GLB. The take is gathered, and written when the run ends.
 
 Until then a live take also goes to a bag beside the output, which survives a kill or a full disk.
 """
@@ -46,10 +46,14 @@ class MotionFile(Output, Generic[T]):
 def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
     match file.path.suffix.lower():
         case ".bvh":
-            return _gathering(file, _poses, lambda take: take.save_each(file, write_bvh))
+            return gathering(file, MotionFile(_poses), lambda take: take.save_each(file, write_bvh))
         case ".trc":
             write = partial(write_trc, name=file.path.name)
-            return _gathering(file, markers, lambda take: take.save_each(file, write))
+            return gathering(file, MotionFile(markers), lambda take: take.save_each(file, write))
+        case ".c3d":
+            from pose_app.biomechanics.c3d_writer import write_c3d  # SciPy is slow to load
+
+            return gathering(file, MotionFile(markers), lambda take: take.save_each(file, write_c3d))
     avatar = chosen_avatar(options)
     retarget = Retargeter(avatar.rest, avatar.geometry)
 
@@ -60,15 +64,15 @@ def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Ou
             with file.drafting() as draft:
                 write_glb(draft, avatar, take)
 
-    return _gathering(file, lambda bodies: _poses(retarget(bodies)), save)
+    return gathering(file, MotionFile(lambda bodies: _poses(retarget(bodies))), save)
 
 
 @contextmanager
-def _gathering(
-    file: OutputFile, extract: Callable[[Poses], dict[int, T]], save: Callable[[Recording[T]], None]
+def gathering(
+    file: OutputFile, output: MotionFile[T], save: Callable[[Recording[T]], None]
 ) -> Iterator[Output]:
     with draft_for(file.path):  # a folder that cannot be written to is refused before the work
-        output = MotionFile(extract)
+        pass
     if not file.live:
         yield output
         save(output.take)

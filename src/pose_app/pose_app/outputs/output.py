@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+from pose_app.summary import Summary
 from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
@@ -19,6 +20,8 @@ class Output(ABC):
     """Set by the run: the nanoseconds that were taken off a bag's stamps, to begin them at zero."""
     origin: float | None = None
     """The stamp from which times count. Unless the run sets it, that is the first that is written."""
+    summary: Summary
+    """That of the run, if the output is one of its files. It is whole when the output is closed."""
 
     @abstractmethod
     def write(self, bodies: Poses) -> None:

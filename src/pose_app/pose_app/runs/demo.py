@@ -93,6 +93,7 @@ def demo(
         for frames, views in _searched(map(film, times), landmarkers):
             bodies = fusion(views)
             summary.count(bodies)
+            summary.inspect(fusion)
             for sink in sinks:
                 for frame, view in zip(frames, views, strict=True):
                     sink.show_view(frame, view)

@@ -112,6 +112,7 @@ def track_live(
             output.show_rig(tracker.paired_rig)
             output.write(bodies)
         summary.count(bodies)
+        summary.inspect(tracker.fusion)
         if on_poses:
             on_poses(bodies)
 

@@ -15,7 +15,8 @@ from pose_app.options import PLAY_TAKE, Options
 from pose_app.outputs import FORMATS, has_display, output_paths, spare_video, writing
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.summary import OnPoses, Summary
-from pose_app.takes import read_take
+from pose_app.takes import read_take, read_take_rig
+from pose_app.verdict.cameras import CameraFindings
 from pose_app.verdict.stretches import doubtful_stretches
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
@@ -50,6 +51,8 @@ def play(take: Name, outputs: Names = (), *, on_poses: OnPoses | None = None, **
         paths.append(spare_video())
     if fingers and (on_poses or any(path.suffix.lower() == ".csv" for path in paths)):
         moments = map(_with_hands, moments)
+    if any(path.suffix.lower() == ".html" for path in paths):
+        summary.cameras = CameraFindings(read_take_rig(as_path(take)))
 
     drawn = -math.inf
     with writing(summary, options) as sinks:

@@ -25,7 +25,6 @@ from pose_core.errors import PoseError
 from pose_core.landmarks import Landmarks
 from pose_core.rig import Rig, write_rig
 from pose_core.time_range import RangeSettings, TimeRange
-from pose_estimation.camera_monitor.scale import SETTLING_TIME
 from pose_estimation.clips import fuse_clips
 from pose_estimation.settings import ClipSettings, FusionSettings, LandmarkSettings, SyncSettings
 
@@ -118,10 +117,7 @@ def _track(
                 output.write(bodies)
                 output.draw(bodies.stamp)
             summary.count(bodies)
-            if len(clips) > 1:
-                summary.heights |= {
-                    p: f.height for p, f in fusion.fits.items() if f.seen_whole > SETTLING_TIME
-                }
+            summary.inspect(fusion)
             progress.written(bodies.stamp)
             if on_poses:
                 on_poses(bodies)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from math import inf
 from statistics import median
 
@@ -58,6 +59,19 @@ def bag_rig(cameras: Sequence[BagCamera]) -> Rig | None:
                 rig = found if world in WORLDS else _upright(found, bag, world)
                 _follow(cameras, reader, topics, found, rig)
                 return rig
+    return None
+
+
+def take_rig(bag: Bag) -> Rig | None:
+    """Of the still cameras in a bag of poses, which need hold no images."""
+    infos = {
+        topic.removesuffix("/camera_info").rpartition("/")[2]: info
+        for topic in bag.named(_INFO)
+        for _, info in islice(bag.messages([topic]), 1)
+    }
+    links = list(_first_links(bag, [topic for topic in bag.named(_TF) if topic.endswith("/tf_static")]))
+    with suppress(BadMessage, PoseError):  # the poses are of use without it
+        return _first_rig(_reader(infos, WORLDS[0]), links) if infos else None
     return None
 
 

@@ -19,6 +19,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _STDERR = 2
 _GREETING = b"INFO: Created TensorFlow Lite"
 _threads = ContextVar("threads", default=1)
+_kept: ContextVar[set["_Pool"]] = ContextVar("kept")
 _making = threading.Lock()
 _cores = threading.Semaphore(CORES)
 
@@ -34,6 +35,7 @@ class Network:
         key = model, _threads.get()
         with _making:
             self._pool = _pools.get(key) or _pools.setdefault(key, _Pool(*key))
+        _kept.get(set()).add(self._pool)
 
     def __call__(self, values: Floats, scale: float = 1.0, offset: float = 0.0) -> list[Floats]:
         """All outputs for the input `values * scale + offset`. Neither has a batch axis."""
@@ -58,6 +60,16 @@ def threads_each(count: int) -> Iterator[None]:
         yield
     finally:
         _threads.reset(token)
+
+
+@contextmanager
+def kept_loaded() -> Iterator[None]:
+    """The models of networks made within the block stay loaded until it ends, for the next networks."""
+    token = _kept.set(set())
+    try:
+        yield
+    finally:
+        _kept.reset(token)
 
 
 class _Pool:
