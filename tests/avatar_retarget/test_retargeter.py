@@ -82,8 +82,13 @@ def test_knees_and_elbows_never_bend_backwards():
 
 
 def test_steps_scale_with_the_legs_and_no_foot_sinks():
-    avatars = retarget(with_limbs(0.7), [person(standing(x=x, z=0.8)) for x in (0.0, 1.0)])
-    assert avatars[1].position("hips")[0] - avatars[0].position("hips")[0] == pytest.approx(0.74, abs=0.02)
+    short, people = with_limbs(0.7), [person(standing(x=x, z=0.8)) for x in (0.0, 1.0)]
+    avatars = retarget(short, people)
+    ours, theirs = (
+        each.position("leftUpperLeg")[2] - each.position("leftFoot")[2] for each in (short, people[0])
+    )
+    step = avatars[1].position("hips")[0] - avatars[0].position("hips")[0]
+    assert step == pytest.approx(ours / theirs, abs=0.005)
     assert avatars[1].position("leftToes")[2] == pytest.approx(REST.position("leftToes")[2], abs=0.003)
 
 
