@@ -21,7 +21,7 @@ from avatar_retarget.loading.rest_pose import world_from_scene
 from avatar_retarget.loading.spring_bones import Spring, read_springs
 from pose_core.arrays import Floats, Ints
 from pose_core.errors import PoseError
-from pose_core.geometry.vectors import unit
+from pose_core.geometry.vectors import rigid, unit
 from pose_core.humanoid import PARENTS, SIDES, parent_indices
 from pose_core.io.files import as_path
 from pose_core.pose import Pose
@@ -47,17 +47,10 @@ class Avatar:
     """Each bone's node in that file."""
     world_from_node: Floats
     """(nodes, 4, 4) the file's nodes, standing as `rest` does."""
+    world_from_file: Floats
+    """(4, 4) brings the file to metres, turns it to face forward and stands it on the floor."""
     face: FaceRig
     springs: tuple[Spring, ...]
-
-    @property
-    def metres_per_unit(self) -> float:
-        """Of its file."""
-        hips = self.nodes["hips"]
-        return float(
-            np.linalg.norm(self.world_from_node[hips, :3, 0])
-            / np.linalg.norm(self.gltf.scene_from_node[hips, :3, 0])
-        )
 
     @cached_property
     def secondary_nodes(self) -> list[int]:
@@ -156,12 +149,24 @@ def _assemble(gltf: Gltf) -> Avatar:
     translations = places - places[list(parent_indices(bones))]
     translations[0] = 0, 0, -sole_level(bones, places, skins, standing[0, 2, 3])
     world_from_node[:, :3, 3] += translations[0]
+    world_from_file = rigid(np.eye(3), translations[0]) @ standing[0]
     rest = Pose.t_pose(bones, translations)
     geometry = measure_geometry(rest, [skin._replace(points=skin.points + translations[0]) for skin in skins])
     face = read_face(gltf, nodes["head"], expressions, meshes)
     posed = {node for bone in (*own, *face.look_at.eyes) for node in (bone, *gltf.ancestors(bone))}
-    springs = tuple(read_springs(gltf, world_from_node, own[0], posed))
-    return Avatar(rest, geometry, tuple(meshes), world_from_mesh, gltf, nodes, world_from_node, face, springs)
+    springs = tuple(read_springs(gltf, world_from_node, world_from_file, posed))
+    return Avatar(
+        rest,
+        geometry,
+        tuple(meshes),
+        world_from_mesh,
+        gltf,
+        nodes,
+        world_from_node,
+        world_from_file,
+        face,
+        springs,
+    )
 
 
 def _with_hands(gltf: Gltf, nodes: dict[str, int], parts: list[_Part]) -> dict[str, int]:

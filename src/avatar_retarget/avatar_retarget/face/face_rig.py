@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from avatar_retarget.face.look_at import LookAt
-from avatar_retarget.face.presets import MAIN_SHAPES, PRESETS, derive_presets
+from avatar_retarget.face.presets import MAIN_SHAPES, PRESETS, by_name, derive_presets
 from pose_core.arrays import Floats
 from pose_core.face import SHAPES
 
@@ -46,7 +46,7 @@ class FaceRig:
     """ARKit's shapes are used where the avatar has them, and VRM's presets show the rest."""
 
     def __init__(self, expressions: Mapping[str, Expression], look_at: LookAt, avatar: str = "") -> None:
-        """`expressions` has those of `CHANNELS` that move something on the avatar, whose name is given."""
+        """`expressions` has those of `CHANNELS` that move something. `avatar` is its name for messages."""
         self.expressions, self.look_at = expressions, look_at
         self.targets = morph_targets(expressions)
         own = [expressions.get(channel, Expression({})) for channel in CHANNELS]
@@ -55,7 +55,7 @@ class FaceRig:
         self._blends = np.array([[each.blends.get(channel, 0) for channel in CHANNELS] for each in own])
         self._blocks = np.array([[channel in each.blocks for channel in CHANNELS] for each in own], float)
         self._routes = np.array([np.isin(PRESETS, self._shown_by(preset)) for preset in PRESETS], float)
-        self._notice = self._shortcomings(avatar)
+        self._notice = avatar and self._shortcomings(avatar)
 
     def weights(self, shapes: Floats) -> Floats:
         """Turns shapes (..., 52) into the weights (..., 69) of `CHANNELS`, after overrides and rounding."""
@@ -70,26 +70,22 @@ class FaceRig:
         """Turns the weights of `CHANNELS` into those (..., targets) of the morph targets."""
         return weights @ self._morphs
 
-    def factor_changes(self, material: int) -> Floats:
-        """What each of `CHANNELS` adds to a material's factors, as (69, factors, 4); empty if none does."""
-        changes = {name: e.factors[material] for name, e in self.expressions.items() if material in e.factors}
-        return np.array(
-            [changes.get(name, 0 * some) for some in [*changes.values()][:1] for name in CHANNELS]
-        )
+    def factor_changes(self, material: int) -> dict[int, Floats]:
+        """What expressions add to a material's factors, by their places in `CHANNELS`."""
+        changing = ((name, each) for name, each in self.expressions.items() if material in each.factors)
+        return {CHANNELS.index(name): each.factors[material] for name, each in changing}
 
     def for_player(self, shapes: Floats) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """The weights (...) of the presets and of the 52, by name, for a program that shows the VRM itself.
 
         That program applies the overrides, and knows only the expressions that the VRM lists.
         """
+        self._say_what_is_missing()
         shapes = shapes.clip(0, 1)
         listed = {channel: each.name for channel, each in self.expressions.items() if each.name}
         unused = [MAIN_SHAPES[preset] in listed for preset in PRESETS]
-        presets = np.moveaxis(np.where(unused, 0, self._presets(shapes)), -1, 0)
-        names = [listed.get(shape, shape) for shape in SHAPES]
-        return dict(zip(PRESETS, presets, strict=True)), dict(
-            zip(names, np.moveaxis(shapes, -1, 0), strict=True)
-        )
+        presets = by_name(PRESETS, np.where(unused, 0, self._presets(shapes)))
+        return presets, by_name([listed.get(shape, shape) for shape in SHAPES], shapes)
 
     def _presets(self, shapes: Floats) -> Floats:
         return np.concatenate([derive_presets(shapes), self.look_at.weights(shapes)], -1)

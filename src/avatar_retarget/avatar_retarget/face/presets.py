@@ -1,5 +1,7 @@
 """VRM's preset expressions: vowels, emotions and blinks, derived from ARKit's 52 shapes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pose_core.arrays import Floats
@@ -36,12 +38,17 @@ def derive_presets(shapes: Floats) -> Floats:
 
     Each of these groups adds up to at most 1 on any part of the face, as the makers of avatars expect.
     """
-    shape = dict(zip(SHAPES, np.moveaxis(shapes, -1, 0), strict=True))
+    shape = by_name(SHAPES, shapes)
     left, right = shape["eyeBlinkLeft"], shape["eyeBlinkRight"]
     both = np.minimum(left, right)
     return np.concatenate(
         [_vowels(shape), _emotions(shape), np.stack([both, left - both, right - both], -1)], -1
     )
+
+
+def by_name(names: Sequence[str], weights: Floats) -> dict[str, Floats]:
+    """Splits weights (..., names) along their last axis."""
+    return dict(zip(names, np.moveaxis(weights, -1, 0), strict=True))
 
 
 def _vowels(shape: dict[str, Floats]) -> Floats:

@@ -73,8 +73,6 @@ def _look_at(gltf: Gltf, eyes: tuple[int, ...]) -> LookAt:
     maps = [entry.get(f"rangeMap{direction}", {}) for direction in directions]
     inputs = np.radians(finite([each.get("inputMaxValue", 90) for each in maps], 4).clip(1e-3))
     outputs = finite([each.get("outputScale", 10 if by_bones else 1) for each in maps], 4)
-    return (
-        LookAt(eyes, tuple(inputs), tuple(np.radians(outputs)))
-        if by_bones
-        else LookAt((), tuple(inputs), tuple(outputs))
-    )
+    if by_bones:
+        return LookAt(eyes, tuple(inputs), tuple(np.radians(outputs)))
+    return LookAt((), tuple(inputs), tuple(outputs))

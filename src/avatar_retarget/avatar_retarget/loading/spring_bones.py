@@ -42,13 +42,15 @@ class Spring:
     """The node whose movement causes no swing."""
 
 
-def read_springs(gltf: Gltf, world_from_node: Floats, hips: int, fixed: Collection[int]) -> list[Spring]:
+def read_springs(
+    gltf: Gltf, world_from_node: Floats, world_from_file: Floats, fixed: Collection[int]
+) -> list[Spring]:
     """The `fixed` nodes never swing. A broken spring is left out, and noted in `gltf.broken`."""
     springs: dict[int, Spring] = {}
     with gltf.optional("the spring bones"):
         old = gltf.extension("VRM").get("secondaryAnimation")
         entry = gltf.extension("VRMC_springBone") or (vrm0.spring_bones(gltf, old) if old else {})
-        reader = _Reader(gltf, world_from_node, hips, entry)
+        reader = _Reader(gltf, world_from_node, world_from_file, entry)
         for chain in entry.get("springs", ()):
             with gltf.optional("some spring bones"):
                 gltf.limits.spend(max(len(chain["joints"]) - 1, 1), "spring bones")
@@ -57,9 +59,11 @@ def read_springs(gltf: Gltf, world_from_node: Floats, hips: int, fixed: Collecti
 
 
 class _Reader:
-    def __init__(self, gltf: Gltf, world_from_node: Floats, hips: int, entry: dict[str, Any]) -> None:
+    def __init__(
+        self, gltf: Gltf, world_from_node: Floats, world_from_file: Floats, entry: dict[str, Any]
+    ) -> None:
         self._gltf, self._world_from_node = gltf, world_from_node
-        self._world_from_file = (world_from_node[hips] @ np.linalg.inv(gltf.scene_from_node[hips]))[:3, :3]
+        self._world_from_file = world_from_file[:3, :3]
         self._scale = float(np.linalg.norm(self._world_from_file[0]))
         gltf.limits.spend(len(entry.get("colliders", ())), "colliders")
         colliders: dict[int, Collider] = {}

@@ -129,7 +129,9 @@ def spring_bones(gltf: Gltf, old: Json) -> Json:
 
 
 def _springs(gltf: Gltf, group: Json) -> Iterator[Json]:
-    settings: Json = {name: group[name] for name in ("hitRadius", "gravityPower", "dragForce") if name in group}
+    settings: Json = {
+        name: group[name] for name in ("hitRadius", "gravityPower", "dragForce") if name in group
+    }
     settings["stiffness"] = group.get("stiffiness", 1)  # so the specification spells it
     settings["gravityDir"] = _vector(group.get("gravityDir", {"y": -1}))
     shared = {"colliderGroups": group.get("colliderGroups", ())}

@@ -13,10 +13,6 @@ from pose_core.geometry import quaternions
 class NodeKeys:
     def __init__(self, avatar: Avatar) -> None:
         self._avatar, gltf = avatar, avatar.gltf
-        hips = avatar.nodes["hips"]
-        top = [hips, *gltf.ancestors(hips)][-1]
-        self.world_from_file = avatar.world_from_node[top] @ np.linalg.inv(gltf.scene_from_node[top])
-        """(4, 4) brings the file to metres, turns it to face forward and stands it on the floor."""
         self.moved = {node: bone for bone, node in avatar.nodes.items()}
         """The bone that moves each node. Rigid parts on no bone go with the hips, as in the viewer."""
         for node in gltf.shown():
@@ -51,7 +47,7 @@ class NodeKeys:
 
     def _world_from_parent(self, node: int) -> Floats:
         parent = self._avatar.gltf.parents.get(node)
-        return self.world_from_file if parent is None else self._avatar.world_from_node[parent]
+        return self._avatar.world_from_file if parent is None else self._avatar.world_from_node[parent]
 
 
 def split(transform: Floats) -> tuple[Floats, Floats]:

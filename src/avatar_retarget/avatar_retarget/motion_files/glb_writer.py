@@ -28,7 +28,7 @@ def write_glb(path: Path, avatar: Avatar, take: Recording[Pose]) -> None:
     for node in (*keys.moved, *avatar.face.look_at.eyes):
         document["nodes"][node].pop("matrix", None)
         document["nodes"][node] |= _placed(keys.at_rest(node))
-    figure = _placed(_SCENE_FROM_WORLD @ keys.world_from_file)
+    figure = _placed(_SCENE_FROM_WORLD @ avatar.world_from_file)
     roots = [node for node in gltf.shown() if node not in gltf.parents]
     figures = []
     for index, part in enumerate(take.parts()):

@@ -1,5 +1,6 @@
 """An avatar in a Panda3D scene, morphed and skinned by its shader."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -28,20 +29,23 @@ def _model(avatar: Avatar, coarse: bool, with_face: bool) -> p3d.NodePath:
     """The avatar's meshes and textures, which all its figures on all stages share. Each mesh is one child."""
     model = p3d.NodePath("avatar")
     for mesh in avatar.meshes:
-        part = decimated(mesh, COARSE * avatar.rest.translations[0, 2]) if coarse else mesh
-        _make_part(avatar, part, with_face).reparent_to(model)
+        part = mesh if with_face else replace(mesh, morphs=None)
+        part = decimated(part, COARSE * avatar.rest.translations[0, 2]) if coarse else part
+        _make_part(avatar, part).reparent_to(model)
     return model
 
 
-def _make_part(avatar: Avatar, mesh: Mesh, with_face: bool) -> p3d.NodePath:
+def _make_part(avatar: Avatar, mesh: Mesh) -> p3d.NodePath:
     secondary = avatar.joint_of_node[mesh.nodes] - len(avatar.nodes)
     columns = {"vertex": mesh.positions, "normal": mesh.normals, "uv": mesh.uvs, "colour": mesh.colours}
     columns |= {"joints": np.where(secondary < 0, mesh.joints, BONES + secondary), "weights": mesh.weights}
     defines = {"BONES": BONES} | ({"SECONDARY": 1} if (secondary >= 0).any() else {})
-    if with_face and mesh.morphs:
+    if mesh.morphs:
         columns["morph_row"], defines["MORPHS"] = mesh.morphs.rows[:, None], 1
     geometry = graphics.geometry(mesh.triangles, **columns)
-    return with_material(geometry, mesh.material, avatar.metres_per_unit, **defines)
+    return with_material(
+        geometry, mesh.material, float(np.linalg.norm(avatar.world_from_file[:3, 0])), **defines
+    )
 
 
 class _Expressions:
@@ -54,7 +58,7 @@ class _Expressions:
                 offsets = np.zeros((mesh.morphs.offsets.shape[1], 2, 4), np.float32)
                 part.set_shader_input("morph_offsets", table := graphics.float_table(offsets))
                 self._morphs.append((mesh.morphs, offsets, table))
-            if len(changes := self._rig.factor_changes(mesh.material.index)):
+            if changes := self._rig.factor_changes(mesh.material.index):
                 self._materials.append(
                     (mesh.material.factors, changes, set_material_inputs(part, mesh.material))
                 )
@@ -66,7 +70,7 @@ class _Expressions:
             offsets[..., :3] = morphs.mixed(morph_weights)
             graphics.float_table(offsets, table)
         for own, changes, shown in self._materials:
-            shown[:] = own + np.tensordot(weights, changes, 1)
+            shown[:] = own + sum(weights[channel] * change for channel, change in changes.items())
 
 
 class Figure:
@@ -88,7 +92,7 @@ class Figure:
         self._shadow = Shadow(self.node, RADII * self._scale)
 
     def set_pose(self, pose: Pose, coarse: bool = False, now: float | None = None) -> None:
-        """A `coarse` figure has about a quarter of the triangles. Spring bones need the time, to swing."""
+        """A `coarse` figure has far fewer triangles. Spring bones need the time, to swing."""
         if (form := (coarse, pose.face is not None)) != self._form:
             self._form = form
             self._skin.node().remove_all_children()

@@ -11,8 +11,12 @@ UV_CELL = 0.1
 
 
 def decimated(mesh: Mesh, cell: float) -> Mesh:
-    """Merges the vertices of one bone within each cube of `cell` metres. Texture seams are kept."""
-    place_keys = np.column_stack([mesh.positions // cell, mesh.strongest()])
+    """Merges the vertices of one bone within each cube of `cell` metres.
+
+    Texture seams are kept, and so is all that morph targets move.
+    """
+    morph_rows = [mesh.morphs.rows] if mesh.morphs else []
+    place_keys = np.column_stack([mesh.positions // cell, mesh.strongest(), *morph_rows])
     places = _representatives(place_keys)
     uvs = mesh.uvs @ mesh.material.factors[-2:, :2].T
     vertices = _representatives(np.column_stack([place_keys, uvs // UV_CELL]))
