@@ -58,7 +58,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "landmarks": (LandmarkSettings, RivalSettings, TransportSettings),
     "fusion": (FusionSettings, SilenceSettings, *_RIG),
     "retarget": (AvatarSettings,),
-    "vmc": (VmcSettings,),
+    "vmc": (VmcSettings, AvatarSettings),
     "viewer": (*VIEWER, CameraListSettings),
     "world": (WorldSettings, ControllerSettings, FitnessSettings, WithViewer, *VIEWER, CameraListSettings),
     "gestures": (ControllerSettings, DriveSettings, WatchdogSettings),
