@@ -1,13 +1,15 @@
 import os
 import sys
+from contextlib import nullcontext
 from importlib.util import find_spec
 
 import pytest
 
 from pose_estimation.detection.mediapipe.models import IN_WHEEL, load_model
 from tests.support.desktop import desktop  # noqa: F401
+from tests.support.ros.fork_server import ForkServer
 from tests.support.ros.graph import Ros
-from tests.support.ros.hosts import Host
+from tests.support.ros.hosts import AS_ROOT, Host
 from tests.support.ros.workspace import build
 
 
@@ -20,12 +22,20 @@ def ros_python(pytestconfig):
     return sys.executable if find_spec("rclpy") else wheels
 
 
-@pytest.fixture(scope="module")
-def ros(ros_python, tmp_path_factory, pytestconfig):
-    """A host that a file's tests share, on which nodes run from the checkout."""
+@pytest.fixture(scope="session")
+def ros_environment(ros_python, pytestconfig):
+    """One in which nodes run from the checkout. Those of the wheels' Python start as forks."""
     packages = [str(file.parent) for file in pytestconfig.rootpath.glob("src/*/package.xml")]
     path = os.pathsep.join([*packages, os.environ.get("PYTHONPATH", "")]).rstrip(os.pathsep)
-    with Host(tmp_path_factory.mktemp("host"), os.environ | {"PYTHONPATH": path}) as host:
+    environment = os.environ | {"PYTHONPATH": path}
+    with ForkServer(ros_python, environment) if AS_ROOT and ros_python != sys.executable else nullcontext():
+        yield environment
+
+
+@pytest.fixture(scope="module")
+def ros(ros_python, ros_environment, tmp_path_factory):
+    """A host that a file's tests share."""
+    with Host(tmp_path_factory.mktemp("host"), ros_environment) as host:
         yield Ros(host, ros_python)
 
 

@@ -5,10 +5,13 @@ import re
 import signal
 import subprocess
 import time
+from functools import partial
 
 import pytest
 
-_AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+from tests.support.ros.fork_server import Fork, ForkServer
+
+AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 _SET_UP = "ip link set lo up && mount -t tmpfs tmpfs /dev/shm && echo ready && exec cat"
 _ADDRESS = "ip address add {}/24 dev cable && ip link set cable up && ip route add default dev cable"
 _ENDS_WITH_US = ("setpriv", "--pdeathsig", "INT")  # even if the tests are killed
@@ -24,13 +27,7 @@ def until(condition, what, seconds=180):
     return value
 
 
-class Process(subprocess.Popen):
-    def __init__(self, command, log, **options):
-        self._log = log
-        with log.open("w") as file:
-            options = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": file} | options
-            super().__init__(command, start_new_session=True, **options)
-
+class _Logged:
     @property
     def output(self):
         return self._log.read_text()
@@ -48,6 +45,21 @@ class Process(subprocess.Popen):
         return self.wait(120)
 
 
+class Process(_Logged, subprocess.Popen):
+    def __init__(self, command, log, **options):
+        self._log = log
+        with log.open("w") as file:
+            options = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": file} | options
+            super().__init__(command, start_new_session=True, **options)
+
+
+class ForkedProcess(_Logged, Fork):
+    def __init__(self, start, log, piped):
+        self._log = log
+        with log.open("w") as file:
+            super().__init__(start, file, piped)
+
+
 class Host:
     def __init__(self, folder, environment, beside=None):
         folder.mkdir(exist_ok=True)
@@ -60,7 +72,7 @@ class Host:
         # SUBNET is what sourcing ROS sets, so the nodes' privacy is the launch's doing and not the test's.
         self.environment |= {"ROS_HOME": str(folder), "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
         enter = beside._enter if beside else []
-        unshare = ["unshare", "--net", "--mount", *([] if _AS_ROOT or beside else ["--map-root-user"])]
+        unshare = ["unshare", "--net", "--mount", *([] if AS_ROOT or beside else ["--map-root-user"])]
         try:
             self._holder = subprocess.Popen(
                 [*enter, *unshare, "sh", "-c", _SET_UP], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -69,22 +81,18 @@ class Host:
             pytest.skip("ROS tests need Linux's unshare")
         if not self._holder.stdout.readline():
             pytest.skip("ROS tests need the right to make a network namespace")
-        user = [] if _AS_ROOT else ["--user", "--preserve-credentials"]
+        user = [] if AS_ROOT else ["--user", "--preserve-credentials"]
         self._enter = ["nsenter", f"--target={self._holder.pid}", *user, "--net", "--mount"]
 
     def start(self, command, environment=None, **options):
         log = self.folder / f"process{len(self._processes)}.log"
-        command = [
-            *self._enter,
-            *_ENDS_WITH_US,
-            "env",
-            f"--chdir={self.folder}",
-            "--default-signal",
-            *map(str, command),
-        ]
-        self._processes.append(
-            Process(command, log, env=self.environment | dict(environment or {}), **options)
-        )
+        command, environment = list(map(str, command)), self.environment | dict(environment or {})
+        if (server := ForkServer.running) and server.serves(command, environment):
+            fork = partial(server.fork, command, environment, self.folder, self._holder.pid)
+            self._processes.append(ForkedProcess(fork, log, piped="stdin" in options))
+        else:
+            inside = [*self._enter, *_ENDS_WITH_US, "env", f"--chdir={self.folder}", "--default-signal"]
+            self._processes.append(Process([*inside, *command], log, env=environment, **options))
         return self._processes[-1]
 
     def run(self, command, environment=None):
