@@ -9,6 +9,7 @@ from bench.harness import DATA, Rows, cached, need, print_table
 from bench.inputs.depth_cameras import sensed, true_depths
 from bench.inputs.shoots import JOINTS, MOTIONS, RATE, Shoot
 from pose_core.arrays import Floats
+from pose_core.landmarks import JOINTS as LANDMARKS
 from pose_core.landmarks import Landmarks
 from pose_core.rig import Rig
 from pose_estimation.fusion import Fusion
@@ -18,6 +19,7 @@ from pose_estimation.settings import FusionSettings, LandmarkSettings
 SEEDS = range(303, 310)
 """One for each motion. Nothing is tuned to them."""
 TIMES = (np.arange(3 * RATE) / RATE).tolist()
+_CASES = "legs hidden", "no depth"
 
 
 def film(seed: int) -> tuple[Rig, list[Landmarks], Floats]:
@@ -32,6 +34,17 @@ def film(seed: int) -> tuple[Rig, list[Landmarks], Floats]:
 
 def without_depth(view: Landmarks) -> Landmarks:
     return replace(view, people=tuple(replace(each, depths=None) for each in view.people))
+
+
+def behind_a_table(view: Landmarks) -> Landmarks:
+    """The depths of the hips and legs are those of something 0.5 m nearer, which the network overlooks."""
+    low = np.arange(len(LANDMARKS)) >= LANDMARKS.index("left_hip")
+    people = (
+        replace(each, depths=np.where(low, np.median(each.depths) - 0.5, each.depths))
+        for each in view.people
+        if each.depths is not None
+    )
+    return replace(view, people=tuple(people))
 
 
 def errors(rig: Rig, views: list[Landmarks], truth: Floats, calibrated: bool) -> tuple[float, float]:
@@ -53,15 +66,15 @@ def rows(seeds: range, calibrated: bool) -> Rows:
     table = []
     for seed in seeds:
         rig, views, truth = cached(f"depth-{seed}", partial(film, seed))
-        plain = errors(rig, list(map(without_depth, views)), truth, calibrated)
-        table.append(np.transpose([errors(rig, views, truth, calibrated), plain]).ravel())
+        cases = views, list(map(behind_a_table, views)), list(map(without_depth, views))
+        table.append(np.transpose([errors(rig, case, truth, calibrated) for case in cases]).ravel())
         yield MOTIONS[seed % len(MOTIONS)], *table[-1].tolist()
     yield "mean", *np.mean(table, 0).tolist()
 
 
 def main() -> None:
     need(DATA)
-    header = ["motion", "in the room, mm", "without depth", "from the hips, mm", "without depth"]
+    header = ["motion", "in the room, mm", *_CASES, "from the hips, mm", *_CASES]
     print_table("A camera whose place is known", header, rows(SEEDS, calibrated=True))
     print_table("One of which only the lens is known", header, rows(SEEDS, calibrated=False))
 

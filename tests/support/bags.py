@@ -60,6 +60,12 @@ def grey(level, stamp):
     return encode_image(TYPES, RgbPicture(np.full((24, 32, 3), level, np.uint8)), stamp)
 
 
+def depth_image(values, stamp):
+    encoding, big = {"u": "16UC1", "f": "32FC1"}[values.dtype.kind], int(values.dtype.byteorder == ">")
+    data = np.frombuffer(values.tobytes(), np.uint8)
+    return TYPES["sensor_msgs/msg/Image"](stamp, *values.shape, encoding, big, values.strides[0], data)
+
+
 def dance(seconds, rate=10, topic="/pose/body"):
     for time in np.arange(0, seconds, 1 / rate):
         yield time, topic, encode_poses(TYPES, Poses(time, (dancer(time),)), stamped(time, "world"))

@@ -15,8 +15,8 @@ SAME_MOMENT = 0.004
 """Seconds by which another clip's frame may follow the first clip's and still count as simultaneous."""
 LEADS = 0.2
 """A clip gives the times of the poses unless its next frame is more than so many seconds away."""
-MEASURING = 4.0
-"""Seconds in which the person is measured, where the first clip begins alone."""
+ALONE, MEASURING = 0.05, 4.0
+"""Where one clip begins alone for over a frame or so, the person is first measured for so many seconds."""
 
 
 def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False) -> Iterator[Poses]:
@@ -48,8 +48,8 @@ def fuse_clips(fusion: Fusion, views: Iterable[Landmarks], smooth: bool = False)
         together = max(starts.values(), default=0) - LONGEST
         shared = [view for view in opening if view.stamp >= together]
         fusion.survey(shared)
-        began = max(min(starts.values(), default=0), 0)
-        if sum(start < began + LONGEST for start in starts.values()) == 1 and together > began:
+        begun = sorted(max(start - fusion.health[name].delay, 0) for name, start in starts.items())
+        if len(begun) > 1 and begun[1] > begun[0] + ALONE:
             fusion.measure_height(
                 _frames(fusion, (view for view in shared if view.stamp < together + MEASURING))
             )

@@ -12,7 +12,7 @@ from pose_core.landmarks import JOINTS, Landmarks, Sighting
 RADIUS = 0.06
 """Of the window about a keypoint, in trunk diagonals. That is 3 cm, or the networks' usual miss."""
 NEAREST = 0.2
-"""The quantile of the window that finds the limb. A thin one fills only part of it, and the rest lies behind."""
+"""The quantile of the window that finds the limb. A thin one fills only part of it."""
 SURFACE = 0.04
 """What lies up to this share further is the same surface, of which the median is taken."""
 LEAST_VALID = 0.2

@@ -106,7 +106,9 @@ class PersonFit:
         self._remember(x, seconds)
 
     def pose(self, person: int) -> Pose:
-        return Pose(person, BONES, *self._bones, self._visibility.seen_bones, self._planted, doubt=self._doubt)
+        return Pose(
+            person, BONES, *self._bones, self._visibility.seen_bones, self._planted, doubt=self._doubt
+        )
 
     def _predict(self, views: Sequence[View], with_depth: Flags) -> tuple[list[Sample], PriorResiduals]:
         """Run the learned prior on each view's last second."""
