@@ -6,6 +6,7 @@ from pose_capture.node_settings import CameraSettings
 from pose_capture.sources import redact
 from pose_estimation.settings import FusionSettings
 from pose_ros.nodes.camera_topics import ImageSubscriber
+from pose_ros.nodes.depth_topics import DepthSubscriber
 from pose_ros.nodes.parameters import declare
 from pose_ros.nodes.stage_node import StageNode
 
@@ -17,7 +18,9 @@ class Listener(StageNode):
         super().__init__("listener")
         declare(self, FusionSettings)
         declare(self, CameraSettings, public=redact)
-        ImageSubscriber(self, "image_raw", self.camera, "auto", self.on_frame)
+        ImageSubscriber(self, "image_raw", self.camera, "auto", DepthSubscriber(self, "image_raw", self.on_frame))
 
     def on_frame(self, frame, header):
         log.info("%s from %s", type(frame.picture).__name__, header.frame_id)
+        if frame.depth:
+            log.info("%g m away", frame.depth.values.max() * frame.depth.unit)
