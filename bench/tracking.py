@@ -15,15 +15,15 @@ class Clips:
 
     def __init__(self, videos: Sequence[Path], rig: Path, folder: Path) -> None:
         self._rig = {"rig": rig} if len(videos) > 1 else {}
-        self._output = folder / "take.csv"
+        self._output, self._stocks = folder / "take.csv", folder / "stock.csv"
         self._cut = cache(lambda frames: [recut(video, folder / str(frames), frames) for video in videos])
 
     def job(self, name: str, frames: int, ours: Sequence[str] = (), stock: Sequence[str] = ()) -> Job:
         return Job(
             name,
             frames,
-            lambda count: [POSE, "track", *self._arguments(count), *ours],
-            lambda count: [*STOCK, *self._arguments(count), *stock],
+            lambda count: [POSE, "track", *self._arguments(count), *ours, "-o", self._output],
+            lambda count: [*STOCK, *self._arguments(count), *stock, "-o", self._stocks],
         )
 
     def from_python(self, name: str, frames: int, stock: Sequence[str] = (), **settings: object) -> Job:
@@ -31,11 +31,11 @@ class Clips:
             f"{name}, Python",
             frames,
             lambda count: python("track", self._cut(count), self._output, **self._rig, **settings),
-            lambda count: [*STOCK, *self._arguments(count), *stock],
+            lambda count: [*STOCK, *self._arguments(count), *stock, "-o", self._stocks],
         )
 
     def _arguments(self, frames: int) -> Command:
-        return [*self._cut(frames), *(f"--rig={rig}" for rig in self._rig.values()), "-o", self._output]
+        return [*self._cut(frames), *(f"--rig={rig}" for rig in self._rig.values())]
 
 
 def body_jobs(rendered: dict[int, Clips], folder: Path) -> Iterator[Job]:

@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from pose_ros.codecs.images import encode_compressed, encode_image
 from pose_ros.codecs.messages import header
 from pose_ros.network.environment import Network
 from pose_ros.settings import BAD_INPUT
+from tests.support.bags import depth_image
 from tests.support.ros.graph import COMPRESSED, IMAGE
 from tests.support.ros.hosts import until
 from tests.support.ros.probe import TYPES, Probe
@@ -76,6 +78,21 @@ def test_it_follows_a_driver_whatever_its_transport_and_reliability(probe, liste
         until(lambda s=send, m=message, h=heard: s(m) or h in listener.output, heard)
     until(lambda: send(replace(message, encoding="32FC1")) or "[WARN]" in listener.output, "a warning")
     assert "Dropped a message on /usb/picture" in listener.output
+
+
+def test_it_takes_the_depth_that_is_aligned_with_the_drivers_colour(probe, listener):
+    topics = {"/usb/depth/image_rect_raw": ("ir", 1500), "/usb/depth_in_colour": ("eye", 2500)}
+    depths = [(probe.offer(IMAGE, topic, "best_effort"), *rest) for topic, rest in topics.items()]
+    colour, stamps = probe.offer(IMAGE, "/usb/picture", "best_effort"), count(10, 0.05)
+
+    def send():
+        stamp = next(stamps)
+        colour(encode_image(TYPES, PICTURE, header(TYPES, stamp, "eye")))
+        for publish, frame, millimetres in depths:
+            publish(depth_image(np.full((24, 32), millimetres, "u2"), header(TYPES, stamp, frame)))
+
+    until(lambda: send() or "2.5 m away" in listener.output, lambda: listener.output)
+    assert "/usb/depth/image_rect_raw is not aligned" in listener.output and "1.5 m" not in listener.output
 
 
 def test_a_peer_that_cannot_be_found_stops_no_node(ros, start):

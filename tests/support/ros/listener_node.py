@@ -18,7 +18,9 @@ class Listener(StageNode):
         super().__init__("listener")
         declare(self, FusionSettings)
         declare(self, CameraSettings, public=redact)
-        ImageSubscriber(self, "image_raw", self.camera, "auto", DepthSubscriber(self, "image_raw", self.on_frame))
+        ImageSubscriber(
+            self, "image_raw", self.camera, "auto", DepthSubscriber(self, "image_raw", self.on_frame)
+        )
 
     def on_frame(self, frame, header):
         log.info("%s from %s", type(frame.picture).__name__, header.frame_id)
