@@ -16,7 +16,8 @@ EYES_APART = 0.089
 """Metres between the outer corners of the eyes, on MediaPipe's canonical face."""
 READABLE = 0.5
 """The `FaceSighting.confidence` from which its shapes mean something."""
-_CORNERS = rows(33, 263)
+EYE_CORNERS = rows(33, 263)
+"""The outer ones, right and left."""
 
 
 def face_region(centre: Floats, across: Floats, side: float) -> Region:
@@ -39,12 +40,12 @@ class FaceDetection:
     @cached_property
     def span(self) -> float:
         """Pixels between the outer corners of the eyes, if the face were seen squarely."""
-        return float(np.linalg.norm(np.subtract(*self.points[_CORNERS]))) + 1e-9
+        return float(np.linalg.norm(np.subtract(*self.points[EYE_CORNERS]))) + 1e-9
 
     @property
     def turn(self) -> float:
         """Radians to either side of the camera."""
-        return math.asin(abs(np.subtract(*self.points[_CORNERS, 2])) / self.span)
+        return math.asin(abs(np.subtract(*self.points[EYE_CORNERS, 2])) / self.span)
 
     @cached_property
     def metric(self) -> Floats:
@@ -53,6 +54,6 @@ class FaceDetection:
     @cached_property
     def region(self) -> Region:
         """Where the network would rather have looked."""
-        right, left = self.pixels[_CORNERS]
+        right, left = self.pixels[EYE_CORNERS]
         low, high = self.pixels.min(0), self.pixels.max(0)
         return face_region((low + high) / 2, left - right, (high - low).max())

@@ -1,6 +1,7 @@
 """The face's networks: one finds faces, one reads a face's mesh in a region, and one gives its shapes."""
 
 import io
+import math
 import zipfile
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.face_mesh import POINTS
 from pose_core.frame import Picture
-from pose_estimation.detection.face_detection import FaceDetection, face_region
+from pose_estimation.detection.face_detection import EYE_CORNERS, FaceDetection, face_region
 from pose_estimation.detection.litert.runtime import Network
 from pose_estimation.detection.mediapipe.boxes import anchors, merged
 from pose_estimation.detection.mediapipe.models import FACE_BUNDLE, SHA256, load_model
@@ -18,6 +19,7 @@ from pose_estimation.detection.region import Region
 
 SIDE, DETECTOR_SIDE = 256, 128
 _ANCHORS = anchors(DETECTOR_SIDE, {8: 2, 16: 6})
+_TILT = math.radians(35)  # about as far as a neck bends
 _FEATURES, _TOKENS, _WEIGHTS = 439, 77, 193  # tensors of the bundle's networks, which its hash pins
 
 
@@ -29,7 +31,7 @@ class FaceNetwork:
     def __call__(self, picture: Picture, region: Region) -> FaceDetection:
         picture_from_crop = region.picture_from_crop(SIDE)
         crop = picture.crop(picture_from_crop, (SIDE, SIDE), extend=True)
-        mesh, logit = self._head(*self._backbone(crop, scale=1 / 255))
+        mesh, logit = self._head(self._backbone(crop, scale=1 / 255)[0])
         points, linear = mesh.reshape(-1, 3).take(POINTS, 0).astype(float), picture_from_crop[:, :2]
         points[:, :2] = points[:, :2] @ linear.T + picture_from_crop[:, 2]
         points[:, 2] *= np.hypot(*linear[0])
@@ -44,7 +46,7 @@ class ShapeNetwork:
     def __call__(self, pixels: Floats) -> Floats:
         """(52,) weights of `SHAPES`, from a face's pixels (146, 2)."""
         # The network begins with a neutral shape, and lacks the last of ARKit's, which is the tongue.
-        return np.append(self._network(*self._embedding(pixels))[0].ravel()[1:], 0.0)
+        return np.append(self._network(self._embedding(pixels @ _righting(pixels))[0])[0].ravel()[1:], 0.0)
 
 
 class FaceDetector:
@@ -62,6 +64,15 @@ class FaceDetector:
                 box * scale for box in merged(boxes, logits, _ANCHORS)
             )
         ]
+
+
+def _righting(pixels: Floats) -> Floats:
+    """(2, 2) sets a face upright that lies on its side. A tilted one stays as MediaPipe would pass it on."""
+    right, left = pixels[EYE_CORNERS]
+    x, y = left - right
+    roll = math.atan2(y, x)
+    excess = roll * np.interp(abs(roll), (_TILT, 2 * _TILT), (0, 1))
+    return Region(pixels[0], np.array([0, -1.0])).turned(float(excess)).rotation
 
 
 class _Graphs(NamedTuple):

@@ -25,22 +25,22 @@ _MOUTH = [JOINTS.index("mouth_left"), JOINTS.index("mouth_right")]
 class Head:
     def __init__(self, body: Sighting) -> None:
         self.track, self._body = body.track, body
-        self.nose = body.pixels[_NOSE]
-        self.scale = pixels_per_metre(body.pixels[_HEAD], body.metric[_HEAD])
+        self._nose = body.pixels[_NOSE]
+        self._scale = pixels_per_metre(body.pixels[_HEAD], body.metric[_HEAD])
         """In pixels a metre."""
 
     @property
     def may_show_face(self) -> bool:
         """Whether it is large enough, and not turned away."""
         forward = unit(self._body.metric[_NOSE] - self._body.metric[_EARS].mean(0))
-        return bool(self.scale * EYES_APART >= SMALLEST and -forward[2] > _AVERTED)
+        return bool(self._scale * EYES_APART >= SMALLEST and -forward[2] > _AVERTED)
 
     def region(self) -> Region:
         pixels = self._body.pixels
         eyes, mouth, ears = (pixels[rows].mean(0) for rows in (_EYES, _MOUTH, _EARS))
         x, y = mouth - eyes
-        return face_region((2 * eyes + mouth + ears) / 4, np.array([y, -x]), FACE_HEIGHT * self.scale)
+        return face_region((2 * eyes + mouth + ears) / 4, np.array([y, -x]), FACE_HEIGHT * self._scale)
 
     def miss(self, face: FaceDetection) -> float:
         """How far the body's nose is from the middle of that face, in the face's radii."""
-        return math.dist(self.nose, face.region.centre) / face.region.radius
+        return math.dist(self._nose, face.region.centre) / face.region.radius

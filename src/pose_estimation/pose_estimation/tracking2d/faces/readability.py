@@ -12,18 +12,24 @@ from pose_core.hand import KEYPOINT_BONES
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import JOINTS, Sighting
 from pose_estimation.detection.face_detection import EYES_APART, READABLE, FaceDetection
+from pose_estimation.detection.hand_detection import HAND_LENGTH, HandDetection
 from pose_estimation.fit.limb_visibility import SEEN
 
 DOUBTFUL = 6.0
 """The mesh's logit under which something hides the face. Clear faces gave 10 to 22."""
 FINGER = 0.012
 """Metres from a finger's bone within which it covers a feature: a little over half its width."""
+IN_FRONT = 0.75
+"""A hand under this share of its size at the face is behind the head, or was imagined in a smile."""
 PROFILE = math.radians(50)
 """A face that is turned further from the camera shows too little of its far side."""
 SMALL = 24
 """Pixels between the outer corners of the eyes, under which the lids of rendered faces fluttered."""
-DARK = 0.4
-"""The lids' brightness over that of the nose and lips, under which the eyes are behind dark glasses."""
+DARK = 0.35
+"""The lids' brightness over that of the nose and lips, under which the eyes are behind dark glasses.
+
+Bare eyes gave 0.4 in shadow and otherwise 0.6 or more, and painted glasses 0.15 to 0.33.
+"""
 
 _FEATURES = rows(468, 473, 1, 13)  # the pupils, the tip of the nose and the middle of the mouth
 _LIDS, _SKIN = rows(159, 145, 33, 133, 386, 374, 263, 362), rows(10, 195, 4, 0, 17, 152)
@@ -31,19 +37,13 @@ _PATCH = 32
 _PADDLES = [[JOINTS.index(f"{side}_{n}") for n in ("wrist", "pinky", "index", "thumb")] for side in SIDES]
 
 
-def hand_bones(hands: Sequence[Floats], bodies: Sequence[Sighting]) -> Floats:
-    """(n, 2, 2) the ends in pixels of the bones of `hands`, each (21, 2), and of the bodies' own hands."""
-    bones = [hand[np.array(KEYPOINT_BONES)] for hand in hands]
-    for body in bodies:
-        for wrist, *knuckles in _PADDLES:
-            bones += [body.pixels[None, [wrist, end]] for end in knuckles if body.confidence[end] > SEEN]
-    return np.concatenate([np.zeros((0, 2, 2)), *bones])
-
-
-def readability(picture: Picture, face: FaceDetection, bones: Floats) -> float:
-    """From 0 to 1, and `READABLE` where the worst of the cues is at its limit. `bones` are `hand_bones`."""
-    features = face.pixels[_FEATURES]
-    finger = FINGER * face.span / EYES_APART
+def readability(
+    picture: Picture, face: FaceDetection, hands: Sequence[HandDetection], bodies: Sequence[Sighting]
+) -> float:
+    """From 0 to 1, and `READABLE` where the worst of the cues is at its limit."""
+    features, scale = face.pixels[_FEATURES], face.span / EYES_APART
+    bones = _hand_bones([hand for hand in hands if hand.length > IN_FRONT * HAND_LENGTH * scale], bodies)
+    finger = FINGER * scale
     margins = (
         face.logit / DOUBTFUL,
         _clearance(features, bones) / finger,
@@ -53,6 +53,15 @@ def readability(picture: Picture, face: FaceDetection, bones: Floats) -> float:
         face.span / SMALL,
     )
     return float(np.clip(READABLE * min(margins), 0, 1))
+
+
+def _hand_bones(hands: Sequence[HandDetection], bodies: Sequence[Sighting]) -> Floats:
+    """(n, 2, 2) the ends in pixels of the bones of `hands`, and of the bodies' own hands."""
+    bones = [hand.pixels[np.array(KEYPOINT_BONES)] for hand in hands]
+    for body in bodies:
+        for wrist, *knuckles in _PADDLES:
+            bones += [body.pixels[None, [wrist, end]] for end in knuckles if body.confidence[end] > SEEN]
+    return np.concatenate([np.zeros((0, 2, 2)), *bones])
 
 
 def _clearance(points: Floats, bones: Floats) -> float:

@@ -11,19 +11,23 @@ from pose_core.face import SHAPES
 from pose_core.frame import Frame, Picture
 from pose_core.landmarks import FaceSighting, Landmarks
 from pose_core.live.one_euro import OneEuroFilter
-from pose_estimation.detection.face_detection import READABLE, FaceDetection
+from pose_estimation.detection.face_detection import FACE_SCALE, READABLE, FaceDetection
+from pose_estimation.detection.hand_detection import HandDetection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.assignment import greedy_assignment
 from pose_estimation.tracking2d.backoff import Backoff
-from pose_estimation.tracking2d.faces.heads import FACE_HEIGHT, SMALLEST, Head
-from pose_estimation.tracking2d.faces.readability import hand_bones, readability
+from pose_estimation.tracking2d.faces.heads import SMALLEST, Head
+from pose_estimation.tracking2d.faces.readability import readability
 from pose_estimation.tracking2d.optical_flow import Bridges
 from pose_estimation.tracking2d.rigid_flow import RigidFlow
 from pose_estimation.tracking2d.search import Detect
-from pose_estimation.tracking2d.tracker import SEARCH_INTERVAL
+from pose_estimation.tracking2d.tracker import IDLE_INTERVAL, SEARCH_INTERVAL
 
 CLOSE_UP = 0.4
-"""A face's height as a share of the picture's shorter side, from which the body's head may be far off."""
+"""The radius of a face that fills two thirds of the picture's shorter side, as a share of that side.
+
+The pose network then has to imagine the body, and may put its head anywhere.
+"""
 STEADYING = 0.05, 80.0
 """The cutoff and beta with which MediaPipe steadies a mesh for the shape network, in face sizes."""
 BACKOFF = 1.0, 0.3
@@ -51,10 +55,10 @@ class FaceTracker:
         detect: Detect,
         read: Callable[[Picture, Region], FaceDetection],
         read_shapes: Callable[[Floats], Floats],
-        hands: Callable[[], Sequence[Floats]] = tuple,
+        hands: Callable[[], Sequence[HandDetection]] = tuple,
         bridges: Bridges = (),
     ) -> None:
-        """`hands` gives the pixels (21, 2) of each hand that `find_bodies` has just seen."""
+        """`hands` gives those that `find_bodies` has just seen. See `RigidFlow` for the `bridges`."""
         self._find_bodies, self._hands, self._bridges = find_bodies, hands, bridges
         self._detect, self._read, self._read_shapes = detect, read, read_shapes
         self._stamp = math.inf
@@ -79,8 +83,7 @@ class FaceTracker:
         self._try_detector(heads, frame)
         if not self._faces:
             return view
-        bones = hand_bones(self._hands(), view.people)
-        return replace(view, faces=tuple(self._sighting(face, frame, bones) for face in self._faces))
+        return replace(view, faces=tuple(self._sighting(face, frame, view) for face in self._faces))
 
     def _follow(self, face: FaceTrack2D, frame: Frame) -> FaceDetection | None:
         last = face.detection
@@ -95,7 +98,7 @@ class FaceTracker:
             (miss, face, head.track)
             for head in heads
             for face in self._faces
-            if (miss := head.miss(face.detection)) < _SAME_FACE
+            if (miss := head.miss(face.detection)) < _SAME_FACE or _is_close_up(face.detection.region, frame)
         )
         for face in self._faces:
             face.body = bodies.get(face)
@@ -112,11 +115,11 @@ class FaceTracker:
                     self._adopt(head.region(), heads, frame)
 
     def _try_detector(self, heads: list[Head], frame: Frame) -> None:
-        size = np.array(frame.picture.size)
-        is_in_doubt = all(head.scale * FACE_HEIGHT > CLOSE_UP * size.min() for head in heads)
-        if is_in_doubt and not self._faces and frame.stamp - self._searched_at >= SEARCH_INTERVAL:
-            self._searched_at = frame.stamp
-            for region in self._detect(frame.picture, size / 2, max(size.max(), 1.5 * size.min()))[:1]:
+        if self._faces or frame.stamp - self._searched_at < (IDLE_INTERVAL if heads else SEARCH_INTERVAL):
+            return
+        self._searched_at, size = frame.stamp, np.array(frame.picture.size)
+        for region in self._detect(frame.picture, size / 2, max(size.max(), FACE_SCALE * size.min()))[:1]:
+            if not heads or _is_close_up(region, frame):
                 self._adopt(region, heads, frame)
 
     def _adopt(self, region: Region, heads: list[Head], frame: Frame) -> None:
@@ -132,11 +135,15 @@ class FaceTracker:
         known = any(found.region.distance(face.detection.region) < _SETTLED for face in self._faces)
         return found if found.logit > 0 and found.span >= _SHRUNK * SMALLEST and not known else None
 
-    def _sighting(self, face: FaceTrack2D, frame: Frame, bones: Floats) -> FaceSighting:
+    def _sighting(self, face: FaceTrack2D, frame: Frame, view: Landmarks) -> FaceSighting:
         found = face.detection
         steady = face.steadying(found.pixels, frame.stamp, np.ptp(found.pixels, axis=0).mean())
-        confidence = readability(frame.picture, found, bones)
+        confidence = readability(frame.picture, found, self._hands(), view.people)
         is_readable = confidence >= READABLE
         face.flow = None if is_readable else face.flow or RigidFlow(frame, found.region, found.pixels)
         shapes = self._read_shapes(steady) if is_readable else np.zeros(len(SHAPES))
         return FaceSighting(face.body, found.pixels, confidence, found.metric, shapes)
+
+
+def _is_close_up(region: Region, frame: Frame) -> bool:
+    return region.radius > CLOSE_UP * min(frame.picture.size)

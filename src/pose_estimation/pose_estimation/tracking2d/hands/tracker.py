@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
@@ -116,9 +115,9 @@ class HandTracker:
             return replace(view, people=tuple(placed.get(body, body) for body in view.people))
         return replace(view, people=tuple(placed.values()), hands=self._sightings())
 
-    def pixels(self) -> list[Floats]:
-        """Those of each hand in the last frame, whether or not views get the hands."""
-        return [hand.detection.pixels for hand in self._hands]
+    def detections(self) -> list[HandDetection]:
+        """The hands of the last frame, whether or not views get them."""
+        return [hand.detection for hand in self._hands]
 
     def _follow(self, hand: HandTrack2D, frame: Frame, at_wrist: bool) -> HandDetection | None:
         if at_wrist and hand.flow and (pixels := hand.flow.carry(frame, self._bridges)) is not None:
@@ -129,7 +128,7 @@ class HandTracker:
 
     def _associate(self, bodies: list[Arms], frame: Frame) -> None:
         """Drop the phantoms among the bodies, and give each wrist of the others its likeliest hand."""
-        self._bodies = self._phantoms(bodies, [hand.detection for hand in self._hands], frame.stamp)
+        self._bodies = self._phantoms(bodies, self.detections(), frame.stamp)
         wrists = greedy_assignment(
             (cost, hand, (arms.body.track, side))
             for arms in self._bodies
