@@ -111,7 +111,7 @@ def hands_found(folder: Path) -> Rows:
     """How many hands each marks as seen in the first 150 frames."""
     for name, clip in CLIPS.items():
         video, take = recut(clip, folder, 150), folder / "take.csv"
-        stock = json.loads(measure([*STOCK, video, "--hands", "-o", take]).output)
+        stock = json.loads(measure([*STOCK, video, "--hands", "-o", folder / "stock.csv"]).output)
         pose_app.track(video, take, hands=True)
         yield name, sum(len(read_hand(take, side, 1e3)) for side in SIDES), stock["hands"]
 

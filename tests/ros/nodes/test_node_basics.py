@@ -82,7 +82,9 @@ def test_it_follows_a_driver_whatever_its_transport_and_reliability(probe, liste
 
 def test_it_takes_the_depth_that_is_aligned_with_the_drivers_colour(probe, listener):
     topics = {"/usb/depth/image_rect_raw": ("ir", 1500), "/usb/depth_in_colour": ("eye", 2500)}
-    depths = [(probe.offer(IMAGE, topic, "best_effort"), *rest) for topic, rest in topics.items()]
+    depths = [
+        (probe.offer(IMAGE, topic, "best_effort", listeners=0), *rest) for topic, rest in topics.items()
+    ]
     colour, stamps = probe.offer(IMAGE, "/usb/picture", "best_effort"), count(10, 0.05)
 
     def send():
