@@ -6,7 +6,7 @@ import time
 from importlib.util import find_spec
 
 from avatar_world.props import NAMES
-from avatar_world.room.topics import POSES
+from avatar_world.room.wire import HEADER, PEOPLE
 from bench.harness import Rows, print_table, scratch, skip
 from tests.support.ros.graph import Ros
 from tests.support.ros.hosts import Host, until
@@ -26,9 +26,10 @@ def simulated(hosts: int, moving: int) -> list[float]:
     for _ in range(hosts - 1):
         net.join("Other").frozen = True  # what they send does not change what this one does
     net.run(3)
-    first.sent, first.topics = 0, []
+    first.sent, net.tape = 0, []
     net.run(SECONDS, lambda: [first.world.kick(number, (0, 0, 1)) for number in range(moving)])
-    return [first.topics.count(POSES) / SECONDS, first.sent / SECONDS / 1000]
+    poses = [HEADER.unpack_from(data)[:2] for data in net.tape].count((PEOPLE, first.host))
+    return [poses / SECONDS, first.sent / SECONDS / 1000]
 
 
 def on_the_wire(rmw: str, hosts: int) -> Rows:

@@ -1,4 +1,4 @@
-"""The world: what sixteen avatars cost its viewer, and what the demo costs."""
+"""The world: its window's rate, what sixteen avatars cost its viewer, and what the demo costs."""
 
 import time
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from avatar_retarget.avatar import load_avatar
 from avatar_viz import moves, performer
+from avatar_viz.rendering.canvas import has_display
 from avatar_viz.settings import ViewerSettings
 from avatar_world.drawing.viewer import WorldViewer
 from avatar_world.room import clouds
@@ -79,7 +80,40 @@ def frame_costs(count: int) -> tuple[object, ...]:
     return count, mean, slow, 1000 * drawing - mean
 
 
+def window_rate(count: int) -> tuple[object, ...]:
+    """As fast as it can, once the resolution has settled."""
+    avatar = load_avatar()
+    kick, world, guests = moves.kick(avatar.rest), World(avatar.rest), Guests(avatar.rest, count - 1)
+    with WorldViewer(world, avatar, ViewerSettings(), None, guests.visit) as viewer:
+
+        def draw(frames: range) -> None:
+            for frame in frames:
+                poses = Poses(frame / RATE, (kick.pose_at(frame / RATE),))
+                world.track(poses, poses)
+                guests.relay(frame)
+                guests.send()
+                viewer.draw(poses.stamp)
+
+        draw(range(FRAMES // 2))
+        began, frames = time.perf_counter(), range(FRAMES // 2, FRAMES)
+        cpu = timed(partial(draw, frames))[1]
+        return (
+            count,
+            round(720 * viewer.scale),
+            len(frames) / (time.perf_counter() - began),
+            1000 * cpu / len(frames),
+        )
+
+
 def main() -> None:
+    if has_display():
+        print_table(
+            "A 720p window, with the companion too",
+            ["avatars", "scene's height", "frames/s", "CPU ms a frame"],
+            map(window_rate, (1, 3)),
+        )
+    else:
+        print("\nThe window's rate needs a display: run this under xvfb-run -s '-screen 0 1280x720x24'.")
     print_table(
         "CPU ms a frame: decoding, interpolation, controls, physics, the companion, posing and text",
         ["avatars", "mean", "95th percentile", "drawing and encoding, 720p"],

@@ -1,17 +1,19 @@
 """The nodes of world.launch.py: those of another launch file, with the world in place of the viewer."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from avatar_viz.node_settings import WithViewer
 from avatar_world.controls.settings import ControllerSettings, DriveSettings
 from avatar_world.fitness.settings import FitnessSettings
-from avatar_world.room.settings import RoomSettings
+from avatar_world.room.invitation import ask
+from avatar_world.room.settings import ASK, RoomSettings
 from avatar_world.settings import WorldSettings
-from pose_bringup.graph import Arguments, GraphSettings, Launch
+from avatar_world.voice.settings import VoiceSettings
+from pose_bringup.graph import Arguments, Launch
 from pose_bringup.graphs import ANY_CAMERAS, DEMO, DUAL_CAMERA, SINGLE_CAMERA, VIEWER, CameraChoice
 from pose_bringup.node import Node
-from pose_core.errors import PoseError
 from pose_core.settings import setting
 from robot_teleop.settings import WatchdogSettings
 
@@ -40,9 +42,10 @@ def _world(arguments: Arguments) -> Iterator[Node]:
     yield Node("avatar_world", "world", parameters=world, ends_launch=True)
     yield Node("avatar_world", "gestures", parameters=arguments.parameters(*_GESTURES), moves_robot=True)
     if room.room:
-        if f"/{arguments.settings(GraphSettings).namespace.strip('/')}" == room.namespace:
-            raise PoseError(f"{room.namespace} is where the room is on the network. Give another namespace.")
-        yield Node("avatar_world", "room", parameters=arguments.parameters(RoomSettings), joins=room.room)
+        if room.invitation == ASK:  # before the nodes fill the terminal, and not again if this one respawns
+            ask(room, os.environ)
+        parameters = arguments.without("invitation", ASK).parameters(RoomSettings, VoiceSettings)
+        yield Node("avatar_world", "room", parameters=parameters, joins=room.room)
 
 
-WORLD = Launch((RoomSettings, *_WORLD, *_GESTURES, *ANY_CAMERAS, Cameras), _world)
+WORLD = Launch((RoomSettings, VoiceSettings, *_WORLD, *_GESTURES, *ANY_CAMERAS, Cameras), _world)

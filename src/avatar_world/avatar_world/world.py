@@ -18,6 +18,7 @@ from avatar_world.props import Props
 from avatar_world.room.visit import Visit
 from avatar_world.scene import Scene
 from avatar_world.settings import WorldSettings
+from avatar_world.voice.mouth import speaking
 from avatar_world.walker import Walker
 from pose_core.pose import Pose, Poses
 
@@ -89,6 +90,8 @@ class World:
         if self.playback.notice == STOPPED:
             self._screen = self._game(now, None, None)
         places = [complex(*pose.translations[0, :2]) for pose in people] or [self._walker.place]
+        if visit.voices and visit.voices.microphone:
+            people[:1] = [speaking(pose, visit.voices.mouth) for pose in people[:1]]
         return Scene(
             people=tuple(people),
             place=sum(places) / len(places),
@@ -99,6 +102,7 @@ class World:
             goals=self._physics.goals,
             game=self._screen,
             chat=visit.chat,
+            voices=visit.voices,
         )
 
     def _advance(self, bodies: Poses, avatars: Poses, guests: list[Pose]) -> None:

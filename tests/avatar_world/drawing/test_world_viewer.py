@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
 from avatar_retarget.avatar import load_avatar
 from avatar_viz.display.overlay import Label, Overlay
 from avatar_viz.display.window import TYPED
 from avatar_viz.settings import ViewerSettings
+from avatar_world.drawing.dynamic_resolution import ResolutionController
 from avatar_world.drawing.viewer import WorldViewer
 from avatar_world.settings import WorldSettings
 from avatar_world.world import World
@@ -22,7 +24,7 @@ import time
 from avatar_retarget.avatar import load_avatar
 from avatar_viz.settings import ViewerSettings
 from avatar_world.drawing.viewer import WorldViewer
-from avatar_world.room.visit import Guest, Visit
+from avatar_world.room.visit import Guest, Visit, Voices
 from avatar_world.settings import WorldSettings
 from avatar_world.world import World
 
@@ -33,7 +35,7 @@ def visit():
     chat, said[:] = tuple(said), []
     for line in chat:
         print(line)
-    return Visit((Guest("Bo", avatar.rest),), chat=chat)
+    return Visit((Guest("Bo", avatar.rest),), chat=chat, voices=Voices(viewer.talk != "off"))
 
 with WorldViewer(world, avatar, ViewerSettings(resolution=270), None, visit, said.append) as viewer:
     while viewer.draw(time.time()):
@@ -65,6 +67,58 @@ def test_typed_lines_are_said_and_press_no_keys(desktop):  # noqa: F811
             assert (viewer.communicate(timeout=60)[0], viewer.returncode) == ("Qq m\n", 0)
         finally:
             viewer.kill()
+
+
+def test_the_microphone_is_live_only_by_its_keys_and_then_the_window_shows_it(desktop):  # noqa: F811
+    def live(picture):
+        red, green, _ = picture[205:220, 400:470].T
+        return np.mean(red > green + 100) > 0.4
+
+    with subprocess.Popen([sys.executable, "-c", SHOW], env=desktop.environment) as viewer:
+        try:
+            assert not live(desktop.wait_until(lambda picture: grass(picture) > 0.2))
+            desktop.do("search --name ^POSE$ windowmove 0 0 windowfocus mousemove 100 150")
+            for on, off in [("keydown space", "keyup space"), ("key t", "key t")]:
+                desktop.do(on), desktop.wait_until(live)
+                desktop.do(off), desktop.wait_until(lambda picture: not live(picture))
+            desktop.do("key Return t keydown space")
+            assert not live(desktop.wait_until(prompt))
+        finally:
+            viewer.kill()
+
+
+def test_a_slow_window_shows_the_same_scene_drawn_smaller(desktop):  # noqa: F811
+    slow = "import avatar_world.drawing.dynamic_resolution as d; d.BUDGET, d.LOWEST, d._FRAMES = 0, 135, 1\n"
+    script = slow + SHOW.replace("time.sleep(0.1)", "print(viewer.scale, flush=True), input()")
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], env=desktop.environment, **options) as viewer:
+        try:
+            pictures = []
+            for _ in range(6):
+                scale = float(viewer.stdout.readline())
+                pictures.append(desktop.wait_until(lambda picture: grass(picture) > 0.2))
+                print(file=viewer.stdin, flush=True)
+        finally:
+            viewer.kill()
+    assert scale == 0.5 and 0.5 < np.abs(pictures[-1] - pictures[0]).mean() < 5
+
+
+def test_the_resolution_falls_until_frames_fit_stays_there_and_comes_back():
+    controller, scale, scales = ResolutionController(), 1.0, []
+    for full_frame in [0.05] * 100 + [1.0] * 100 + [0.01] * 100:
+        scales.append(scale := controller(full_frame * scale**2, 720))
+    assert scales[30:100] == pytest.approx([0.64] * 70) and (scales[199], scales[-1]) == (0.5, 1)
+
+
+def test_a_voice_on_the_screens_left_is_in_the_left_ear_also_in_a_mirror(tmp_path):
+    avatar = load_avatar()
+    world = World(avatar.rest, WorldSettings(companion=False))
+    with WorldViewer(world, avatar, ViewerSettings(resolution=180), tmp_path / "world.mp4") as viewer:
+        viewer.orbit.drag(0.3, 0)
+        for viewer.mirrored in (False, True):
+            viewer.draw(0)
+            rightwards = viewer.orbit.camera((320, 180)).rotation[:2, 0] * (-1 if viewer.mirrored else 1)
+            assert (viewer.ears[1] - viewer.ears[0]) @ rightwards == pytest.approx(0.16)
 
 
 def test_with_no_room_a_typed_line_gets_an_answer_and_quits_nothing(tmp_path):

@@ -1,25 +1,26 @@
 """Three hosts, with 50 ms of delay each way and 5% loss. Set RMW_IMPLEMENTATION to try another DDS."""
 
+import re
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from avatar_world.room import wire
-from avatar_world.room.packets import People
-from avatar_world.room.topics import TOPICS
-from pose_ros.bags.cdr import deserialize
+from avatar_world.room.secure_channel import SecureChannel
+from avatar_world.room.topics import KIND, ROOMS, TOPIC
 from tests.support.ros.docs import check_documented
-from tests.support.ros.graph import CLOUD, IMAGE, TEXT, Ros, stop_cleanly
+from tests.support.ros.graph import DIAGNOSTICS, IMAGE, TEXT, Ros, statuses, stop_cleanly
 from tests.support.ros.hosts import until
 from tests.support.ros.probe import TYPES, Probe
 from tests.support.ros.rooms import Seat
 from tests.support.ros.switch import Switch, address
-from tests.support.world.rooms import same_objects, standing
+from tests.support.world.rooms import same_objects
+from tests.support.world.voices import SECRET, read_wav, speech, write_wav
 
 NAMES = ["Ada", "Bo", "Zoë 'Cy'"]
 EVERYBODY = [address(number) for number in range(3)]
-OUTSIDE = "/pose_rooms/test"
+OUTSIDE = f"{ROOMS}r{SecureChannel(SECRET, 'test').address}"
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +32,13 @@ def switch(ros):
 @pytest.fixture(scope="module")
 def seats(ros, switch):
     """Each names those before it as its peers, which is enough."""
+    sound = [
+        {"microphone": write_wav(ros.host.folder / "ada.wav", speech(30))},
+        {"speakers": "heard.wav"},
+        {},
+    ]
     seats = [
-        Seat(Ros(host, ros.python), NAMES[n], friction=1.5 + n / 2, peers=",".join(EVERYBODY[:n]))
+        Seat(Ros(host, ros.python), NAMES[n], friction=1.5 + n / 2, peers=",".join(EVERYBODY[:n]), **sound[n])
         for n, host in enumerate(switch.hosts[:3])
     ]
     for seat in seats:
@@ -76,15 +82,27 @@ def test_a_host_that_is_cut_off_and_restored_ends_with_the_same_objects_people_a
     assert all(seat.chat.count(line) == 1 for seat in seats for line in lines)
 
 
-def test_a_static_peer_finds_the_rooms_three_topics_and_nothing_else(ros, switch, seats):
+def test_a_voice_is_heard_and_moves_the_mouth_only_while_its_host_asks(switch, seats):
+    ada, bo, cy = seats
+    voices, heard = ada.probe.listen(TEXT, "/room/voices", "latched"), switch.hosts[1].folder / "heard.wav"
+    play(seats, lambda: voices)
+    assert '"microphone": false' in voices[-1].data and not read_wav(heard).any()
+    play(seats, lambda: ada.talk() or (cy.mouths.get("Ada") and abs(read_wav(heard)).max() > 0.05))
+    assert '"microphone": true' in voices[-1].data
+    play(seats, lambda: '"microphone": false' in voices[-1].data and not cy.mouths)
+    play(seats, lambda: bo.talk() or any("no microphone" in line for line in bo.chat))
+
+
+def test_a_static_peer_finds_one_sealed_topic_and_nothing_else(ros, switch, seats):
     ada, bo, _ = seats
     ada.probe.offer(IMAGE, "/webcam0/image_raw", listeners=0)
     commands = ada.probe.listen(TEXT, "/cmd_vel", "best_effort")
     # An ordinary node calls the ordinary ports, where the closed nodes are. Gateways answer multicast.
     switch.pass_multicast()
     stranger = Probe(switch.hosts[3], ros.python, {"ROS_STATIC_PEERS": ";".join(EVERYBODY)})
-    poses = stranger.listen(CLOUD, f"{OUTSIDE}/room/poses", "best_effort")
-    play(seats, lambda: len({message.header.frame_id for message in poses}) == 3)
+    tape = stranger.listen(KIND, f"{OUTSIDE}/{TOPIC}", "best_effort")
+    play(seats, lambda: len({message.data[:8].tobytes() for message in tape}) == 3)
+    ada.say("the password")
     play(seats, lambda: len(stranger.nodes()) >= 4)
 
     pictures = stranger.listen(IMAGE, "/webcam0/image_raw", "best_effort")
@@ -97,18 +115,19 @@ def test_a_static_peer_finds_the_rooms_three_topics_and_nothing_else(ros, switch
     gateways = [name for name in stranger.nodes() if name.startswith(f"{OUTSIDE}/gateway_")]
     assert len(gateways) == 3 and "/room" not in stranger.nodes()
     for gateway in gateways:
-        assert (
-            stranger.topics_of(gateway)
-            == [{f"{OUTSIDE}/{topic}": kind for topic, kind in TOPICS.items()}] * 2
-        )
+        assert stranger.topics_of(gateway) == [{f"{OUTSIDE}/{TOPIC}": KIND}] * 2
     assert not [service for service in stranger.services() if "gateway" in service]
     (listener,) = switch.hosts[0].listeners()
     assert b"avatar_world.nodes.room_gateway" in Path(f"/proc/{listener}/cmdline").read_bytes()
 
-    send = stranger.offer(CLOUD, f"{OUTSIDE}/room/poses", listeners=4)
-    host = int(poses[0].header.frame_id, 16)
-    malformed = deserialize(wire.encode(People(host, 1e6, (standing(0, float("nan")),)))[1], CLOUD)
-    play(seats, lambda: send(malformed) or all("not finite" in seat.process.output for seat in seats))
+    play(seats, lambda: "Ada: the password" in bo.chat)
+    assert not re.search(b"password|seat", b"".join(message.data.tobytes() for message in tape))
+    send, diagnostics = (
+        stranger.offer(KIND, f"{OUTSIDE}/{TOPIC}", listeners=4),
+        bo.probe.listen(DIAGNOSTICS, "/diagnostics"),
+    )
+    forged = replace(tape[0], data=tape[0].data ^ 1)
+    play(seats, lambda: send(forged) or int(statuses(diagnostics).get("/room", {}).get("forged", 0)))
     play(seats, lambda: together(seats))
 
 

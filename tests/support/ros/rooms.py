@@ -4,16 +4,21 @@ import math
 import time
 
 from avatar_world.room import clouds
+from avatar_world.room.invitation import encode
 from avatar_world.room.objects import objects_of
 from pose_bringup.world import WORLD
 from pose_ros.codecs.messages import header
 from tests.support.ros.graph import CLOUD, TEXT
 from tests.support.ros.probe import TYPES
 from tests.support.world.rooms import ToyWorld, standing
+from tests.support.world.voices import SECRET
 
 
-def start_room(ros, **arguments):
-    graph = ros.graph(WORLD, **{"room": "test"} | arguments)
+def start_room(ros, secret=SECRET, **arguments):
+    """It touches no sound device."""
+    (invitation := ros.host.folder / "invitation.txt").write_text(encode("test", secret))
+    usual = {"room": "test", "invitation": invitation, "microphone": "none", "speakers": "none"}
+    graph = ros.graph(WORLD, **usual | arguments)
     return graph, ros.start(graph, {"room"})["room"]
 
 
@@ -34,6 +39,7 @@ class Seat:
         self.process.wait_for("In the room")
         self._outlets = [self.probe.offer(CLOUD, topic) for topic in ("/world/poses", "/world/props")]
         self._say = self.probe.offer(TEXT, "/room/say")
+        self._talk = self.probe.offer(TEXT, "/room/talk")
 
     def frame(self):
         self.process.check_running()
@@ -49,9 +55,18 @@ class Seat:
     def say(self, text):
         self._say(TYPES[TEXT](text))
 
+    def talk(self, how="held"):
+        self._talk(TYPES[TEXT](how))
+
     @property
     def guests(self):
         return {guest.name for message in self._guests[-1:] for guest in clouds.decode_guests(message)}
+
+    @property
+    def mouths(self):
+        """The `jawOpen` of each guest who has a face, as those who speak do."""
+        guests = (guest for message in self._guests[-1:] for guest in clouds.decode_guests(message))
+        return {guest.name: guest.pose.face["jawOpen"] for guest in guests if guest.pose.face}
 
     @property
     def names(self):

@@ -49,12 +49,17 @@ class ToyWorld:
 class Player:
     """One host. Its clock starts when it joins, and runs at a pace of its own."""
 
+    seal = 0
+    """The bytes of `OVERHEAD` that are in its datagrams already."""
+
     def __init__(self, name, host, joined, people, chance):
         self.room, self.world = Room(name, host), ToyWorld(chance.uniform(1.5, 2.5))
+        self.station = self.room
+        """What sends and receives."""
         self.host, self._joined, self._pace = host, joined, chance.uniform(0.99, 1.01)
         self.postures = [standing(person) for person in range(people)]
         self.side, self.frozen = 0, False
-        self.chat, self.topics, self.sent = [], [], 0
+        self.chat, self.sent = [], 0
 
     def clock(self, now):
         return (now - self._joined) * self._pace
@@ -65,9 +70,8 @@ class Player:
             self.world.step(seconds)
             self.room.objects.simulate(objects_of(self.world.props))
             self.room.show(self.postures, self.clock(now))
-        datagrams = self.room.send(self.clock(now))
+        datagrams = self.station.send(self.clock(now))
         self.chat += self.room.chat()
-        self.topics += [topic for topic, _ in datagrams]
         return datagrams
 
     def said(self, name):
@@ -75,22 +79,24 @@ class Player:
 
 
 class Net:
-    """Only players on the same `side` hear each other. Delays vary by half, so packets overtake."""
+    """Only players on the same `side` hear each other. Delays vary by `jitter`, so packets overtake."""
 
-    def __init__(self, seed=0, delay=0.05, loss=0.05, rate=10):
+    def __init__(self, seed=0, delay=0.05, loss=0.05, rate=10, jitter=0.5):
         self.now, self.players, self.loss = 0.0, [], loss
         self._chance, self._delay, self._frame = random.Random(seed), delay, 1 / rate
-        self._flying, self._order = [], itertools.count()
+        self._flying, self._order, self._jitter = [], itertools.count(), jitter
+        self.tape = []
+        """All that was sent."""
 
-    def join(self, name, people=1, host=None):
+    def join(self, name, people=1, host=None, kind=Player, **options):
         host = self._chance.getrandbits(48) if host is None else host
-        self.players.append(Player(name, host, self.now, people, self._chance))
+        self.players.append(kind(name, host, self.now, people, self._chance, **options))
         return self.players[-1]
 
     def leave(self, player, crash=False):
         self.players.remove(player)
         if not crash:
-            self._post(player, player.room.leave(player.clock(self.now)))
+            self._post(player, player.station.leave(player.clock(self.now)))
 
     def say(self, player, text):
         player.room.say(text, player.clock(self.now))
@@ -103,19 +109,20 @@ class Net:
             self.now += self._frame
             while self._flying and self._flying[0][0] <= self.now:
                 *_, player, datagram = heapq.heappop(self._flying)
-                player.room.receive(*datagram, player.clock(self.now))
+                player.station.receive(datagram, player.clock(self.now))
             for player in self.players:
                 for datagram in player.frame(self.now, self._frame):
                     self._post(player, datagram)
             each_frame()
 
     def _post(self, sender, datagram):
+        self.tape.append(datagram)
         for player in self.players:
             if player is not sender and player.side == sender.side:
-                sender.sent += len(datagram[1]) + OVERHEAD
+                sender.sent += len(datagram) + OVERHEAD - sender.seal
                 copies = (self._chance.random() >= self.loss) * (1 + (self._chance.random() < 0.02))
                 for _ in range(copies):
-                    due = self.now + self._delay * self._chance.uniform(0.5, 1.5)
+                    due = self.now + self._delay * self._chance.uniform(1 - self._jitter, 1 + self._jitter)
                     heapq.heappush(self._flying, (due, next(self._order), player, datagram))
 
 

@@ -1,4 +1,4 @@
-"""The world's text: name tags, the goals, the chat log and the line being typed."""
+"""The world's text: name tags, the goals, the microphone, the chat log and the line being typed."""
 
 import textwrap
 from collections import deque
@@ -8,10 +8,11 @@ import numpy as np
 
 from avatar_viz.display.overlay import Label, Overlay
 from avatar_world.room.text import MAX_LINE
-from avatar_world.room.visit import Guest
+from avatar_world.room.visit import Guest, Voices
+from avatar_world.voice.settings import Talk
 from pose_core.cameras.camera import Camera
 
-GREEN, BLUE = (0.05, 0.42, 0.2, 0.88), (0.08, 0.25, 0.55, 0.92)
+GREEN, BLUE, RED = (0.05, 0.42, 0.2, 0.88), (0.08, 0.25, 0.55, 0.92), (0.78, 0.06, 0.06, 1.0)
 CHEERING, READING = 2.5, 20.0
 """Seconds for which a goal is cheered, and a line of chat stays."""
 ROWS, COLUMNS = 7, 52
@@ -51,6 +52,29 @@ class Scoreboard:
         self._cheer.show(
             "GOAL!" if 0 <= since < CHEERING else "", width / 2, 0.22 * height, letters, anchor=0.5
         )
+
+
+class VoicePanel:
+    """Says whether the microphone is live, and who speaks. Nothing hides it, not even the game."""
+
+    def __init__(self, overlay: Overlay, keys: bool) -> None:
+        """It names the `keys` only in a window."""
+        self._live, self._off, self._keys = Label(overlay, RED), Label(overlay), keys
+        self._live.node.reparent_to(overlay.root, sort=1)  # over everything else
+        self._speaking, self._muted = Label(overlay, GREEN), Label(overlay)
+
+    def show(self, voices: Voices | None, talk: Talk, size: tuple[int, int]) -> None:
+        letters, right, bottom = size[1] / 40, size[0] - size[1] // 60, 0.81 * size[1]
+        live = "MICROPHONE ON" + "   T: turn off" * (talk is Talk.HANDS_FREE)
+        off = "Microphone off" + "   Hold Space: talk   T: hands-free" * self._keys
+        is_live = bool(voices and voices.microphone)
+        self._live.show(live * is_live, right, bottom, 1.3 * letters, anchor=1)
+        self._off.show(off if voices and not is_live else "", right, bottom, 0.85 * letters, anchor=1)
+        voices = voices or Voices()
+        rows = (self._speaking, "Speaking", voices.speaking), (self._muted, "Muted", voices.muted)
+        for row, (label, heading, names) in enumerate(rows, 1):
+            text = textwrap.shorten(f"{heading}: {', '.join(names)}", COLUMNS, placeholder=" ...")
+            label.show(text if names else "", right, bottom - (0.4 + 1.6 * row) * letters, letters, anchor=1)
 
 
 class ChatBox:

@@ -52,9 +52,9 @@ class Yard(Stage):
         """The sun stays where it is."""
         super().light(np.zeros(3), SUNNY_SIDE)
 
-    def show_scene(self, scene: Scene, camera: Camera) -> list[Guest]:
+    def show_scene(self, scene: Scene, camera: Camera, now: float) -> list[Guest]:
         """Gives the guests that are shown, the furthest first."""
-        self.show(scene.people)
+        self.show(scene.people, now)
         self._props.show(scene.props)
         ahead = camera.rotation[:, 2]
 
@@ -72,7 +72,7 @@ class Yard(Stage):
         for pose, avatar in others:
             key = pose.person, avatar
             figure = self._others[key] = spare.pop(key) if key in spare else Figure(avatar, self.cast)
-            figure.set_pose(pose, depth(pose) * DISTANT > camera.matrix[1, 1])
+            figure.set_pose(pose, depth(pose) * DISTANT > camera.matrix[1, 1], now)
         for figure in spare.values():
             figure.node.remove_node()
         return guests

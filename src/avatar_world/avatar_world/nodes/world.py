@@ -16,6 +16,7 @@ from avatar_world.drawing.viewer import WorldViewer
 from avatar_world.fitness.settings import FitnessSettings
 from avatar_world.nodes.room_link import RoomLink
 from avatar_world.settings import WorldSettings
+from avatar_world.voice.settings import Talk
 from avatar_world.world import World
 from pose_core.person import BONES
 from pose_ros.codecs.messages import Message
@@ -28,7 +29,7 @@ from pose_ros.settings import AvatarSettings
 RECENT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 """A kick is over in a few poses, so those that come during a slow drawing are kept."""
 LISTENING = 0.012
-"""Seconds after each drawing, at least, in which to catch up with them."""
+"""Seconds after a slow drawing in which to catch up with them. After a quicker one, a third of its time."""
 
 
 class WorldNode(StageNode):
@@ -59,11 +60,15 @@ class WorldNode(StageNode):
         self._diagnostics.count(bodies.stamp)
 
     def _tick(self) -> None:
-        due = time.monotonic() + 1 / self._screen.value.draw_rate
-        if self._viewer:
+        began = time.monotonic()
+        if isinstance(self._viewer, WorldViewer):
             self.finished = not self._viewer.draw(self.now())
+            ears, talk = self._viewer.ears, self._viewer.talk
         else:
-            self._world(self.now(), self._room.visit())
-        self._room.send(self._world.avatars, self._world.props)
-        self._timer.timer_period_ns = round(1e9 * max(due - time.monotonic(), LISTENING))
+            scene = self._world(self.now(), self._room.visit())
+            ears, talk = scene.ears(scene.heading), Talk.OFF
+        self._room.send(self._world.avatars, self._world.props, ears, talk)
+        took = time.monotonic() - began
+        wait = max(1 / self._screen.value.draw_rate - took, min(took / 3, LISTENING))
+        self._timer.timer_period_ns = round(1e9 * wait)
         self._timer.reset()

@@ -1,4 +1,4 @@
-"""The three kinds of packet that hosts exchange. Any of them may be lost, late, out of order or doubled."""
+"""The four kinds of packet that hosts exchange. Any of them may be lost, late, out of order or doubled."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -53,6 +53,13 @@ class Hello(Packet):
 @dataclass(frozen=True, eq=False)
 class People(Packet):
     postures: tuple[Pose, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Speech(Packet):
+    first: int
+    """The number of its first frame. Each host numbers the frames that it sends from 0."""
+    frames: tuple[bytes, ...]
 
 
 @dataclass(frozen=True, eq=False)

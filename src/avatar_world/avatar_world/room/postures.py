@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from pose_core.arrays import Floats, Ints
+from pose_core.face import Face
 from pose_core.geometry import quaternions
 from pose_core.humanoid import PARENTS
 from pose_core.pose import Pose
@@ -18,18 +19,18 @@ BONES = tuple(PARENTS)
 _SEEN, _PLANTED = np.ones(len(BONES), bool), np.zeros(len(BONES), bool)
 
 
-def posture(person: int, hips: Floats, rotations: Floats) -> Pose:
+def posture(person: int, hips: Floats, rotations: Floats, face: Face | None = None) -> Pose:
     """Builds a posture from the hips' position (3,) and a rotation for each of `BONES`."""
     translations = np.zeros((len(BONES), 3))
     translations[0] = hips
-    return Pose(person, BONES, translations, rotations, _SEEN, _PLANTED)
+    return Pose(person, BONES, translations, rotations, _SEEN, _PLANTED, face=face)
 
 
 def posture_of(pose: Pose, rest: Pose) -> Pose:
     """Converts a pose of the avatar whose T-pose is `rest` to a posture."""
     rotations = np.tile(quaternions.IDENTITY, (len(BONES), 1))
     rotations[_rows(pose.bones)] = pose.rotations
-    return posture(pose.person, pose.translations[0] / _stature(rest), rotations)
+    return posture(pose.person, pose.translations[0] / _stature(rest), rotations, pose.face)
 
 
 def on_avatar(posture: Pose, rest: Pose) -> Pose:
@@ -39,7 +40,9 @@ def on_avatar(posture: Pose, rest: Pose) -> Pose:
     for bone, children in _missing(rest.bones):
         rotations[children] = quaternions.multiply(rotations[bone], rotations[children])
     rotations = rotations[_rows(rest.bones)]
-    return replace(rest, person=posture.person, translations=translations, rotations=rotations)
+    return replace(
+        rest, person=posture.person, translations=translations, rotations=rotations, face=posture.face
+    )
 
 
 class PoseInterpolator:
@@ -56,9 +59,10 @@ class PoseInterpolator:
         self._start, self._seconds = now, min(1.25 * gap, 0.3)
 
     def at(self, now: float) -> Pose:
+        """The face is always the newest, so that it keeps up with the voice, and a blink stays whole."""
         if now >= self._start + self._seconds:
             return self._to
-        return self._from.towards(self._to, (now - self._start) / self._seconds)
+        return replace(self._from.towards(self._to, (now - self._start) / self._seconds), face=self._to.face)
 
 
 def _stature(rest: Pose) -> Floats:

@@ -16,17 +16,20 @@ from avatar_world.room.packets import (
     ObjectStates,
     Packet,
     People,
+    Speech,
 )
 from avatar_world.room.text import plain
 from avatar_world.room.token_bucket import TokenBucket
-from avatar_world.room.topics import MAX_BYTES, OBJECTS
+from avatar_world.room.topics import MAX_BYTES
 from avatar_world.room.visit import Guest
 from pose_core.pose import Pose
 
-BUDGET = 75_000
+BUDGET = 92_000
 """Bytes a second on the wire. DDS sends each host a copy, so in a larger room poses go less often."""
-OVERHEAD = 120
-"""Bytes that DDS, UDP, IP and Ethernet add to each copy."""
+OVERHEAD = 165
+"""Bytes that the seal, DDS, UDP, IP and Ethernet add to each copy."""
+UPKEEP = 1500
+"""Bytes a second for each other host that DDS's discovery and the secure channel's greetings take."""
 FIRST_GUEST = 1000
 _HELLO, _URGENT_HELLO, _POSES, _IDLE_POSES = 1.0, 0.2, 1 / 40, 0.5
 """The least seconds from one to the next."""
@@ -44,6 +47,8 @@ class Room:
         self._budget, self._refusals = TokenBucket(BUDGET, BUDGET / 20), TokenBucket(1.0, 2)
         self._share_of_objects = TokenBucket(BUDGET / 3, BUDGET / 20)
         """Every host simulates them, so they need news less often than people do."""
+        self._share_of_speech = TokenBucket(BUDGET / 2, BUDGET / 20)
+        """Speech cannot slow down. What it needs beyond this share is on top of the budget."""
         self._ids = itertools.count(FIRST_GUEST)
         self._chat: list[str] = []
         self._postures: tuple[Pose, ...] = ()
@@ -67,7 +72,11 @@ class Room:
         if not (refusal := "the room is full" if self.seat is None else self._chat_sender.say(line, now)):
             self._chat.append(f"{self.name}: {line}")
         elif self._refusals.take(now):
-            self._chat.append(f"* Not sent: {refusal}")
+            self.notify(f"Not sent: {refusal}")
+
+    def notify(self, text: str) -> None:
+        """A notice for this host alone."""
+        self._chat.append(f"* {text}")
 
     def guests(self, now: float) -> tuple[Guest, ...]:
         """Their postures. If there are too many, each host's first person comes before anybody's second."""
@@ -80,17 +89,17 @@ class Room:
         lines, self._chat = self._chat, []
         return tuple(lines)
 
-    def receive(self, topic: str, data: bytes, now: float) -> None:
-        """Raises `BadMessage` for a malformed one, which changes nothing."""
-        packet = wire.decode(topic, data)
+    def receive(self, data: bytes, now: float) -> tuple[str, Speech] | None:
+        """Returns any speech, with its host's name. A malformed packet only raises `BadMessage`."""
+        packet = wire.decode(data)
         member = self._members.present.get(packet.host)
-        if packet.host == self._host:  # DDS hands us our own too
-            return
+        if isinstance(packet, Speech):
+            return (member.hello.name, packet) if member and member.announced else None
         if not member and isinstance(packet, Hello) and (member := self._members.admit(packet, now)):
             self._urgent = True
             self.objects.greet()
         if member is None or not (gap := member.gap(packet)):
-            return
+            return None
         member.received_at = now
         if isinstance(packet, Hello):
             self._on_hello(member, packet, now)
@@ -98,8 +107,9 @@ class Room:
             member.move(packet, gap, now, self._ids)
         elif isinstance(packet, ObjectStates):
             self.objects.receive(packet, now)
+        return None
 
-    def send(self, now: float) -> list[wire.Datagram]:
+    def send(self, now: float) -> list[bytes]:
         """What is due, for every other host. Call it at least ten times a second."""
         self._update_members(now)
         if self.seat is None:  # the others took it for a member until it saw that the room was full
@@ -108,22 +118,34 @@ class Room:
         spare = bool(self._members.present) and self._budget.allows(now)
         packets = [*self._hellos(self.seat, spare, now), *(self._states(now) if spare else ())]
         datagrams = [wire.encode(packet) for packet in packets]
-        for topic, data in datagrams:
-            cost = len(self._members.present) * (len(data) + OVERHEAD)
-            self._budget.spend(now, cost)
-            self._share_of_objects.spend(now, cost if topic == OBJECTS else 0)
+        for data in datagrams:
+            self._budget.spend(now, self._cost(data))
+            self._share_of_objects.spend(now, self._cost(data) if data.startswith(wire.OBJECTS) else 0)
         return datagrams
 
-    def leave(self, now: float) -> wire.Datagram:
+    def speak(self, first: int, frames: tuple[bytes, ...], now: float) -> list[bytes]:
+        """The packet for these frames of speech, which is due at once."""
+        if self.seat is None or not (frames and self._members.present):
+            return []
+        data = wire.encode(Speech(self._host, now, first, frames))
+        if self._share_of_speech.allows(now):
+            self._share_of_speech.spend(now, self._cost(data))
+            self._budget.spend(now, self._cost(data))
+        return [data]
+
+    def leave(self, now: float) -> bytes:
         """If it is lost, the others notice the silence."""
         return wire.encode(Hello(self._host, now + 0.01, self.name, self.seat or 0, leaving=True))
+
+    def _cost(self, data: bytes) -> int:
+        return len(self._members.present) * (len(data) + OVERHEAD)
 
     def _on_hello(self, member: Member, hello: Hello, now: float) -> None:
         member.hello = hello
         # A newcomer whose name is taken is about to change it, and nobody should speak as somebody else.
         if not member.announced and [name.casefold() for name in self.names].count(hello.name.casefold()) < 2:
             member.announced = True
-            self._chat.append(f"* {hello.name} joined")
+            self.notify(f"{hello.name} joined")
         if member.announced:
             self._chat += [f"{hello.name}: {line}" for line in member.chat.receive(hello, now)]
             self._urgent = self._urgent or bool(hello.lines)
@@ -131,12 +153,14 @@ class Room:
     def _update_members(self, now: float) -> None:
         for member in self._members.departures(now):
             self.objects.forget(member.hello.host)
-            self._chat += [f"* {member.hello.name} left"] * member.announced
+            if member.announced:
+                self.notify(f"{member.hello.name} left")
+        self._budget.rate = BUDGET - UPKEEP * len(self._members.present)
         seat, name = self._members.place(Packet(self._host, now), self.seat, self.name, self._wanted)
         if name != self.name:
-            self._chat.append(f"* {self.name} is taken, so you are {name}")
+            self.notify(f"{self.name} is taken, so you are {name}")
         if seat is None and self.seat is not None:
-            self._chat.append(f"* The room has its {MAX_HOSTS} hosts. You watch until one leaves")
+            self.notify(f"The room has its {MAX_HOSTS} hosts. You watch until one leaves")
         self._urgent = self._urgent or (seat, name) != (self.seat, self.name)
         self.seat, self.name = seat, name
 

@@ -1,14 +1,12 @@
-"""Packets as the bytes of standard ROS messages.
-
-Strangers' bytes are read here, in Python, and never by ROS's own deserializer, which is native code.
-"""
+"""Packets as bytes: the kind, the sender and its stamp, and then JSON, the points of a cloud, or speech."""
 
 import json
-import re
-from typing import Any, TypeAlias
+import struct
+from typing import Any
 
 from avatar_world.room import clouds
 from avatar_world.room.packets import (
+    MAX_COUNT,
     MAX_HOSTS,
     MAX_LINES,
     MAX_PEOPLE_OF_HOST,
@@ -16,70 +14,85 @@ from avatar_world.room.packets import (
     ObjectStates,
     Packet,
     People,
+    Speech,
 )
 from avatar_world.room.text import MAX_LINE, MAX_NAME, plain
-from avatar_world.room.topics import CHAT, MAX_BYTES, OBJECTS, POSES, TOPICS
-from pose_ros.bags.cdr import TYPES, deserialize, serialize
-from pose_ros.codecs.messages import BadMessage, header, seconds
+from avatar_world.room.topics import MAX_BYTES
+from pose_ros.codecs.messages import BadMessage
 
-Datagram: TypeAlias = tuple[str, bytes]
-"""A topic, and a message on it."""
-
-
-def encode(packet: Hello | People | ObjectStates) -> Datagram:
-    if isinstance(packet, Hello):
-        fields = {name: value for name, value in vars(packet).items() if value or name in ("stamp", "seat")}
-        fields |= {"host": f"{packet.host:x}", "stamp": round(packet.stamp, 3)}
-        fields["heard"] = {f"{host:x}": number for host, number in packet.heard.items()}
-        text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-        return CHAT, serialize(TYPES[TOPICS[CHAT]](data=text))
-    sender = header(TYPES, packet.stamp, f"{packet.host:x}")
-    if isinstance(packet, People):
-        return POSES, serialize(clouds.encode_postures(TYPES, packet.postures, sender))
-    return OBJECTS, serialize(clouds.encode_objects(TYPES, packet.objects, sender))
+HEADER = struct.Struct("<cQd")
+HELLO, PEOPLE, OBJECTS, SPEECH = b"H", b"P", b"O", b"S"
+_SPEECH = struct.Struct("<IB")
+"""The first frame's number, and how many frames follow. They are all of one size."""
 
 
-def decode(topic: str, data: bytes) -> Packet:
+def encode(packet: Hello | People | ObjectStates | Speech) -> bytes:
+    match packet:
+        case Hello():
+            fields = {name: value for name, value in vars(packet).items() if name not in ("host", "stamp")}
+            kind, body = HELLO, json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
+        case People():
+            kind, body = PEOPLE, clouds.pack_postures(packet.postures)
+        case ObjectStates():
+            kind, body = OBJECTS, clouds.pack_objects(packet.objects)
+        case Speech():
+            kind, body = SPEECH, _SPEECH.pack(packet.first, len(packet.frames)) + b"".join(packet.frames)
+    return HEADER.pack(kind, packet.host, packet.stamp) + body
+
+
+def decode(data: bytes) -> Packet:
     """Raises `BadMessage` unless all of it is sound."""
     if len(data) > MAX_BYTES:
         raise BadMessage(f"It is larger than {MAX_BYTES} bytes.")
-    message = deserialize(data, TOPICS[topic])
-    if topic == CHAT:
-        try:
-            return _hello(json.loads(message.data))
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise BadMessage("It is not what a room sends. To chat, publish on room/say.") from None
-    sender = _host(message.header.frame_id), seconds(message.header)
-    if topic == OBJECTS:
-        return ObjectStates(*sender, clouds.decode_objects(message))
-    if len(postures := clouds.decode_postures(message)) > MAX_PEOPLE_OF_HOST:
-        raise BadMessage(f"It has more than {MAX_PEOPLE_OF_HOST} people.")
-    return People(*sender, postures)
+    try:
+        kind, host, stamp = HEADER.unpack_from(data)
+        if not 0 <= stamp < MAX_COUNT:
+            raise ValueError
+        return _DECODERS[kind](host, stamp, data[HEADER.size :])
+    except BadMessage:
+        raise
+    except (struct.error, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise BadMessage("It is not what a room sends. Every host needs the same release.") from None
 
 
-def _hello(fields: dict[str, Any]) -> Hello:
+def _hello(host: int, stamp: float, body: bytes) -> Hello:
+    fields: dict[str, Any] = json.loads(body)
     heard, lines = fields.get("heard", {}), fields.get("lines", {})
-    if len(heard) > MAX_HOSTS or len(lines) > MAX_LINES or not 0 <= fields["stamp"] < 2**31:
+    if len(heard) > MAX_HOSTS or len(lines) > MAX_LINES:
         raise ValueError
     return Hello(
-        host=_host(fields["host"]),
-        stamp=float(fields["stamp"]),
+        host,
+        stamp,
         name=_text(fields["name"], MAX_NAME),
         seat=_number(fields["seat"], MAX_HOSTS),
         leaving=bool(fields.get("leaving")),
-        heard={_host(host): _number(number) for host, number in heard.items()},
+        heard={int(other): _number(number) for other, number in heard.items()},
         oldest=_number(fields.get("oldest", 0)),
         lines={_number(int(number)): _text(line, MAX_LINE) for number, line in lines.items()},
     )
 
 
-def _host(text: str) -> int:
-    if not re.fullmatch("[0-9a-f]{1,16}", text):
-        raise BadMessage("It does not say which host sent it.")
-    return int(text, 16)
+def _people(host: int, stamp: float, body: bytes) -> People:
+    if len(postures := clouds.unpack_postures(body)) > MAX_PEOPLE_OF_HOST:
+        raise BadMessage(f"It has more than {MAX_PEOPLE_OF_HOST} people.")
+    return People(host, stamp, postures)
 
 
-def _number(value: object, below: int = 2**31) -> int:
+def _objects(host: int, stamp: float, body: bytes) -> ObjectStates:
+    return ObjectStates(host, stamp, clouds.unpack_objects(body))
+
+
+def _speech(host: int, stamp: float, body: bytes) -> Speech:
+    (first, count), frames = _SPEECH.unpack_from(body), body[_SPEECH.size :]
+    if not 0 < count <= len(frames):
+        raise ValueError
+    return Speech(host, stamp, first, struct.unpack(f"{len(frames) // count}s" * count, frames))
+
+
+_DECODERS = {HELLO: _hello, PEOPLE: _people, OBJECTS: _objects, SPEECH: _speech}
+
+
+def _number(value: object, below: int = MAX_COUNT) -> int:
     if type(value) is not int or not 0 <= value < below:
         raise ValueError
     return value
