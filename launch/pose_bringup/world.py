@@ -39,13 +39,13 @@ def _world(arguments: Arguments) -> Iterator[Node]:
     yield from (node for node in nodes if node.executable != "viewer")
     names = next(node.parameters["cameras"] for node in nodes if node.executable == "fusion")
     world = arguments.parameters(*_WORLD, *VIEWER) | vars(arguments.settings(WithViewer)) | {"cameras": names}
-    yield Node("avatar_world", "world", parameters=world, ends_launch=True)
+    yield Node("avatar_world", "world", parameters=world, carries_chat=bool(room.room), ends_launch=True)
     yield Node("avatar_world", "gestures", parameters=arguments.parameters(*_GESTURES), moves_robot=True)
     if room.room:
         if room.invitation == ASK:  # before the nodes fill the terminal, and not again if this one respawns
             ask(room, os.environ)
         parameters = arguments.without("invitation", ASK).parameters(RoomSettings, VoiceSettings)
-        yield Node("avatar_world", "room", parameters=parameters, joins=room.room)
+        yield Node("avatar_world", "room", parameters=parameters, joins=room.room, carries_chat=True)
 
 
 WORLD = Launch((RoomSettings, VoiceSettings, *_WORLD, *_GESTURES, *ANY_CAMERAS, Cameras), _world)

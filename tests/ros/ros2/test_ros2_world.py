@@ -50,6 +50,11 @@ def test_two_launches_on_one_host_meet_and_another_room_stays_apart(host, videos
     end_cleanly(bo), end_cleanly(cy)
 
 
+def test_the_room_node_does_not_run_on_the_network(host):
+    node = host.start(["ros2", "run", "avatar_world", "room", "--ros-args", "-p", "room:=den"])
+    assert node.wait(120) and "Start it with world.launch.py" in node.output
+
+
 class Terminal:
     """A launch as a user starts it, with a controlling terminal."""
 

@@ -32,6 +32,7 @@ from pose_core.errors import PoseError
 from pose_ros.codecs.messages import BadMessage, Message, seconds
 from pose_ros.network import Reach
 from pose_ros.network.environment import Network
+from pose_ros.network.loopback import CLOSED
 from pose_ros.nodes.diagnostics import Diagnostics, Status
 from pose_ros.nodes.exposed import ExposedProcess, read_in_thread
 from pose_ros.nodes.parameters import declare
@@ -53,6 +54,11 @@ class RoomNode(StageNode):
         voice = declare(self, VoiceSettings)
         if not settings.room:
             raise PoseError("There is no room to join. Name one with room:=NAME.")
+        if not os.environ.get(CLOSED):
+            raise PoseError(
+                "On the network, this node's own topics would let any host read the chat and turn on the "
+                "microphone. Start it with world.launch.py, which keeps them on this host."
+            )
         channel = SecureChannel(secret_of(settings, os.environ), settings.token)
         variables = Network(os.environ).exposed(peers, reach=Reach.ROOM)
         self._gateway = ExposedProcess(room_gateway.__name__, f"{topics.ROOMS}r{channel.address}", variables)
