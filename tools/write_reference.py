@@ -21,6 +21,7 @@ from avatar_world.controls.settings import ControllerSettings, DriveSettings
 from avatar_world.fitness.settings import FitnessSettings
 from avatar_world.room.settings import PeerSettings, RoomSettings
 from avatar_world.settings import WorldSettings
+from avatar_world.voice.settings import VoiceSettings
 from hand_studio.node_settings import StudioNodeSettings
 from hand_studio.settings import HandSettings
 from pose_app.cli.commands import app
@@ -62,7 +63,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "viewer": (*VIEWER, CameraListSettings),
     "world": (WorldSettings, ControllerSettings, FitnessSettings, WithViewer, *VIEWER, CameraListSettings),
     "gestures": (ControllerSettings, DriveSettings, WatchdogSettings),
-    "room": (RoomSettings, PeerSettings),
+    "room": (RoomSettings, PeerSettings, VoiceSettings),
     "robot": ROBOT_SETTINGS,
     "episodes": (EpisodeSettings,),
     "hand_studio": (HandSettings, StudioNodeSettings),

@@ -28,6 +28,8 @@ class Node:
     """The only topics that it takes from other hosts, and only once it is opened."""
     joins: str = ""
     """The room that it joins through a gateway of its own."""
+    carries_chat: bool = False
+    """Whether its topics hold what is said in a private room."""
     ends_launch: bool = False
     """Whether everything ends when this node does so of its own accord."""
 

@@ -59,8 +59,9 @@ def on_network(
 
 
 def _names(node: Node) -> set[str]:
-    """What opens it. Images and robot commands leave only through a node that is opened by name."""
-    return {node.name, node.executable} | (set() if node.sends_images or node.moves_robot else {"all"})
+    """What opens it. Images, robot commands and chat leave only through a node that is opened by name."""
+    by_name_only = node.sends_images or node.moves_robot or node.carries_chat
+    return {node.name, node.executable} | (set() if by_name_only else {"all"})
 
 
 def _remote_cameras(nodes: Sequence[Node]) -> set[str]:
@@ -104,11 +105,12 @@ def _wide_open(rmw: str, nodes: Sequence[Node], opened: Sequence[Node]) -> str:
 def _what_is_open(nodes: Sequence[Node], opened: Sequence[Node], room: str, gateway: GatewaySettings) -> str:
     if not (opened or room):
         return "Network: nothing is open; every node is on loopback (see open:=)."
-    names = [node.name for node in opened] + [f"the poses, objects and chat of room {room}"] * bool(room)
+    names = [node.name for node in opened] + [f"room {room}, encrypted"] * bool(room)
     notice = f"Network: open to other hosts: {', '.join(names)}"
     notice += f" (peers: {', '.join(gateway.peers)})." if gateway.peers else "."
     sends_images = any(node.sends_images for node in opened)
     notice += " PICTURES LEAVE this host." if sends_images else " No picture leaves this host."
+    notice += " THE ROOM'S CHAT LEAVES unencrypted." * any(node.carries_chat for node in opened)
     if gateway.inputs:
         notice += f" The open nodes take only {', '.join(gateway.inputs)} from other hosts."
         notice += " OTHER HOSTS CAN MOVE THE ROBOT." * any(node.moves_robot for node in nodes)

@@ -4,6 +4,8 @@ from xml.etree.ElementTree import parse
 
 import pytest
 
+from avatar_world.room.invitation import encode, secret_of
+from avatar_world.room.settings import RoomSettings
 from pose_bringup.robots import ROBOT
 from pose_bringup.world import WORLD
 from pose_core.errors import PoseError
@@ -50,7 +52,7 @@ def test_a_room_opens_no_node_and_all_does_not_open_the_gestures(build):
     nodes, notice = build({"ROS_STATIC_PEERS": "lab"}, room="den", name="007", peers="pc")
     assert not opened(nodes) and not any(node.environment["ROS_STATIC_PEERS"] for node in nodes.values())
     assert nodes["room"].parameters == {"room": "den", "name": "007", "peers": ("pc", "lab")}
-    assert "chat of room den (peers: pc, lab). No picture leaves" in notice
+    assert "room den, encrypted (peers: pc, lab). No picture leaves" in notice
     assert "gestures" not in opened(build(open="all")[0]) and "ROBOT" in build(open="gestures")[1]
 
 
@@ -59,13 +61,27 @@ def test_a_room_opens_no_node_and_all_does_not_open_the_gestures(build):
     [
         ({}, {"room": "a/b"}, "A to Z and digits"),
         ({}, {"peers": "pc"}, "room:=NAME"),
-        ({}, {"room": "den", "namespace": "pose_rooms/den"}, "another namespace"),
         ({"RMW_IMPLEMENTATION": "rmw_connextdds"}, {"room": "den"}, "cannot keep the cameras"),
+        ({}, {"room": "den", "invitation": "pose:den:ABCD"}, "invitation:=ask"),
     ],
 )
 def test_a_room_that_would_fail_or_leak_is_refused(build, environment, arguments, words):
     with pytest.raises(PoseError, match=words):
         build(environment, **arguments)
+
+
+def test_a_rooms_chat_leaves_only_through_a_node_that_is_opened_by_name(build):
+    assert {"room", "world"}.isdisjoint(opened(build(room="den", open="all")[0]))
+    assert "world" in opened(build(open="all")[0]) and "CHAT LEAVES" in build(room="den", open="room")[1]
+
+
+def test_launch_asks_for_the_invitation_and_gives_no_node_any_of_it(build, tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+    monkeypatch.setattr("getpass.getpass", lambda _: encode("den", bytes(16)))
+    nodes, notice = build(room="den", invitation="ask", speakers="none")
+    assert nodes["room"].parameters == {"room": "den", "speakers": "none", "peers": ()}
+    assert "AAAA" not in repr(nodes) + notice
+    assert secret_of(RoomSettings("den"), {"ROS_HOME": str(tmp_path)}) == bytes(16)
 
 
 def test_a_system_that_cannot_tie_sockets_joins_no_room_and_says_what_still_listens(build, monkeypatch):

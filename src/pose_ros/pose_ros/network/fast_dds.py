@@ -37,6 +37,13 @@ _TRANSPORTS_OF = {
     Reach.EXPOSED: ("pose_network",),
     Reach.ROOM: ("pose_room",),
 }
+# Where Fast DDS is built with statistics, discovery would tell the user's login and the host's name.
+_ANONYMOUS = """
+<properties>
+  <property><name>fastdds.physical_data.user</name><value>hidden</value></property>
+  <property><name>fastdds.physical_data.host</name><value>hidden</value></property>
+</properties>
+"""
 _ADDRESSES = """
     userTransports useBuiltinTransports builtinTransports
     defaultUnicastLocatorList defaultMulticastLocatorList default_external_unicast_locators
@@ -63,6 +70,7 @@ def profile(own_file: str, reach: Reach) -> str:
                 SubElement(at(rtps, "userTransports"), "transport_id").text = name
         if reach is Reach.ROOM:
             move_ports(rtps, "port/offsetd1", "port/offsetd3")
+            at(rtps, "propertiesPolicy/properties").extend(fromstring(_ANONYMOUS))
         for protocol in rtps.findall("builtin/discovery_config/discoveryProtocol[.='CLIENT']"):
             protocol.text = "SUPER_CLIENT"  # as ROS_SUPER_CLIENT does for a server that a variable names
         if reach is Reach.EXPOSED:  # this flag hides the other processes of the same host only
