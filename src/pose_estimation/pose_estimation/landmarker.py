@@ -45,11 +45,7 @@ def _colour_tracker(settings: LandmarkSettings, cameras: int) -> Callable[[Frame
     from pose_estimation.tracking2d.faces.tracker import FaceTracker
 
     networks = FaceDetector(), FaceNetwork(), ShapeNetwork()
-<<<<<<< Updated upstream
-    return FaceTracker(hands or find_bodies, *networks, hands.pixels if hands else tuple, bridges)
-=======
     return FaceTracker(hands or find_bodies, *networks, hands.detections if hands else tuple, bridges)
->>>>>>> Stashed changes
 
 
 def _hand_tracker(
