@@ -1,6 +1,6 @@
 """Collision avoidance: distances between links, to the table, and from tips to the workspace's bounds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, product
 from typing import TypeVar
 
@@ -17,6 +17,8 @@ CUSHION = 0.002
 """Metres beyond the clearance for which the robot steers, so that it slides along and need not brake."""
 SLACK = 0.001
 """Metres that shapes which start too near each other may still lose."""
+FINGER_SCALE = 10.0
+"""A finger's levers are a tenth of an arm's. Its gaps count so much more, or its inequalities would give way."""
 _POINT = 1e-4
 _TRIALS = 60
 
@@ -101,7 +103,9 @@ class Clearance:
         rows = self._robot.kinematics.parting_jacobian(
             self._link_of.take(shapes), contacts.pos, contacts.frame[:, :3]
         )
-        return rows, self._wanted.take(self._pair_of[shapes[:, 0], shapes[:, 1]]) - contacts.dist
+        pairs = self._pair_of[shapes[:, 0], shapes[:, 1]]
+        scales = self._scales.take(pairs)
+        return rows * scales[:, None], (self._wanted.take(pairs) - contacts.dist) * scales
 
     def crossed(self) -> list[str]:
         """The limits that the robot is past, the worst first."""
@@ -111,9 +115,13 @@ class Clearance:
             dict.fromkeys(self._describe(contacts.geom[row]) for row in spare.argsort() if spare[row] < 0)
         )
 
-    def describe(self, row: int) -> str:
-        """The limit behind that row of `inequalities`, with its links."""
-        return self._describe(self._contacts().geom[row])
+    def pressed(self, step: Floats) -> Iterator[tuple[str, float]]:
+        """Each limit that has been reached, and the metres by which this step would cross it."""
+        if inequalities := self.inequalities():
+            for shapes, row, least in zip(self._contacts().geom.copy(), *inequalities, strict=True):
+                scale = self._scales[self._pair_of[tuple(shapes)]]
+                if least / scale > -CUSHION:
+                    yield self._describe(shapes), -row @ step / scale
 
     def _describe(self, shapes: Ints) -> str:
         first, second = (self._robot.links[link] for link in sorted(self._link_of[shapes]))
@@ -140,6 +148,7 @@ class Clearance:
             own = hand.links[self._link_of] & (model.geom_type != mujoco.mjtGeom.mjGEOM_PLANE)
             self._in_hand |= own[model.pair_geom1] & own[model.pair_geom2]
         self._clearance = np.where(self._in_hand, self.within_hand, self.between_links)
+        self._scales = np.where(self._in_hand, FINGER_SCALE, 1)
         model.pair_margin[:] = _horizon(self._clearance)
         self._wanted = self._clearance + CUSHION
 

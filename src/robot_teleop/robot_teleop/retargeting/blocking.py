@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
-from robot_teleop.description.clearance import CUSHION, Clearance
+from robot_teleop.description.clearance import Clearance
 from robot_teleop.description.model import RobotModel
 from robot_teleop.retargeting.ik import Ik, Targets
 from robot_teleop.retargeting.task import Task
@@ -83,11 +83,8 @@ class BlockingMonitor:
         crossed = {
             self._joint_limit(j, step[j] > 0): abs(step[j]) * levers[j] for j in np.flatnonzero(at_limit)
         }
-        if equations.inequalities:
-            rows, least = equations.inequalities
-            for row in np.flatnonzero(least > -CUSHION):
-                cause = self._clearance.describe(row)
-                crossed[cause] = max(crossed.get(cause, 0), -rows[row] @ step)
+        for cause, metres in self._clearance.pressed(step):
+            crossed[cause] = max(crossed.get(cause, 0), metres)
         floor = max(max(crossed.values(), default=0) / 2, AT_LIMIT)
         return [cause for cause in sorted(crossed, key=lambda c: -crossed[c])[:2] if crossed[cause] > floor]
 

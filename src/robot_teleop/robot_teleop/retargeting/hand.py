@@ -3,7 +3,7 @@
 The URDF shows which joints bend a finger, and which way. So a map need only name the fingertips.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,6 +20,11 @@ from robot_teleop.retargeting.task import Task, is_seen
 
 JOINT_WEIGHT, TIP_WEIGHT, PINCH_WEIGHT = 0.3, 2.0, 100.0
 """The last holds tips within a millimetre or two of each other, where their own targets are 0.1 m apart."""
+THUMB_IN_PINCH = 0.1
+"""What the thumb's own target counts for in a pinch, so that it goes to the finger.
+
+At 1, LEAP's fingers swung sideways to meet it, and one pinch in twelve left two hooked into each other.
+"""
 NEAREST = 0.004
 """Metres by which a finger must be further from the thumb than another, for its pinch to count 1/e."""
 
@@ -87,16 +92,15 @@ class HandTask(Task):
         kinematics.move(x)
         positions = kinematics.positions[palm] + places @ kinematics.orientations(palm)[0].T
         weights = self._weights * seen[self._finger_of, None]
-        targets = Targets(self._links, positions, np.zeros((len(weights), 3, 3)), weights)
-        if not (self._has_thumb and seen[0]):
-            return targets
-        gaps, thumb = np.where(seen, lengths(tips - tips[0])[:, 0], 1)[1:], self._tip_rows[0]
-        pairs = []
-        for gap, row in zip(gaps, self._tip_rows[1:], strict=True):
-            if closed := pinch(gap):
-                weight = PINCH_WEIGHT * closed**2 * np.exp((gaps.min() - gap) / NEAREST)
-                pairs.append((thumb, row, (1 - closed) * (positions[row] - positions[thumb]), weight))
-        return replace(targets, pairs=pairs)
+        pairs, thumb = [], self._tip_rows[0]
+        if self._has_thumb and seen[0]:
+            gaps = np.where(seen, lengths(tips - tips[0])[:, 0], 1)[1:]
+            weights[thumb] *= THUMB_IN_PINCH ** pinch(gaps.min())
+            for gap, row in zip(gaps, self._tip_rows[1:], strict=True):
+                if closed := pinch(gap):
+                    weight = PINCH_WEIGHT * closed**2 * np.exp((gaps.min() - gap) / NEAREST)
+                    pairs.append((thumb, row, (1 - closed) * (positions[row] - positions[thumb]), weight))
+        return Targets(self._links, positions, np.zeros((len(weights), 3, 3)), weights, pairs)
 
 
 class _FlatHand:
