@@ -68,15 +68,22 @@ class _Panel:
 
 
 class _Painter:
-    """Each limb has a colour. A link has that of the last limb that moves it."""
+    """Each limb and each gripper has a colour. Links that nothing drives are grey."""
 
     def __init__(self, robot: Robot) -> None:
         self._solver, self._model, self._kinematics = robot.solver, robot.model, robot.model.kinematics
-        limbs = [each for task in robot.solver.tasks for each in zip(task.names, task.limbs, strict=True)]
-        limbs += [(f"{each.side} gripper", each.jaws) for each in robot.solver.drivers if each.jaws.any()]
-        self._names, self._colours = [name for name, _ in limbs], [_IDLE] * len(robot.model.links)
-        for number, (_, limb) in enumerate(limbs):
-            for link in np.flatnonzero((self._kinematics.moves & limb).any(1)):
+        moves, tasks = self._kinematics.moves, robot.solver.tasks
+        parts = {
+            name: (moves & limb).any(1) & (moves <= moves[tip]).all(1)
+            for task in tasks
+            for name, limb, tip in zip(task.names, task.limbs, task.tips, strict=True)
+        }
+        parts |= {
+            f"{each.side} gripper": moves @ each.jaws for each in robot.solver.drivers if each.jaws.any()
+        }
+        self._names, self._colours = list(parts), [_IDLE] * len(moves)
+        for number, links in enumerate(parts.values()):
+            for link in np.flatnonzero(links):
                 self._colours[link] = _LIMBS[number % len(_LIMBS)]
         self._all = np.ones(len(self._colours), bool)
 

@@ -18,7 +18,7 @@ CUSHION = 0.002
 SLACK = 0.001
 """Metres that shapes which start too near each other may still lose."""
 FINGER_SCALE = 10.0
-"""A finger's levers are a tenth of an arm's. Its gaps count so much more, or its inequalities would give way."""
+"""A finger's levers are a tenth of an arm's. Its gaps count so much more, or they would give way."""
 _POINT = 1e-4
 _TRIALS = 60
 
