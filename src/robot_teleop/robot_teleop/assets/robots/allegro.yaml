@@ -7,5 +7,6 @@ hand:
   ring: [link_9.0, link_10.0, link_11.0, link_11.0_tip]
 home: {joint_12.0: 0.4, joint_13.0: 0.3}
 speed: 0.25  # for a first try; a quick pinch needs about 0.9
+acceleration: 20
 clearance: 0.001
 radius: 0.012

@@ -7,5 +7,6 @@ hand:
   ring: [rfproximal, rfmiddle, rfdistal, rftip]
   little: [lfproximal, lfmiddle, lfdistal, lftip]
 speed: 0.25  # for a first try; a quick pinch needs about 0.9
+acceleration: 20
 clearance: 0.001
 radius: {"*": 0.008, forearm: 0.03}
