@@ -14,7 +14,7 @@ from pose_estimation.clips import fuse_clips
 from pose_estimation.fusion import Fusion
 from pose_estimation.reprojection import Projection, projections
 from pose_estimation.settings import FusionSettings
-from tests.support.sightings import LIMB_JOINTS, exercising, mirror, sighting, true_joints
+from tests.support.sightings import LIMB_JOINTS, exercising, mirror, ring, sighting, true_joints
 
 SIZE = (1280, 720)
 FRONT = look_at((3.2, 0.4, 1.6), (0, 0.5, 0.9))
@@ -56,6 +56,16 @@ def test_a_lone_camera(shot, smooth):
         (pose,) = poses.people
         pixels = projections(fusion, view, pose)[0](keypoints(pose)[0][LIMB_JOINTS])
         assert np.linalg.norm(pixels - truth, axis=1).mean() < 0.02 * np.ptp(truth, axis=0).max()
+
+
+def test_a_camera_on_a_robot_is_where_each_image_says():
+    fusion = Fusion(FusionSettings(), ring(1))
+    camera = replace(ring(1).cameras[0], world_from_camera=turned(0, 10, 0))
+    person = sighting(camera, exercising(0), np.random.default_rng(0))
+    view = Landmarks(camera.name, 0, SIZE, (person,), world_from_camera=camera.world_from_camera)
+    (pose,) = fusion([view]).people
+    pixels = projections(fusion, view, pose)[0](keypoints(pose)[0][LIMB_JOINTS])
+    assert np.linalg.norm(pixels - camera.project(true_joints(exercising(0))), axis=1).mean() < 8
 
 
 def test_points_behind_the_camera_or_folded_back_by_the_lens_have_no_pixel():

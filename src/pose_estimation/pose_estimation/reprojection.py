@@ -51,8 +51,10 @@ def projections(fusion: Fusion, view: Landmarks, pose: Pose) -> tuple[Projection
     cameras, fit_from_world = fusion.cameras, np.linalg.inv(fusion.anchor.recording_from_fit)
     mirrored = cameras.health_of(view.camera).mirrored
     if cameras.rig:
-        both = Projection(cameras.rig.camera(view.camera, view.size), fit_from_world, mirrored)
-        return both, both
+        camera = cameras.rig.camera(view.camera, view.size)
+        if view.world_from_camera is not None:
+            camera = replace(camera, world_from_camera=view.world_from_camera)
+        return (both := Projection(camera, fit_from_world, mirrored)), both
     lens, coordinates = fusion.placement
     assert lens
     x = coordinates.get(pose.person)

@@ -67,5 +67,5 @@ def test_left_and_right_differ_in_shape():
 
 
 def test_a_name_in_any_script_is_one_line_of_text():
-    assert label("Küche\n摄像头", 20).size[1] == 30
-    assert not np.array_equal(label("камера", 20).pixels, label("камора", 20).pixels)
+    assert label("Küche\n摄像头", 20, blank()).size[1] == 30
+    assert not np.array_equal(label("камера", 20, blank()).y, label("камора", 20, blank()).y)

@@ -12,7 +12,7 @@ from pose_core.frame import Frame
 from pose_core.landmarks import Landmarks
 from pose_core.rig import Rig
 from pose_core.time_range import ROUNDING, WHOLE, TimeRange
-from pose_estimation.clips import SAME_MOMENT
+from pose_estimation.clips import LEADS, SAME_MOMENT
 from pose_estimation.sync.offset_choice import LONGEST
 from pose_estimation.sync.sound import sound_offset
 
@@ -78,6 +78,8 @@ def trimmed(clips: Sequence[Sequence[Landmarks]], wanted: TimeRange) -> list[lis
 
 
 def time_zero(first: Source, wanted: TimeRange, rig: Rig | None) -> float | None:
-    """The stamp that the pose of the `first` clip's first frame would have, if that frame is skipped."""
-    delay = rig.cameras[0].delay if rig else 0.0
-    return next(frames_in(first, WHOLE)).stamp - delay if wanted.start else None
+    """The stamp that the first pose of the whole recording would have, if that is skipped."""
+    if not wanted.start:
+        return None
+    stamp = next(frames_in(first, WHOLE)).stamp - (rig.cameras[0].delay if rig else 0.0)
+    return stamp if stamp < LEADS else 0.0  # in a bag, another camera may begin well before it

@@ -25,7 +25,7 @@ THICKNESS = 0.016
 """Metres, of a limb's line. It is kept within `LINE_SHARES` of the picture's longer side."""
 LINE_SHARES = 0.0015, 0.004
 PIECES = 7
-"""Of each bone. They follow the lens's distortion, and every second one makes a dashed line."""
+"""Of each bone. It bends with the lens and ends where it leaves it. Every second piece makes a dash."""
 RING = 0.15
 """Metres: the radius of the ring around a planted foot."""
 
@@ -79,7 +79,7 @@ class Figure:
         """The person's id above their head, if that is near the picture."""
         head = self._project(self._pose.position("head") + np.array([[0, 0, 0], [0, 0, 0.3]]))
         if (np.abs(head[0] / self._canvas.size - 0.5) < 0.75).all() and np.isfinite(head).all():
-            plate = label(str(self._pose.person), letters, BLACK, self._colour)
+            plate = label(str(self._pose.person), letters, self._canvas, BLACK, self._colour)
             self._canvas.paste(plate, *head[1] - np.multiply(plate.size, 0.5))
 
     def _bones(self, ends: Floats, seen: Flags, colour: Rgb, share: float) -> None:
@@ -92,7 +92,7 @@ class Figure:
 def draw_bones(canvas: YuvCanvas, pixels: Floats, seen: Flags, colour: Rgb, width: float) -> None:
     """Through pixels (n, `PIECES` + 1, 2). A bone that is not `seen` (n,) is thin and dashed."""
     shown = (bone[np.isfinite(bone[:, 0])] for bone in pixels[seen])
-    canvas.lines((bone for bone in shown if len(bone)), colour, width)
+    canvas.lines((bone[[0, len(bone) // 2, -1]] for bone in shown if len(bone)), colour, width)
     canvas.lines(pixels[~seen].reshape(-1, 2, 2), colour, width / 2)
 
 

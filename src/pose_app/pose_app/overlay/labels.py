@@ -7,16 +7,25 @@ from PIL import Image, ImageDraw, ImageFont
 
 from avatar_viz.display.fonts import printable, wide_font
 from avatar_viz.display.thumbnail import BLANK, MIDDLE, Rgb
-from pose_core.frame import RgbPicture
+from pose_app.overlay.canvas import YuvCanvas, even
+from pose_core.arrays import Floats
 
 
-@lru_cache(256)
-def label(text: str, letters: int, ink: Rgb = MIDDLE, plate: Rgb = BLANK) -> RgbPicture:
-    """`letters` is the font's size in pixels. The plate is one and a half times as high."""
+def label(text: str, letters: int, like: YuvCanvas, ink: Rgb = MIDDLE, plate: Rgb = BLANK) -> YuvCanvas:
+    """For a canvas `like` that one. The `ink` is a grey, and `letters` is the font's size in pixels."""
+    coverage = _coverage(text, letters)
+    canvas, grey = YuvCanvas.blank(coverage.shape[::-1], plate, like), YuvCanvas.blank((2, 2), ink, like)
+    canvas.y[:] = canvas.y + coverage * (float(grey.y[0, 0]) - canvas.y)
+    return canvas
+
+
+@lru_cache(64)
+def _coverage(text: str, letters: int) -> Floats:
+    """From 0 to 1, with even sides and a margin."""
     text, font = printable(text), _font(letters, text.isascii())
-    image = Image.new("RGB", (round(font.getlength(text)) + letters, 3 * letters // 2), plate)
-    ImageDraw.Draw(image).text((image.width / 2, image.height / 2), text, ink, font, "mm")
-    return RgbPicture(np.asarray(image))
+    image = Image.new("L", even((round(font.getlength(text)) + letters, 3 * letters // 2)))
+    ImageDraw.Draw(image).text((image.width / 2, image.height / 2), text, 255, font, "mm")
+    return np.asarray(image) / np.float32(255)
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from avatar_viz.display.thumbnail import BLANK, MIDDLE
-from pose_app.overlay.canvas import YuvCanvas, even
+from pose_app.overlay.canvas import YuvCanvas
 from pose_app.overlay.figure import CIRCLE, COLOURS, PIECES, draw_bones, draw_joints
 from pose_app.overlay.labels import label
 
@@ -11,9 +11,9 @@ ENTRIES = ("left", "right", "guessed", "planted")
 
 
 def legend(letters: int, like: YuvCanvas) -> YuvCanvas:
-    """One row, in the colours of the canvas `like`. The font's size is a multiple of four."""
-    words, sample = [label(entry, letters) for entry in ENTRIES], 2 * letters
-    size = even((sum(sample + word.size[0] for word in words), words[0].size[1]))
+    """One row, in the colours of the canvas `like`. `letters` is the font's size in pixels."""
+    words, sample = [label(entry, letters, like) for entry in ENTRIES], 2 * letters
+    size = sum(sample + word.size[0] for word in words), words[0].size[1]
     canvas, left, width = YuvCanvas.blank(size, BLANK, like), 0, letters / 7
     for entry, word in zip(ENTRIES, words, strict=True):
         line = np.linspace((left + letters / 3, size[1] / 2), (left + sample, size[1] / 2), PIECES + 1)

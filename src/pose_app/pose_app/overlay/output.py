@@ -12,7 +12,7 @@ from avatar_viz.display.thumbnail import MIDDLE, face_outlines
 from pose_app.footage.excerpts import frames_in
 from pose_app.outputs.output import Output
 from pose_app.overlay.canvas import BLACK, YuvCanvas, even
-from pose_app.overlay.figure import Figure
+from pose_app.overlay.figure import LINE_SHARES, Figure
 from pose_app.overlay.labels import label
 from pose_app.overlay.layout import side_by_side
 from pose_app.overlay.legend import legend
@@ -41,7 +41,7 @@ class OverlayOutput(Output):
             clip.name: canvas.part(*corner, *size)
             for clip, corner, size in zip(clips, corners, sizes, strict=True)
         }
-        self._first, self._letters = clips[0], 4 * max(min(sizes[0]) // 150, 3)
+        self._first, self._letters = clips[0], max(min(sizes[0]) // 36, 12)
         self._legend = legend(self._letters, canvas)
         self._undrawn: list[tuple[Frame, Landmarks]] = []
         self._before: Poses | None = None
@@ -81,8 +81,8 @@ class OverlayOutput(Output):
                 wrist = f"{hand.side}Hand"  # which carries the hand back to this picture's moment
                 points = hand.keypoints + pose.position(wrist) - latest[person].position(wrist)
                 figure.draw_hand(hand.side, of_hands(points))
-        tile.lines((outline * scale for outline in face_outlines(view)), MIDDLE, 1)
-        tile.paste(label(f"{frame.camera[:40]}   {minutes_and_seconds(frame.stamp)}", self._letters))
+        tile.lines((outline * scale for outline in face_outlines(view)), MIDDLE, LINE_SHARES[0] * max(tile.size) / 2)
+        tile.paste(label(f"{frame.camera[:40]}   {minutes_and_seconds(frame.stamp)}", self._letters, tile))
         if frame.camera == self._first.name:
             tile.paste(self._legend, top=tile.size[1])
 
