@@ -171,3 +171,26 @@ def test_paced_frames_come_no_earlier_than_their_stamps(tmp_path):
     for number, frame in enumerate(itertools.islice(paced(frames_of(path), start), 4)):
         assert frame.stamp == pytest.approx(start + number / 25, abs=1e-4)
         assert time.time() >= frame.stamp - 1e-3
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"),
+    [
+        *((suffix, "libx264") for suffix in (".mp4", ".mkv", ".avi", ".ts", ".flv", ".h264")),
+        (".mpg", "mpeg2video"),
+        (".ts", "mpeg2video"),
+    ],
+)
+def test_any_start_gives_the_rest_of_the_whole_though_key_frames_are_far_apart(tmp_path, suffix, codec):
+    def open_groups(stream):
+        stream.codec_context.gop_size, stream.codec_context.max_b_frames = 70, 2
+        stream.codec_context.time_base = Fraction(1, 25)
+        stream.options = {"x264-params": "open-gop=1:scenecut=0:b-adapt=0", "sc_threshold": "1000000000"}
+
+    path = write_clip(
+        tmp_path / f"a{suffix}", list(map(numbered, range(145))), None, codec, prepare=open_groups
+    )
+    whole = [(round(frame.stamp, 3), number_of(frame.picture)) for frame in frames_of(path)]
+    for first in (1, 60, 68, 69, 70, 71, 135, 144):
+        frames = itertools.islice(frames_of(path, whole[first][0] - 0.001), 3)
+        assert [(round(f.stamp, 3), number_of(f.picture)) for f in frames] == whole[first : first + 3]

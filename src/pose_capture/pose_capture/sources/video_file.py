@@ -20,7 +20,6 @@ from pose_core.frame import Frame, Picture
 log = logging.getLogger(__name__)
 
 _USUAL_RATE = 30
-_KEY_FRAME_GAP = 2.0  # seconds; MPEG-TS has no index, and a seek lands between key frames
 
 
 class VideoFile:
@@ -42,7 +41,7 @@ class VideoFile:
         with self._open() as container:
             decoder = Decoder(container, str(self._path))
             try:
-                yield from self._decode(container, decoder, start)
+                yield from self._decode(decoder, start)
             except av.FFmpegError as error:
                 raise self._damaged(error.strerror) from None
         if decoder.damaged and not self._closed:
@@ -65,18 +64,16 @@ class VideoFile:
     def close(self) -> None:
         self._closed = True
 
-    def _decode(self, container: InputContainer, decoder: Decoder, start: float) -> Iterator[Frame]:
+    def _decode(self, decoder: Decoder, start: float) -> Iterator[Frame]:
         pictures = decoder.pictures()
         origin, first = next(pictures, (None, None))
         if first is None:
             raise self._damaged("no frame can be decoded")
         stamp = 0.0
-        target = start - (_KEY_FRAME_GAP if container.format.name == "mpegts" else 0.0)
         if start <= 0:
             yield self._frame(0.0, first)
-        elif origin is not None and target > 0:
-            container.seek(int((origin + target) / decoder.tick), stream=decoder.stream)
-            pictures, stamp = decoder.pictures(), -self._step
+        elif origin is not None:
+            pictures, stamp = decoder.seek(origin + start, origin), -self._step
         for time, picture in pictures:
             if self._closed:
                 return

@@ -1,8 +1,9 @@
 """From an FFmpeg container to upright images, for files and streams alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain, dropwhile
 from typing import Any
 
 import av
@@ -17,6 +18,10 @@ ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.
 """Arguments for `av.open`: before version 19, PyAV otherwise refuses a title that is not UTF-8."""
 _TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg can show a text file as a film of a terminal
 _MAX_FAILURES = 300  # packets in a row: more than lie between two key frames
+_FIRST_LEAD = 1.0  # seconds: more than a frame is decoded before it is shown
+
+Pictures = Iterator[tuple[float | None, YuvPicture]]
+"""Each image after its time on the container's clock."""
 
 
 class Decoder:
@@ -44,9 +49,29 @@ class Decoder:
         self._container, self._what = container, what
         self._orientation: tuple[int, bool] | None = None
 
-    def pictures(self) -> Iterator[tuple[float | None, YuvPicture]]:
-        """Each image after its time on the container's clock. Damaged packets are counted and skipped."""
-        for packet in self._container.demux(self.stream):
+    def pictures(self) -> Pictures:
+        """Damaged packets are counted and skipped."""
+        return self._decode(self._container.demux(self.stream))
+
+    def seek(self, time: float, origin: float) -> Pictures:
+        """The pictures from a key frame at or before `time` on. The first of all is at `origin`.
+
+        MPEG-TS has no index, and others index the times of decoding. So a seek may land too late, and is
+        then tried again from twice as far back.
+        """
+        lead = 0.0
+        while time - lead > origin:
+            self._container.seek(int((time - lead) / self.tick), stream=self.stream)
+            packets = dropwhile(lambda packet: not packet.is_keyframe, self._container.demux(self.stream))
+            pictures = self._decode(packets)
+            if (first := next(pictures, None)) and first[0] is not None and first[0] <= time:
+                return chain([first], pictures)
+            lead = 2 * lead or _FIRST_LEAD
+        self._container.seek(int(max(origin - _FIRST_LEAD, 0) / self.tick), stream=self.stream)
+        return self.pictures()
+
+    def _decode(self, packets: Iterable["av.Packet[Any]"]) -> Pictures:
+        for packet in packets:
             try:
                 frames = self.stream.decode(packet)
             except av.FFmpegError:
