@@ -4,7 +4,18 @@ from itertools import product
 from pathlib import Path
 
 from avatar_viz.display.video import recording
-from bench.harness import DATA, POSE, Rows, cached_folder, measure, need, print_table, scratch, studio_videos
+from bench.harness import (
+    DATA,
+    POSE,
+    Command,
+    Rows,
+    cached_folder,
+    measure,
+    need,
+    print_table,
+    scratch,
+    studio_videos,
+)
 from bench.inputs.clips import recut, to_and_fro
 from bench.race import SCALES
 from pose_capture.sources import SourceSettings, open_source
@@ -28,7 +39,8 @@ def video(rate: int, laps: int) -> Path:
 
 def overlays(folder: Path) -> Rows:
     for rate, laps in product((30, 60), (2 * scale for scale in SCALES)):
-        track, seconds = [POSE, "track", video(rate, laps), "-o", folder / "take.csv"], laps * LAP
+        track: Command = [POSE, "track", video(rate, laps), "-o", folder / "take.csv"]
+        seconds = laps * LAP
         plain, drawn = measure(track), measure([*track, "--overlay", folder / "overlay.mp4"])
         megabits = (folder / "overlay.mp4").stat().st_size * 8 / 1e6
         yield rate, seconds, *(total / seconds for total in (plain.cpu, drawn.cpu, drawn.wall, megabits))
@@ -36,7 +48,7 @@ def overlays(folder: Path) -> Rows:
 
 def excerpts(folder: Path) -> Rows:
     laps = 18 * max(SCALES)
-    track = [POSE, "track", video(30, laps), "-o", folder / "take.csv"]
+    track: Command = [POSE, "track", video(30, laps), "-o", folder / "take.csv"]
     for start in (0, (laps - 1) * LAP):
         yield round(start), measure([*track, "--start", str(start), "--end", str(start + LAP)]).cpu
 
