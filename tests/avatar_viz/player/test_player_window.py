@@ -53,4 +53,4 @@ def test_keys_and_pointer_work_the_player(desktop, tmp_path):
         desktop.do("key t")
         desktop.wait_until(lambda picture: figure(picture)[0] > width and figure(picture)[1] < 0.8 * height)
         desktop.do("key q")
-        assert finish(player).stdout == "Played 22 frames.\n"
+        assert finish(player).stdout.startswith("Played 22 frames.\nDo not trust 0.2 s")
