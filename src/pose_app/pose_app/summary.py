@@ -64,7 +64,7 @@ class Summary:
 
     def inspect(self, fusion: "Fusion") -> None:
         """Take what the fit has found out so far about the cameras and the people's heights."""
-        if fusion.fits:
+        if fusion.fits or fusion.cameras.rig:
             self.cameras = CameraFindings.of(fusion)
             self.heights |= fusion.heights
 

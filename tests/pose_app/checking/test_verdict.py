@@ -109,3 +109,12 @@ def test_a_bag_keeps_the_verdict(tmp_path):
     played = pose_app.play("take.mcap", on_poses=lambda _: None).stretches
     assert [(round(s.start, 2), round(s.end, 2), s.doubt) for s in played] == found(take)
     assert len(played) == 3
+
+
+def test_at_a_desk_the_wrists_are_doubted_until_the_hands_are_tracked(shared, models):
+    def doubts(**settings):
+        summary = pose_app.track(shared / "data/everyday/desk/typing.mp4", end=0.6, **settings)
+        return {stretch.doubt for stretch in summary.stretches}
+
+    assert doubts() == {Doubt.NO_LEGS, Doubt.CLOSE_UP}
+    assert doubts(hands=True) == {Doubt.NO_LEGS}

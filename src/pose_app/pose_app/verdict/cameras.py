@@ -40,7 +40,7 @@ class CameraFindings:
             yield f"One camera, so sizes rest on a height of {self.assumed_height:.2f} m (--height)."
         elif rig := self.rig:
             source = f", placed from {'the ' * (rig.method != 'people')}{rig.method}" if rig.method else ""
-            accuracy = f" to {degrees(rig.uncertainty):.1f} deg" if source and rig.uncertainty else ""
+            accuracy = f" to {degrees(rig.uncertainty):.2f} deg" if source and rig.uncertainty else ""
             scale = f"; the scale is from {rig.scale_from}" if rig.scale_from else ""
             count = len(rig.cameras)
             yield f"The rig has {count} camera{'s' * (count > 1)}{source}{accuracy}{scale}."

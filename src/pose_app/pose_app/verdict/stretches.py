@@ -3,10 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from pose_app.verdict.causes import CAUSES
 from pose_core.doubt import Doubt
-from pose_core.pose import Poses
+
+if TYPE_CHECKING:  # every command loads this, and some need no NumPy
+    from pose_core.pose import Poses
 
 BRIDGED, SHORTEST = 0.3, 0.15
 """Seconds: doubts this near in time are one stretch, and a stretch shorter than this is passed over."""
@@ -55,7 +58,7 @@ class StretchFinder:
         self._last_seen: dict[int, float] = {}
         self._stamp = self._anybody_seen = -float("inf")
 
-    def add(self, bodies: Poses) -> None:
+    def add(self, bodies: "Poses") -> None:
         before, stamp = self._stamp, bodies.stamp
         for pose in bodies.people:
             # Somebody who was lost for long comes back under a new id.
@@ -82,7 +85,7 @@ class StretchFinder:
         return sorted(found, key=lambda stretch: stretch.start)
 
 
-def doubtful_stretches(take: Iterable[Poses]) -> list[Stretch]:
+def doubtful_stretches(take: Iterable["Poses"]) -> list[Stretch]:
     """In the order of their starts, and on the clock of the poses' stamps. They may overlap."""
     finder = StretchFinder()
     for bodies in take:

@@ -28,7 +28,7 @@ function show(wanted) {
 }
 
 function reading(row, side) {
-  if (isNaN(part.angle(frame, 0, side))) return "";
+  if (!part.hasBody(frame)) return "";
   if (!row) return part.isPlanted(frame, side) ? "rests" : "moves";
   return `${Math.round(part.angle(frame, row - 1, side))}°`.replace("-", "−");
 }

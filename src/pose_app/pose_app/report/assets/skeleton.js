@@ -37,7 +37,7 @@ class SkeletonView {
     this.follow(chosen, frame);
     this.drawFloor();
     const bones = parts.flatMap((part) => this.bonesOf(part, frame, part === chosen ? 1 : 0.4));
-    for (const { ends } of bones) this.line(ends.map(([x, y]) => [x, y, 0]), "#000", 0.03, 0.25);
+    for (const { ends, width } of bones) this.line(ends.map(([x, y]) => [x, y, 0]), "#000", width, 0.25);
     bones.sort((a, b) => b.depth - a.depth);
     for (const { ends, tint, width, alpha, isGuessed } of bones) this.line(ends, tint, width, alpha, isGuessed);
   }
@@ -49,7 +49,7 @@ class SkeletonView {
     const there = centres.filter(([x]) => !isNaN(x));
     if (!there.length) return;
     this.target = [0, 1, 2].map((axis) => there.reduce((sum, centre) => sum + centre[axis], 0) / there.length);
-    this.reach = isNaN(part.point(frame, take.hips[0])[0]) && !isNaN(part.centre(frame)[0]) ? 0.3 : 1.25;
+    this.reach = part.hasBody(frame) || isNaN(part.centre(frame)[0]) ? 1.25 : 0.3;
   }
 
   bonesOf(part, frame, alpha) {
@@ -57,7 +57,7 @@ class SkeletonView {
     const bones = take.lines.map(([start, end, side, bit]) => {
       const ends = points([start, end]);
       const length = Math.hypot(...ends[0].map((value, axis) => value - ends[1][axis]));
-      const isGuessed = bit >= 0 && !part.flag(frame, bit);
+      const isGuessed = bit >= 0 && part.hasBody(frame) && !part.flag(frame, bit);
       return { ends, tint: this.colours.at(side), width: clamp(length / 8, 0.006, 0.03), isGuessed };
     });
     const [head, neck] = [take.ears, take.shoulders].map((pair) => middle(...points(pair)));
@@ -74,7 +74,7 @@ class SkeletonView {
       for (let y = y0 - 2; y <= y0 + 2; y += GRID) {
         for (const [dx, dy] of [[GRID, 0], [0, GRID]]) {
           const away = Math.hypot(x + dx / 2 - this.target[0], y + dy / 2 - this.target[1]);
-          this.line([[x, y, 0], [x + dx, y + dy, 0]], "#8fa0c0", 0.006, Math.max(0.45 - away / 4.5, 0));
+          this.line([[x, y, 0], [x + dx, y + dy, 0]], "#8fa0c0", this.reach / 200, Math.max(0.45 - away / 4.5, 0));
         }
       }
     }

@@ -45,6 +45,10 @@ class Part {
     return Boolean((this.flags[frame] >> bit) & 1);
   }
 
+  hasBody(frame) {
+    return !isNaN(this.angle(frame, 0, 0));
+  }
+
   isPlanted(frame, side) {
     return this.flag(frame, 2 * this.angleCount + side);
   }
