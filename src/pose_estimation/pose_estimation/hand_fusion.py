@@ -110,13 +110,13 @@ def _with_fingers(pose: Pose, hand: HandTrack3D) -> tuple[Pose, Floats, dict[str
     """A copy of `pose` with this hand's finger bones, keypoints (21, 3) from the wrist, and angles."""
     x, kinematics = hand.coordinates(), hand.solver.kinematics
     kinematics.move(x)
-    pose = Pose(
-        pose.person,
-        (*pose.bones, *(hand.solver.skeleton.links[link].name for link in _BONES)),
-        np.concatenate([pose.translations, kinematics.offsets[_BONES]]),
-        np.concatenate([pose.rotations, kinematics.rotations()[_BONES]]),
-        np.concatenate([pose.seen, np.full(len(_BONES), bool(hand.views))]),
-        np.concatenate([pose.planted, np.zeros(len(_BONES), bool)]),
+    pose = replace(
+        pose,
+        bones=(*pose.bones, *(hand.solver.skeleton.links[link].name for link in _BONES)),
+        translations=np.concatenate([pose.translations, kinematics.offsets[_BONES]]),
+        rotations=np.concatenate([pose.rotations, kinematics.rotations()[_BONES]]),
+        seen=np.concatenate([pose.seen, np.full(len(_BONES), bool(hand.views))]),
+        planted=np.concatenate([pose.planted, np.zeros(len(_BONES), bool)]),
     )
     return (
         pose,
