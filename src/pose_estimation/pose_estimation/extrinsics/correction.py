@@ -161,6 +161,8 @@ def _refined(scene: Scene) -> Scene | None:
         if not (found := used.adjusted(priors, rounds=1)):
             return None
         misses.append([unused.misses().mean(), replace(unused, cameras=found[0].cameras).misses().mean()])
+        if misses[-1][1] > (1 - GAIN / 2) * misses[-1][0]:  # The rig is good, so the other fold is spared.
+            return None
     before, after = np.mean(misses, axis=0)
     if not after < min((1 - GAIN) * before, before - LEAST_GAIN, most_miss(scene)):
         return None
