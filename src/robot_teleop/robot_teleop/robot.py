@@ -77,7 +77,7 @@ class Robot:
             if (
                 not feedback.is_settling(now) or feedback.following_error()
             ):  # else the last command still stands
-                position = feedback.position.clip(self.model.lower, self.model.upper)
+                position = feedback.start_position(position)
         pose = self._watchdog.start(now, fault)
         self._start_stream(position, now)
         feedback.expect(self._stream.end, now)

@@ -108,6 +108,21 @@ def test_a_robot_that_is_pushed_away_is_held_there_once_and_keeps_its_grip(setti
     assert loop.commanded[-1] == pytest.approx([*pushed_to[ARM], *closed], abs=1e-4)
 
 
+@pytest.mark.parametrize("opened_meanwhile, start", [(0, 0), (0.01, 0.03)])
+def test_the_clutch_keeps_a_grip_unless_somebody_else_has_opened_it(opened_meanwhile, start):
+    loop, pinching, width = control_loop(rate=100), with_fingers(PINCHING), 0.02
+    measure = loop.robot.measure
+    loop.robot.measure = lambda joints, now: measure(joints | {"left_finger": width}, now)
+    loop.run(pinching, 1.2)
+    loop.robot.stop("the dead-man button is up")
+    loop.run(pinching, 1)
+    width += opened_meanwhile
+    loop.run(pinching, 0.1)
+    loop.robot.enable(loop.now)
+    loop.run(pinching, 0.04)
+    assert loop.sent[-1].path_positions[0, 6] == pytest.approx(start, abs=0.005)
+
+
 def test_the_hold_of_a_strayed_robot_survives_lost_messages():
     loop = control_loop()
     loop.run(t_pose(), 0.1)

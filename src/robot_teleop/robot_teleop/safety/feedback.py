@@ -34,6 +34,7 @@ class Feedback:
         self._lead = np.where(grasps, np.inf, _TOLERANCE * self._unit + LEAD_TIME * top_speed)
         self._sent: list[tuple[float, MotionState]] = []
         self.position = robot.home.copy()
+        self._settled = np.full(len(robot.names), np.nan)  # where the last commands left the robot
         self.has_messages = False
 
     def add(self, positions: Mapping[str, float], now: float) -> None:
@@ -43,6 +44,8 @@ class Feedback:
                 self.has_messages = True
                 if math.isfinite(position):
                     self.position[index], self._times[index] = position, now
+        if self.is_settling(now):
+            self._settled = self.position.copy()
 
     def expect(self, state: MotionState, time: float) -> None:
         """Records that the robot was told to reach this state at this time, and then to brake."""
@@ -66,6 +69,11 @@ class Feedback:
         """Where the robot is. Grasping joints keep their commands, so that nothing is dropped."""
         position = np.where(self._grasps, commanded, self._unwrapped(commanded))
         return position.clip(self._robot.lower, self._robot.upper)
+
+    def start_position(self, commanded: Floats) -> Floats:
+        """Where the robot is. A grasp that has not moved keeps its command, or the clutch would loosen it."""
+        is_gripping = self._grasps & (np.abs(self.position - self._settled) < _LIMIT_MARGIN * self._unit)
+        return np.where(is_gripping, commanded, self.position).clip(self._robot.lower, self._robot.upper)
 
     def staleness(self, now: float) -> str:
         return self._fault(now - self._times > TIMEOUT, "joint_states has no fresh position for {}")
