@@ -77,13 +77,17 @@ class Graph(Feed):
         self._spinner = Thread(target=self._executor.spin, daemon=True)
         self._spinner.start()
 
+    @property
+    def launcher(self) -> int:
+        return self._launch.pid
+
     def nodes(self) -> dict[str, int]:
         """Each node's present process."""
         started = re.findall(r"\[([\w.]+)-\d+\]: process started with pid \[(\d+)", self.log())
         return {name: int(pid) for name, pid in started}
 
     def processes(self) -> Iterable[int]:
-        return self.nodes().values() or [self._launch.pid]
+        return self.nodes().values() or [self.launcher]
 
     def log(self) -> str:
         return self._log.read_text()

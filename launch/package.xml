@@ -6,15 +6,15 @@
   <maintainer email="maintainers@example.com">POSE maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>pose_core</exec_depend>
-  <exec_depend>pose_ros</exec_depend>
-  <exec_depend>pose_capture</exec_depend>
-  <exec_depend>pose_estimation</exec_depend>
   <exec_depend>avatar_retarget</exec_depend>
-  <exec_depend>robot_teleop</exec_depend>
   <exec_depend>avatar_viz</exec_depend>
   <exec_depend>avatar_world</exec_depend>
   <exec_depend>launch</exec_depend>
+  <exec_depend>pose_capture</exec_depend>
+  <exec_depend>pose_core</exec_depend>
+  <exec_depend>pose_estimation</exec_depend>
+  <exec_depend>pose_ros</exec_depend>
+  <exec_depend>robot_teleop</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>
 

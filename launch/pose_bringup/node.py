@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pose_ros.components import Component, encode_components
+from pose_ros.names import namespace
 
 _COMPOSABLE = {
     *("camera", "virtual_camera", "player", "calibrator", "landmarks", "fusion", "humans", "retarget"),
@@ -52,6 +53,12 @@ class Node:
     def simulated(self) -> "Node":
         """The same on simulated time."""
         return replace(self, parameters={**self.parameters, "use_sim_time": True})
+
+
+def cameras_of(nodes: Sequence[Node]) -> tuple[str, ...]:
+    """The namespaces of the cameras that these nodes serve or read."""
+    listed = [name for n in nodes if n.executable != "player" for name in n.parameters.get("cameras", ())]
+    return tuple(dict.fromkeys([*map(namespace, listed), *(node.camera for node in nodes if node.camera)]))
 
 
 def container(nodes: Sequence[Node]) -> Node:

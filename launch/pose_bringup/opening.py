@@ -7,7 +7,7 @@ topics out. It carries in only the `remote_inputs` of the opened nodes.
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
-from pose_bringup.node import Node
+from pose_bringup.node import Node, cameras_of
 from pose_core.errors import PoseError
 from pose_ros.network.environment import CANNOT_CLOSE, Network
 from pose_ros.network.settings import GatewaySettings
@@ -53,7 +53,7 @@ def on_network(
         nodes.append(Node("pose_ros", "gateway", parameters=asdict(gateway)))
     if network.zenoh:
         nodes.append(Node("pose_ros", "zenoh_router"))
-    closed = network.closed(beside_gateway=bool(opened))
+    closed = network.closed(beside_gateway=bool(opened), beside_driver=_reads_a_driver(nodes))
     notice = _what_is_open(nodes, opened, room, gateway) + _caveats(network, bool(opened or room))
     return [_started_with(node, closed) for node in nodes], notice
 
@@ -68,6 +68,13 @@ def _remote_cameras(nodes: Sequence[Node]) -> set[str]:
     """The names in open:= by which the user allows each of these nodes' remote cameras to move a robot."""
     cameras = (topic.rpartition("/")[0] for node in nodes for topic in node.remote_inputs)
     return {f"{camera}/landmarks" for camera in cameras if camera}
+
+
+def _reads_a_driver(nodes: Sequence[Node]) -> bool:
+    """Whether some camera's images come from a node on this host that the launch does not start."""
+    served = {node.camera for node in nodes if node.sends_images}
+    remote = {name.removesuffix("/landmarks") for name in _remote_cameras(nodes)}
+    return "" not in served and bool({*cameras_of(nodes)} - served - remote)  # A player serves them all.
 
 
 def _consents(nodes: Sequence[Node], opened: Sequence[Node], names: Sequence[str]) -> bool:

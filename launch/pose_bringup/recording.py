@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pose_bringup.node import Node
+from pose_bringup.node import Node, cameras_of
 from pose_ros.bags.paths import new_name
-from pose_ros.names import namespace
 from pose_ros.settings import RecordSettings
 
 
@@ -15,8 +14,6 @@ def recorder(settings: RecordSettings, nodes: Sequence[Node]) -> list[Node]:
         return []
     # The name is free now, so a bag that the node finds there is its own, from before a respawn.
     record = str(new_name(Path(settings.record)))
-    listed = [name for n in nodes if n.executable != "player" for name in n.parameters.get("cameras", ())]
-    cameras = dict.fromkeys([*map(namespace, listed), *(node.camera for node in nodes if node.camera)])
-    parameters = vars(settings) | {"record": record, "cameras": tuple(cameras), "resume": True}
+    parameters = vars(settings) | {"record": record, "cameras": cameras_of(nodes), "resume": True}
     node = Node("pose_ros", "recorder", parameters=parameters)
     return [node.simulated() if any(n.parameters.get("use_sim_time") for n in nodes) else node]

@@ -6,10 +6,13 @@
   <maintainer email="maintainers@example.com">POSE maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>pose_core</exec_depend>
-  <exec_depend>pose_ros</exec_depend>
   <exec_depend>avatar_retarget</exec_depend>
   <exec_depend>avatar_viz</exec_depend>
+  <exec_depend>pose_core</exec_depend>
+  <exec_depend>pose_ros</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

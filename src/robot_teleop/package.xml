@@ -6,15 +6,17 @@
   <maintainer email="maintainers@example.com">POSE maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>pose_core</exec_depend>
   <exec_depend>pose_ros</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

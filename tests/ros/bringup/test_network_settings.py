@@ -155,6 +155,20 @@ def test_cameras_compress_where_cyclones_buffers_would_drop_raw_pictures(
     assert typed.nodes[0].parameters["transport"] == (transport or "auto")
 
 
+@pytest.mark.parametrize(
+    ("limit", "source", "buffer"),
+    [(212992, "external", None), (8 << 20, "1", None), (8 << 20, "external", str(8 << 20))],
+)
+def test_a_drivers_pictures_come_by_udp_where_its_buffer_holds_them(
+    build, monkeypatch, tmp_path, limit, source, buffer
+):
+    (tmp_path / "limit").write_text(f"{limit}\n")
+    monkeypatch.setattr("pose_ros.network.environment.SOCKET_LIMIT", tmp_path / "limit")
+    profile = parse(build(source2=source)[0]["FASTRTPS_DEFAULT_PROFILES_FILE"])
+    assert profile.findtext(".//receiveBufferSize") == buffer
+    assert ("pose_memory" in [each.text for each in profile.find(".//userTransports")]) == (not buffer)
+
+
 def test_exporting_the_profile_that_launch_prints_changes_no_later_launch(build):
     printed = {"CYCLONEDDS_URI": build(CYCLONE)[2].rpartition("CYCLONEDDS_URI=")[2]}
     assert build(CYCLONE | printed, open="fusion") == build(CYCLONE, open="fusion")

@@ -19,6 +19,8 @@ from pose_ros.workspace import installed
 
 _FAST_DDS_FILES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 SOCKET_LIMIT = Path("/proc/sys/net/core/rmem_max")
+IMAGE_BUFFER = 16 << 20
+"""Bytes of socket buffer to ask for: a few raw 1080p images."""
 CANNOT_CLOSE = (
     "Launch cannot keep {rmw} on loopback, so other hosts might see the pictures and command every node. "
     "Set RMW_IMPLEMENTATION to rmw_fastrtps_cpp, rmw_cyclonedds_cpp or an up-to-date rmw_zenoh_cpp. "
@@ -59,15 +61,15 @@ class Network:
 
     @property
     def carries_raw_images(self) -> bool:
-        """Cyclone has no shared memory, and Linux's usual socket buffer is far smaller than an image."""
-        return not (self.cyclone and SOCKET_LIMIT.exists() and int(SOCKET_LIMIT.read_text()) < 4 << 20)
+        """Cyclone has no shared memory."""
+        return not (self.cyclone and SOCKET_LIMIT.exists() and not image_buffer())
 
     def peers(self, named: Sequence[str]) -> tuple[str, ...]:
         """With the user's static ones."""
         return tuple(dict.fromkeys([*named, *self.static_peers]))
 
-    def closed(self, beside_gateway: bool = False) -> dict[str, str]:
-        """Variables for a node that only this host can reach."""
+    def closed(self, beside_gateway: bool = False, beside_driver: bool = False) -> dict[str, str]:
+        """Variables for a node that only this host can reach. The driver is somebody else's camera node."""
         # With any other range, and with ROS_LOCALHOST_ONLY, the RMW adds a transport on every interface.
         variables = {
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
@@ -77,7 +79,7 @@ class Network:
         }
         if self.server_is_remote or beside_gateway:  # a server would introduce the gateway's two ends
             variables["ROS_DISCOVERY_SERVER"] = ""
-        return variables | self._profile(Reach.CLOSED)
+        return variables | self._profile(Reach.CLOSED, buffer=image_buffer() * beside_driver)
 
     def export_for_tools(self) -> str:
         """The shell command without which other programs on this host see no closed node, if there is one."""
@@ -95,7 +97,7 @@ class Network:
             loopback.CLOSED: "",
         } | self._profile(reach, peers)
 
-    def _profile(self, reach: Reach, peers: Sequence[str] = ()) -> dict[str, str]:
+    def _profile(self, reach: Reach, peers: Sequence[str] = (), buffer: int = 0) -> dict[str, str]:
         if self.zenoh:
             own = zenoh.own_override(self._user)
             return zenoh.closed(own) if reach is Reach.CLOSED else zenoh.exposed(own, peers)
@@ -103,7 +105,7 @@ class Network:
             path = self._keep("cyclone", cyclone.profile(self.own_profile, reach))
             return {"CYCLONEDDS_URI": f"file://{path}"}
         if self.fast_dds:
-            path = self._keep("fastdds", fast_dds.profile(self.own_profile, reach))
+            path = self._keep("fastdds", fast_dds.profile(self.own_profile, reach, buffer))
             # Nodes subscribe once they see a publisher, which a discovery server shows to super clients only.
             options = {"SKIP_DEFAULT_XML_FILE": "1", "ROS_SUPER_CLIENT": "TRUE"}
             return dict.fromkeys(_FAST_DDS_FILES, str(path)) | options
@@ -134,6 +136,12 @@ class Network:
             with replacing(file) as draft:
                 draft.write_text(text, encoding="utf-8")
         return path
+
+
+def image_buffer() -> int:
+    """The bytes of socket buffer that Linux allows, or 0 if a raw image would not fit, as is usual."""
+    allowed = int(SOCKET_LIMIT.read_text()) if SOCKET_LIMIT.exists() else 0
+    return min(allowed, IMAGE_BUFFER) if allowed >= 4 << 20 else 0  # Linux doubles it.
 
 
 def addresses(peers: Iterable[str]) -> Iterator[str]:

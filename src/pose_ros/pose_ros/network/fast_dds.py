@@ -53,10 +53,18 @@ _ADDRESSES = """
 """
 
 
-def profile(own_file: str, reach: Reach) -> str:
+def profile(own_file: str, reach: Reach, socket_buffer: int = 0) -> str:
+    """With a `socket_buffer` in bytes, a closed node takes everything through UDP, and none through memory.
+
+    Shared memory is the sender's, and that of somebody else's driver is too small for one raw image.
+    """
     root = read(own_file) if own_file else Element("profiles")
     profiles = root if root.tag == "profiles" else at(root, "profiles")
-    profiles.insert(0, fromstring(_TRANSPORTS))
+    profiles.insert(0, transports := fromstring(_TRANSPORTS))
+    names = ("pose_loopback",) if socket_buffer else _TRANSPORTS_OF[reach]
+    if socket_buffer:
+        for loopback in transports.findall("*[transport_id='pose_loopback']"):
+            SubElement(loopback, "receiveBufferSize").text = str(socket_buffer)
     default = "participant[@is_default_profile='true']"
     if profiles.find(default) is None:
         SubElement(profiles, "participant", profile_name="pose", is_default_profile="true")
@@ -66,7 +74,7 @@ def profile(own_file: str, reach: Reach) -> str:
             remove(rtps, _ADDRESSES)
         if rtps.find("userTransports") is None:  # on the network, the transports that the user chose stand
             at(rtps, "useBuiltinTransports").text = "false"
-            for name in _TRANSPORTS_OF[reach]:
+            for name in names:
                 SubElement(at(rtps, "userTransports"), "transport_id").text = name
         if reach is Reach.ROOM:
             move_ports(rtps, "port/offsetd1", "port/offsetd3")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
@@ -16,6 +17,7 @@ from pose_ros.codecs.cameras import encode_camera_info
 from pose_ros.codecs.images import decode_frame, encode_compressed, encode_image
 from pose_ros.codecs.messages import BadMessage, Message, header, seconds
 from pose_ros.names import optical_frame
+from pose_ros.network.environment import IMAGE_BUFFER
 from pose_ros.nodes.composition.intra_process import hand_over
 from pose_ros.nodes.diagnostics import Diagnostics
 from pose_ros.nodes.parameters import declare
@@ -27,6 +29,12 @@ _IMAGE_TYPES = {"raw": Image, "compressed": CompressedImage}
 _RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 _POLL_PERIOD = 0.5
 _POLLS_BEFORE_WARNING = 30
+_LONGEST_SILENCE = 5.0
+"""Seconds in which a driver sends its first image, even if it starts its camera only for a subscriber."""
+_LOSING = (
+    "Pictures get lost on %s, which is best effort. Make the driver publish reliably or compressed, or run "
+    "`sudo sysctl -w net.core.rmem_max=%d` and start POSE's launch file again."
+)
 
 log = logging.getLogger(__name__)
 
@@ -78,11 +86,28 @@ class ImagePublisher:
             self._diagnostics.count(frame.stamp)
 
 
+class _Losses:
+    """Counts the images that DDS lost on the way. Those that a busy node skips are not among them."""
+
+    def __init__(self) -> None:
+        self.received = self._lost = 0
+        self._since = time.monotonic()
+
+    def on_event(self, status: Message) -> None:
+        self._lost = status.total_count
+
+    def are_heavy(self) -> bool:
+        """More than one in twenty, or all: DDS notices a loss only when a later image arrives."""
+        is_silent = not self.received and time.monotonic() > self._since + _LONGEST_SILENCE
+        return is_silent or self._lost > 5 + self.received / 20
+
+
 class ImageSubscriber:
     """Calls back with each newest frame and its header, raw or compressed as the camera sends them.
 
     An image is many packets, and best effort loses it with any one of them. So this subscribes reliably where
-    the publisher allows it. It polls the graph, since drivers start late and are replaced.
+    the publisher allows it, and turns from raw images that get lost to compressed ones. It polls the graph,
+    since drivers start late and are replaced.
     """
 
     def __init__(
@@ -105,6 +130,7 @@ class ImageSubscriber:
         self._subscription: Subscription | None = None
         self._mode: tuple[str, bool] | None = None
         self._empty_polls = 0
+        self._losses, self._has_warned = _Losses(), False
         self._stamp: float | None = None
         self._resting_until = 0.0
         node.create_timer(_POLL_PERIOD, self._update_subscription, clock=STEADY_CLOCK)
@@ -117,11 +143,23 @@ class ImageSubscriber:
 
     def _update_subscription(self) -> None:
         resting = time.monotonic() < self._resting_until or not self._wanted()
+        if self._mode == ("raw", False) and self._losses.are_heavy():
+            self._avoid_raw()
         mode = None if resting else self._find_mode() or self._mode
         if mode != self._mode:
             if self._subscription:
                 self._node.destroy_subscription(self._subscription)
             self._mode, self._subscription = mode, self._subscribe(*mode) if mode else None
+
+    def _avoid_raw(self) -> None:
+        """The compressed topic is taken if the driver has one. Otherwise the user is told what to set."""
+        raw, compressed = self._node.resolve_topic_name(self._topics["raw"]), self._topics.get("compressed")
+        if compressed and self._node.get_publishers_info_by_topic(compressed):
+            log.info("Pictures get lost on %s, which is best effort, so %s is used.", raw, compressed)
+            self._topics = {"compressed": compressed} | self._topics
+        elif self._needed and not self._has_warned and self._node.count_publishers(raw):
+            self._has_warned = True
+            log.warning(_LOSING, raw, IMAGE_BUFFER)
 
     def _find_mode(self) -> tuple[str, bool] | None:
         """The transport that the camera publishes, and whether it does so reliably."""
@@ -137,11 +175,17 @@ class ImageSubscriber:
 
     def _subscribe(self, transport: str, reliable: bool) -> Subscription:
         qos = QoSProfile(depth=self._queue, reliability=(_RELIABLE if reliable else NEWEST).reliability)
+        self._losses = _Losses()
+        events = SubscriptionEventCallbacks(
+            message_lost=None if reliable else self._losses.on_event, use_default_callbacks=False
+        )
+        kind, topic = _IMAGE_TYPES[transport], self._topics[transport]
         return self._node.create_subscription(
-            _IMAGE_TYPES[transport], self._topics[transport], self._on_image, qos, count_drops=True
+            kind, topic, self._on_image, qos, count_drops=True, event_callbacks=events
         )
 
     def _on_image(self, message: Message) -> None:
+        self._losses.received += 1
         if isinstance(message, _Unencoded):
             frame = Frame(self._camera, seconds(message.header), message.picture)
         else:

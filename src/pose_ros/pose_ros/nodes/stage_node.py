@@ -143,9 +143,12 @@ class StageNode(Node):
         """
         guarded = dropping_bad(callback, self.resolve_topic_name(topic))
         expected = math.inf
+        inbox: Inbox | None = None
 
         def receive(data: bytes | Message, info: dict[str, Any]) -> None:
             nonlocal expected
+            if count_drops and inbox and info["source_timestamp"] < inbox.last_put:
+                return  # A newer message was handed over, and has overtaken this one.
             if count_drops:
                 if (number := info.get("publication_sequence_number")) is None:
                     self.dropped = "unknown"

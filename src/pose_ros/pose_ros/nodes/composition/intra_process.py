@@ -4,6 +4,7 @@ Their publishers and subscriptions still exist in DDS, so the graph looks the sa
 subscribes to a topic, all of its messages go through DDS, so that no subscriber gets one twice.
 """
 
+import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
@@ -46,6 +47,8 @@ class Inbox:
         self._key = subscription.topic_name, subscription.msg_type
         self._messages: deque[Message] = deque(maxlen=subscription.qos_profile.depth)
         self._submit, self._callback, self._on_drop = submit, callback, on_drop
+        self.last_put = 0
+        """When, in nanoseconds since 1970, as DDS stamps what it sends."""
         _INBOXES[self._key] = (*_INBOXES.get(self._key, ()), self)
 
     def close(self) -> None:
@@ -55,6 +58,7 @@ class Inbox:
     def put(self, message: Message) -> None:
         if len(self._messages) == self._messages.maxlen:
             self._on_drop()
+        self.last_put = time.time_ns()
         self._messages.append(message)
         self._submit(self._deliver)
 
