@@ -1,4 +1,4 @@
-"""Teleoperation at a desk: how an arm's tip follows a lone hand from one camera, and how robot hands pinch."""
+"""At a desk: how an arm's tip follows a lone hand from one camera, and how robot hands pinch."""
 
 import logging
 import os
@@ -34,13 +34,13 @@ URDFS = DATA / "urdf"
 
 
 def follow(view: str, seed: int) -> list[float]:
-    """The root mean square and the worst error across the picture and in depth, and the mean turn's."""
+    """Millimetres, as RMS and at worst: across the picture, and in depth. Then its travel, and degrees."""
     scene = DeskScene(view, seed, FRAMES, SIDES[seed % 2])
 
     def landmarks() -> list[Landmarks]:
         return list(map(make_landmarker(LandmarkSettings(hands=True), 1), scene.film()))
 
-    take = fuse_clips(Fusion(FusionSettings(), hands=True), cached(f"desk-{view}-{seed}", landmarks))
+    take = fuse_clips(Fusion(FusionSettings(), hands=True), cached(f"lone-hand-{view}-{seed}", landmarks))
     seen = [poses for poses in take if poses.people]
     robot_map = read_map("xarm7")
     urdf = read_urdf(URDFS / "xarm7/xarm7.urdf")
@@ -51,10 +51,10 @@ def follow(view: str, seed: int) -> list[float]:
     wrists = np.array([model.frames(scene.truth[poses.stamp])[1] for poses in seen])
     (shifts, turns), (true_shifts, true_turns) = _motion(tips), _motion(wrists)
     errors, depths = ((each @ scene.camera.rotation) for each in (shifts - true_shifts, true_shifts))
-    across, along = 1000 * np.hypot(*errors[:, :2].T), 100 * np.abs(errors[:, 2]) / np.ptp(depths[:, 2])
+    across, along = 1000 * np.hypot(*errors[:, :2].T), 1000 * np.abs(errors[:, 2])
     misses = quaternions.to_vector(quaternions.from_matrix(turns @ true_turns.swapaxes(1, 2)))
     figures = [figure for each in (across, along) for figure in (np.sqrt(np.mean(each**2)), each.max())]
-    return [*figures, np.degrees(np.linalg.norm(misses, axis=1).mean())]
+    return [*figures, 1000 * np.ptp(depths[:, 2]), np.degrees(np.linalg.norm(misses, axis=1).mean())]
 
 
 def _motion(frames: Floats) -> tuple[Floats, Floats]:
@@ -87,7 +87,15 @@ def pinches() -> Rows:
 def main() -> None:
     need(DATA)
     logging.disable(logging.WARNING)
-    header = ["camera", "across, RMS mm", "worst", "depth, RMS % of travel", "worst", "turn, mean °"]
+    header = [
+        "camera",
+        "across, RMS mm",
+        "worst",
+        "depth, RMS mm",
+        "worst",
+        "travel in depth",
+        "turn, mean °",
+    ]
     rows = ([view, *np.mean([follow(view, seed) for seed in SEEDS], 0)] for view in VIEWS)
     print_table(f"xArm7's tip from a lone hand at 640x480: means of {len(SEEDS)} clips of 4 s", header, rows)
     print_table("Pinches", ["hand", "median gap, mm", "worst, mm", "under 10 mm"], pinches())

@@ -4,11 +4,13 @@ import re
 from dataclasses import fields, replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
 import pose_app
 from pose_app import takes
+from pose_app.runs.robot import check_robot
 from pose_core.pose import Poses
 from robot_teleop.description.maps import RobotMap, read_map
 from robot_teleop.description.urdf import read_urdf
@@ -40,7 +42,7 @@ def test_a_take_holds_while_its_person_is_away(monkeypatch):
         return () if frame < 5 else (replace(moving, person=1),) if 20 <= frame < 40 else (moving,)
 
     Path("take.made").touch()
-    monkeypatch.setitem(takes.READERS, ".made", lambda _: (Poses(7 + i / 30, people(i)) for i in range(60)))
+    monkeypatch.setitem(takes.READERS, ".made", lambda *_: (Poses(7 + i / 30, people(i)) for i in range(60)))
     assert pose_app.robot("take.made", "arm.csv") == 60
     turn = read_take("arm.csv")["turn"]
     assert not turn[:6].any() and np.ptp(turn[22:41]) == 0 and 0.1 < turn[22] < turn[-1] - 0.1
@@ -62,3 +64,18 @@ def test_the_page_has_every_key_and_its_maps_are_valid():
         Path("map.yaml").write_text(example)
         robot_map = read_map("map.yaml")
         assert robot_map.manipulators or robot_map.body
+
+
+def test_check_tries_the_arm_and_draws_it():
+    result = pose("robot", "--check")
+    assert "goes 100 of 100 mm" in result.stdout and "mend" not in result.stdout
+    assert cv2.imread("robot-check.png").std() > 20
+
+
+def test_check_names_the_clearance_that_holds_a_hand(shared):
+    folder = shared / "data/urdf/leap_hand"
+    Path("map.yaml").write_text((folder / "map.yaml").read_text() + "clearance: 0.02\n")
+    trials = check_robot("leap.png", robot="map.yaml", urdf=folder / "leap_hand_right.urdf")
+    bends = [trial for trial in trials if trial.title.endswith("bent")]
+    assert [trial.is_fine for trial in bends] == [False] * 4
+    assert all(re.search(r"held by the clearance of 20 mm between \w+ and \w+", each.words) for each in bends)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from pose_core.cameras.camera import look_at
 from pose_core.hand import FINGER_ANGLES
 from pose_core.hand_pose import HandModel, HandPose
 from pose_core.landmarks import HandSighting
+from pose_estimation.fit.camera_rays import crop_axes
 from pose_estimation.fit.hands.model import DISPLACED
 
 MODELS = {side: HandModel(side, coupled=False) for side in ("left", "right")}
@@ -28,7 +28,8 @@ def hand_sighting(camera, pose, rng, track=None):
     frames = MODELS[pose.side].frames(pose)[1:]
     shifts = DISPLACED * (1, 1 if pose.side == "left" else -1, 1)
     points = frames[:, :3, 3] + (frames[_BONE_BEFORE, :3, :3] @ shifts[..., None])[..., 0]
-    crop = look_at(camera.position, points.mean(0))[:3, :3]
+    middle = (points.mean(0) - camera.position) @ camera.rotation
+    crop = camera.rotation @ crop_axes(middle / middle[2]).T
     metric = (points - points.mean(0)) @ crop + rng.normal(0, 0.003, points.shape)
     pixels = camera.project(points + rng.normal(0, 0.001, points.shape))
     return HandSighting(pose.side, track, pixels, 0.95, metric)

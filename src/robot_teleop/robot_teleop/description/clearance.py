@@ -86,11 +86,11 @@ class Clearance:
         np.minimum.at(gaps, self._pair_of[contacts.geom1, contacts.geom2], contacts.dist)
         return gaps
 
-    def is_clear(self) -> bool:
+    def is_clear(self, note_refusal: bool = True) -> bool:
         contacts = self._contacts()
         pairs = self._pair_of[contacts.geom1, contacts.geom2]
         spare = contacts.dist - np.minimum(self._wanted - SLACK, self._clearance)[pairs]
-        if is_crossed := bool((spare < 0).any()):
+        if (is_crossed := bool((spare < 0).any())) and note_refusal:
             self.refusal = self._describe(contacts.geom[spare.argmin()])
         return not is_crossed
 

@@ -25,7 +25,7 @@ class BlockingMonitor:
     """Logs each finding once after a start."""
 
     def __init__(self, robot: RobotModel, clearance: Clearance) -> None:
-        self._robot, self._clearance, self._ik = robot, clearance, Ik(robot, clearance)
+        self._robot, self._clearance, self._ik = robot, clearance, Ik(robot, None)
         self.start(robot.home)
 
     def start(self, position: Floats) -> None:
@@ -66,20 +66,24 @@ class BlockingMonitor:
             errors.append(np.sqrt(targets.errors(kinematics, task.limbs)))
         is_stuck = errors[1] > np.maximum(task.tolerance, (1 - PROGRESS) * errors[0])
         for row in np.flatnonzero(is_stuck):
+            step, gain = self._free_step(targets, position, task.limbs[row])
             # A step that would cross a limit anywhere is refused for the whole robot.
-            cause = (
-                " and by ".join(self._causes(targets, position, task.limbs[row])) or self._clearance.refusal
-            )
-            if cause or task.is_relative:
+            cause = " and by ".join(self._causes(targets, position, step)) or self._clearance.refusal
+            is_beyond_reach = task.is_relative and gain < PROGRESS * errors[1][row] ** 2
+            if cause or is_beyond_reach:
                 yield task.names[row], cause or "its reach"
 
-    def _causes(self, targets: Targets, x: Floats, limb: Flags) -> list[str]:
-        """The limits that a free step would cross, each weighed by the metres by which it would."""
-        robot, equations = self._robot, self._ik.linearise(targets, x, x)
-        step = np.zeros(len(x))
+    def _free_step(self, targets: Targets, x: Floats, limb: Flags) -> tuple[Floats, float]:
+        """The limb's IK step if there were no limits, and about how much of the squared error it mends."""
+        equations, step = self._ik.linearise(targets, x, x), np.zeros(len(x))
         step[limb] = np.linalg.solve(equations.hessian[np.ix_(limb, limb)], equations.rhs[limb])
+        return step, float(equations.rhs @ step)
+
+    def _causes(self, targets: Targets, x: Floats, step: Floats) -> list[str]:
+        """The limits that the step would cross, each weighed by the metres by which it would."""
+        robot = self._robot
         at_limit = np.where(step > 0, robot.upper - x, x - robot.lower) < AT_LIMIT
-        levers = np.sqrt(equations.hessian.diagonal() / targets.weights.max())
+        levers = np.linalg.norm(robot.kinematics.jacobian(targets.links), axis=1).max(0)
         crossed = {
             self._joint_limit(j, step[j] > 0): abs(step[j]) * levers[j] for j in np.flatnonzero(at_limit)
         }

@@ -53,6 +53,7 @@ class HandTask(Task):
     """A pinch is a residual between two tips, so they meet wherever both can reach (as in DexPilot)."""
 
     tolerance = 0.06
+    damping = 4e-3  # with a quarter of it, a pinch at the end of its reach shook from step to step
 
     def __init__(self, robot: RobotModel, hand: RobotHand, driver: DrivingHand) -> None:
         self._robot, self.hand, self.driver = robot, hand, driver
@@ -95,7 +96,7 @@ class HandTask(Task):
         pairs, thumb = [], self._tip_rows[0]
         if self._has_thumb and seen[0]:
             gaps = np.where(seen, lengths(tips - tips[0])[:, 0], 1)[1:]
-            weights[thumb] *= THUMB_IN_PINCH ** pinch(gaps.min())
+            weights[self._finger_of == 0] *= THUMB_IN_PINCH ** pinch(gaps.min())
             for gap, row in zip(gaps, self._tip_rows[1:], strict=True):
                 if closed := pinch(gap):
                     weight = PINCH_WEIGHT * closed**2 * np.exp((gaps.min() - gap) / NEAREST)
@@ -138,7 +139,8 @@ class _FlatHand:
         mirror = np.diag([1, 1, np.copysign(1, np.linalg.det(index.axes))])
         turn = quaternions.to_matrix(quaternions.from_matrix(ours.T @ theirs @ mirror)) @ mirror
         reach = np.linalg.norm(line[-1] - line[0])
-        return _Finger(links[-1:], np.ones(1), line[:1], reach * turn.T)
+        shares = 1 - lengths(line[-2:] - line[-1])[:, 0] / reach
+        return _Finger(links[-2:], shares, line[:1], reach * turn.T)
 
     def _back_sign(self, tip: int, back: Floats, side: str) -> float:
         """A finger closes the way that its joints have room for, or else towards the other fingertips.

@@ -66,8 +66,9 @@ class StandIn:
         translations[0] += (step := self._step(spans, trusts))
         for side, hand in hands.items():
             rows, span = _ARMS[side], spans[side] - step
+            # An arm stretches only for two hands that no one person could hold so far apart.
             stretch = max(np.linalg.norm(span) / (self._upper + self._lower) / 0.999, 1)
-            translations[rows[1:]] *= stretch  # only for two hands that no one person could hold so far apart
+            translations[rows[1:]] *= stretch ** trusts[side]
             reaching = self._reaching(side, span / stretch, hand[:3, :3])
             rotations[rows] = quaternions.slerp(rotations[rows], reaching, trusts[side])
         return replace(self.at_rest, person=person, translations=translations, rotations=rotations)

@@ -9,7 +9,7 @@ import numpy as np
 from pose_core.cameras.camera import Camera
 from pose_core.frame import Frame, Picture
 from pose_core.humanoid import SIDES
-from pose_core.landmarks import HandSighting, Landmarks
+from pose_core.landmarks import CameraMotion, HandSighting, Landmarks
 from pose_estimation.detection.hand_detection import HandDetection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.assignment import greedy_assignment
@@ -86,6 +86,7 @@ class HandTracker:
         """Those of the present frame that are no phantoms."""
         self._phantoms, self._palm_search = PhantomFilter(), PalmSearch(self._detect)
         self._wrist_searches: dict[Wrist, WristSearch] = {}
+        self._motion = CameraMotion()
 
     def __call__(self, frame: Frame) -> Landmarks:
         seconds, self._stamp, size = frame.stamp - self._stamp, frame.stamp, frame.picture.size
@@ -113,7 +114,13 @@ class HandTracker:
         placed = {arms.body: with_hands(arms, self._hands_of(arms), lens) for arms in self._bodies}
         if not self._read:
             return replace(view, people=tuple(placed.get(body, body) for body in view.people))
-        return replace(view, people=tuple(placed.values()), hands=self._sightings())
+        # With no body the camera is taken to stand still, since a lone hand would pass for a pan or a cut.
+        self._motion = (
+            view.camera_motion if placed else replace(self._motion, focal_length=frame.focal_length)
+        )
+        return replace(
+            view, people=tuple(placed.values()), hands=self._sightings(), camera_motion=self._motion
+        )
 
     def detections(self) -> list[HandDetection]:
         """The hands of the last frame, whether or not views get them."""
