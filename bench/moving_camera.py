@@ -1,8 +1,8 @@
-"""`pose track` on a bag from a camera that drives and pans, with its TF, beside a camera that stands still."""
+"""`pose track` on a bag from a camera that drives and pans, with its TF, beside one that stands still."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,13 +38,15 @@ def truth(shoot: Shoot, time: float) -> Pose:
     return replace(pose, translations=translations)
 
 
-def film(shoot: Shoot, moves: bool) -> Iterator[Frame]:
+def film(shoot: Shoot, moves: bool) -> list[Frame]:
     renderer, optics = OffscreenRenderer(Stage(shoot.avatar), SIZE), Optics(camera_at(0, size=SIZE), WEBCAM)
+    frames = []
     with closing(renderer.canvas):
         for time in TIMES:
             renderer.look_through(camera_at(time if moves else SECONDS / 2, size=SIZE))
             renderer.stage.show([truth(shoot, time)], time)
-            yield optics.frame(renderer.render(), time)
+            frames.append(optics.frame(renderer.render(), time))
+    return frames
 
 
 def joints(poses: list[Pose]) -> Floats:
@@ -56,9 +58,13 @@ def rows(seed: int, folder: Path) -> Rows:
     info = 0, "/head/camera_info", encode_camera_info(TYPES, still, stamped(0, "lens"))
     fixed = 0, "/tf_static", encode_tf(TYPES, {"lens": still.world_from_camera}, stamped(0, "odom"))
     for name, moves, tf in (("still", False, [fixed]), ("moving", True, [*transforms(SECONDS, EPOCH)])):
-        frames = cached(f"moving-camera-{seed}-{name}", lambda moves=moves: list(film(shoot, moves)))
+        frames = cached(f"moving-camera-{seed}-{name}", partial(film, shoot, moves))
         images = [
-            (f.stamp, "/head/image_raw/compressed", encode_compressed(TYPES, f.picture, stamped(f.stamp, "lens")))
+            (
+                f.stamp,
+                "/head/image_raw/compressed",
+                encode_compressed(TYPES, f.picture, stamped(f.stamp, "lens")),
+            )
             for f in frames
         ]
         take: list[Poses] = []
@@ -66,15 +72,33 @@ def rows(seed: int, folder: Path) -> Rows:
         take = [poses for poses in take if poses.people]
         found = [poses.people[0] for poses in take]
         errors = joints(found) - joints([truth(shoot, poses.stamp) for poses in take])
-        world, posture = (np.linalg.norm(e, axis=2).mean() for e in (errors, errors - errors.mean(1, keepdims=True)))
-        yield shoot.name, name, len(take), len({pose.epoch for pose in found}) - 1, 1000 * world, 1000 * posture
+        world, posture = (
+            np.linalg.norm(e, axis=2).mean() for e in (errors, errors - errors.mean(1, keepdims=True))
+        )
+        yield (
+            shoot.name,
+            name,
+            len(take),
+            len({pose.epoch for pose in found}) - 1,
+            1000 * world,
+            1000 * posture,
+        )
 
 
 def main() -> None:
     need(DATA)
-    header = ["motion", "camera", "frames tracked", "restarts", "error in the world, mm", "about the body's middle"]
+    header = [
+        "motion",
+        "camera",
+        "frames tracked",
+        "restarts",
+        "error in the world, mm",
+        "about the body's middle",
+    ]
     with scratch() as folder:
-        print_table("One camera, and no height given", header, (r for seed in SEEDS for r in rows(seed, folder)))
+        print_table(
+            "One camera, and no height given", header, (r for seed in SEEDS for r in rows(seed, folder))
+        )
 
 
 if __name__ == "__main__":

@@ -75,6 +75,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
 
 SECTIONS = {
     "pose_app": "Files and runs",
+    "pose_core": "Files and runs",
     "pose_capture": "Cameras and calibration",
     "pose_estimation": "Tracking",
     "avatar_retarget": "The viewer and VMC",

@@ -52,8 +52,8 @@ def sensed(depths: Floats, random: np.random.Generator) -> DepthImage:
     disparities = (FOCAL_BASELINE / depths).astype(np.float32)
     outlines = cv2.morphologyEx(disparities, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0.5
     shadows = cv2.dilate(disparities, np.ones((1, 9), np.uint8), anchor=(0, 0)) > disparities + 1
-    disparities = cv2.blur(disparities, (3, 3)) + DISPARITY_NOISE * patches(12)  # with flying pixels
-    millimetres = 1000 * FOCAL_BASELINE / (np.round(disparities / DISPARITY_STEP) * DISPARITY_STEP)
+    measured = cv2.blur(disparities, (3, 3)) + DISPARITY_NOISE * patches(12)  # with flying pixels
+    millimetres = 1000 * FOCAL_BASELINE / (np.round(measured / DISPARITY_STEP) * DISPARITY_STEP)
     lost = patches(24)
     holes = shadows | (outlines & (patches(6) > 0)) | (lost > np.quantile(lost[::8, ::8], 1 - DROPOUTS))
     return DepthImage(np.where(holes, 0, millimetres).astype(np.uint16), 0.001)

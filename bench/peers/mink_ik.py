@@ -90,7 +90,7 @@ def rows(frames: int) -> Rows:
         bare.spec.delete(geom)
     bare.kinematics = bare.compile()
     for limits, robot, clearance in (("joints", bare, None), ("and clearance", model, follower.clearance)):
-        gap = robot_map.clearance + CUSHION if clearance else None
+        gap = clearance.between_links + CUSHION if clearance else None
         solvers: dict[str, Solve] = {
             "POSE": partial(Ik(robot, clearance), posture=model.home),
             "mink": with_mink(robot, targets[0], gap, STEPS),

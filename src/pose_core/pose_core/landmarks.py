@@ -23,6 +23,9 @@ JOINTS = (
 )
 """MediaPipe's 33 body landmarks, in its order."""
 
+SEEN = 0.5
+"""The confidence from which a landmark counts as seen."""
+
 CONNECTIONS = tuple(
     (JOINTS.index(a), JOINTS.index(b))
     for chain in (

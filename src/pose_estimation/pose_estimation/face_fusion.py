@@ -57,7 +57,8 @@ class FaceFusion:
         if pose and not alone:
             head = (pose.position("head") - world_from_views[:3, 3]) @ world_from_views[:3, :3]
             self._carrier, self._turn = pose, None
-        views = own_faces(observations, head)
+        faces = [part for each in observations for part in each.parts if isinstance(part, FaceView)]
+        views = own_faces(faces, head)
         shapes, seen = self._best(views, [each.camera for each in observations], bodies.stamp)
         if alone and views:
             self._follow(max(views, key=lambda view: view.quality))

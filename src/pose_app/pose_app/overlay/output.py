@@ -81,7 +81,9 @@ class OverlayOutput(Output):
                 wrist = f"{hand.side}Hand"  # which carries the hand back to this picture's moment
                 points = hand.keypoints + pose.position(wrist) - latest[person].position(wrist)
                 figure.draw_hand(hand.side, of_hands(points))
-        tile.lines((outline * scale for outline in face_outlines(view)), MIDDLE, LINE_SHARES[0] * max(tile.size) / 2)
+        tile.lines(
+            (outline * scale for outline in face_outlines(view)), MIDDLE, LINE_SHARES[0] * max(tile.size) / 2
+        )
         tile.paste(label(f"{frame.camera[:40]}   {minutes_and_seconds(frame.stamp)}", self._letters, tile))
         if frame.camera == self._first.name:
             tile.paste(self._legend, top=tile.size[1])

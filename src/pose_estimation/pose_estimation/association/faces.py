@@ -12,7 +12,6 @@ from pose_estimation.detection.face_detection import READABLE
 from pose_estimation.fit.faces.expression import Expression
 from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.limb_visibility import EASING
-from pose_estimation.sync.delay_buffer import CameraObservation
 
 BETTER = 1.2
 """By this factor a view must beat the one in use, so that two alike do not take turns."""
@@ -22,9 +21,8 @@ CROSS_FADE = 0.1
 """Seconds in which a view takes 63% over from the last."""
 
 
-def own_faces(observations: Sequence[CameraObservation], head: Floats | None) -> list[FaceView]:
+def own_faces(faces: Sequence[FaceView], head: Floats | None) -> list[FaceView]:
     """Each camera's best. A face with no body counts only if it is where this person's `head` (3,) is."""
-    faces = [part for each in observations for part in each.parts if isinstance(part, FaceView)]
     own = [f for f in faces if f.track is not None or head is None or f.misses(head).min() < SAME_PLACE]
     return list({face.camera: face for face in sorted(own, key=lambda face: face.quality)}.values())
 

@@ -6,13 +6,12 @@ import numpy as np
 
 from pose_core.arrays import Flags, Floats
 from pose_core.humanoid import SIDES
+from pose_core.landmarks import SEEN
 from pose_core.person import BONES
 from pose_estimation.fit.model import POINTS, REST, SIZE, SKELETON, SPREAD, points
 from pose_estimation.fit.prior_residuals import PriorResiduals
 from pose_estimation.fit.view import View
 
-SEEN = 0.5
-"""The confidence from which a landmark counts as seen."""
 LOST, FOUND = 0.1, 0.2
 """A limb is ignored once its recent confidence falls to the first, until it rises to the second."""
 NO_LEGS, SOME_LEGS, SURE_LEGS = 0.45, 0.7, 0.88

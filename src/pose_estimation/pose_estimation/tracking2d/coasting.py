@@ -11,12 +11,13 @@ import numpy as np
 
 from pose_core.arrays import Flags, Floats
 from pose_core.frame import Picture, grey_crop
+from pose_core.landmarks import SEEN
 from pose_estimation.detection.appearance import compare_parts, describe
 from pose_estimation.detection.detection import MAIN_JOINTS, Detection
 from pose_estimation.detection.region import Region
 from pose_estimation.tracking2d.optical_flow import CROP_SIDE, MISMATCH, lucas_kanade
 
-SEEN, HIDDEN = 0.6, 0.3
+FOLLOWED, HIDDEN = 0.6, 0.3
 """The confidence of a landmark that flow still finds, and the most for one that is hidden behind those."""
 
 _FEWEST = 6  # landmarks: those of two feet
@@ -29,7 +30,7 @@ class Coasting:
     def __init__(self, detection: Detection, picture: Picture, appearance: Floats) -> None:
         """`detection` is the last one, in that picture, of somebody whose colours are `appearance`."""
         self._detection, self._picture, self._appearance = detection, picture, appearance
-        self._found = detection.confidence > 0.5
+        self._found = detection.confidence > SEEN
 
     def __call__(self, picture: Picture) -> Detection | None:
         """The person in the next picture, or None if they are gone."""
@@ -52,7 +53,7 @@ class Coasting:
         moved = replace(last, pixels=pixels, region=region)
         if np.abs(moves[self._found]).max(initial=0) > _STILL * np.hypot(*picture_from_crop[:, 0]):
             self._detection, self._picture = moved, picture  # otherwise noise would add up
-        return replace(moved, confidence=np.where(seen, SEEN, HIDDEN * last.confidence))
+        return replace(moved, confidence=np.where(seen, FOLLOWED, HIDDEN * last.confidence))
 
 
 def is_moving(detection: Detection, picture: Picture, before: Picture) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from pose_core.arrays import Bytes, Flags, Floats
 from pose_core.frame import Frame, grey_crop
-from pose_core.landmarks import JOINTS, Sighting
+from pose_core.landmarks import JOINTS, SEEN, Sighting
 from pose_estimation.detection.detection import MAIN_JOINTS
 
 Bridges = tuple[tuple[float, float], ...]
@@ -84,7 +84,7 @@ class OpticalFlowTracker:
             return None
         found, alike = self._flow(key, frame)
         self._followed = found & alike
-        watched = [joint for joint in MAIN_JOINTS if key.sighting.confidence[joint] > 0.5]
+        watched = [joint for joint in MAIN_JOINTS if key.sighting.confidence[joint] > SEEN]
         allowed = next((far for seconds, far in bridges if frame.stamp - key.stamp <= seconds), None)
         if not (key.may_bridge and watched and allowed) or found[watched].mean() < 0.7:
             return None
@@ -99,7 +99,7 @@ class OpticalFlowTracker:
         if key := self._key:
             gaps = self._pixels(key) - sighting.pixels
             apart = np.hypot(*gaps.T) / np.hypot(*key.picture_from_grey[:, 0])
-            surprised = (apart * (sighting.confidence > 0.5))[MAIN_JOINTS].max() > SURPRISE
+            surprised = (apart * (sighting.confidence > SEEN))[MAIN_JOINTS].max() > SURPRISE
             shares = 0.5 * self._followed / (1 + (apart / _AGREED) ** 4)
             sighting = replace(sighting, pixels=sighting.pixels + gaps * shares[:, None])
         self._key = _Key.of(sighting, picture_from_crop, frame, may_bridge=not surprised)

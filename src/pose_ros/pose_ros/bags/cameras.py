@@ -9,11 +9,11 @@ from pose_core.arrays import Floats
 from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_ros.bags.cdr import deserialize, nanoseconds
-from pose_ros.bags.depth import COMPRESSED, IMAGE, find_depth_topic, frames_with_depth
+from pose_ros.bags.depth import find_depth_topic, frames_with_depth
 from pose_ros.bags.monotonic_stamps import MonotonicStamps
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.seeking import skipping
-from pose_ros.codecs.images import decode_frame
+from pose_ros.codecs.images import COMPRESSED, IMAGE, decode_frame
 from pose_ros.codecs.messages import BadMessage, Message
 
 OWN_CLOCK = 10**9

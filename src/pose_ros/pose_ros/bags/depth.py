@@ -10,10 +10,8 @@ from pose_ros.bags.cdr import deserialize, nanoseconds
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.storage import Record
 from pose_ros.codecs.depth import decode_depth, depth_topics, is_aligned
-from pose_ros.codecs.images import decode_frame
+from pose_ros.codecs.images import COMPRESSED, IMAGE, decode_frame
 from pose_ros.codecs.messages import BadMessage, Message, seconds
-
-IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 
 Times = tuple[int, int]
 """A frame's stamp, and when it was recorded, in nanoseconds."""

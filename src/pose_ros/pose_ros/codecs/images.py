@@ -9,6 +9,7 @@ from pose_core.frame import Frame, JpegPicture, Picture, RgbPicture, YuvPicture,
 from pose_core.io.image_files import PNG_SIGNATURE, jpeg, stated_size
 from pose_ros.codecs.messages import BadMessage, Message, Types, seconds
 
+IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 JPEG_FORMAT = "bgr8; jpeg compressed bgr8"
 JPEG_QUALITY = 90
 
@@ -26,7 +27,7 @@ _LUMA_BYTE = {"yuyv": 0, "yuv422_yuy2": 0, "uyvy": 1, "yuv422": 1}
 
 def encode_image(types: Types, picture: Picture, header: Message) -> Message:
     width, height = picture.size
-    return types["sensor_msgs/msg/Image"](
+    return types[IMAGE](
         header=header,
         height=height,
         width=width,
@@ -41,7 +42,7 @@ def encode_compressed(types: Types, picture: Picture, header: Message) -> Messag
     """An image that came as a JPEG goes on byte for byte."""
     file = picture.data if isinstance(picture, JpegPicture) else jpeg(picture.rgb(), JPEG_QUALITY)
     data = np.frombuffer(file, np.uint8)
-    return types["sensor_msgs/msg/CompressedImage"](header=header, format=JPEG_FORMAT, data=data)
+    return types[COMPRESSED](header=header, format=JPEG_FORMAT, data=data)
 
 
 def decode_frame(message: Message, camera: str) -> Frame:

@@ -15,13 +15,14 @@ from tf2_msgs.msg import TFMessage
 from pose_core.errors import PoseError
 from pose_core.io.files import as_path
 from pose_core.rig import Rig, read_rig
-from pose_ros.bags.cameras import COMPRESSED, BagCamera, bag_cameras
+from pose_ros.bags.cameras import BagCamera, bag_cameras
 from pose_ros.bags.playback import BagPlayback
 from pose_ros.bags.reader import Bag
 from pose_ros.bags.rigs import bag_lens, bag_rig
 from pose_ros.bags.settings import BagSettings, PlayerSettings, WaitSettings
 from pose_ros.bags.takes import BODIES, KINDS, take_topics
 from pose_ros.codecs.cameras import encode_camera_info
+from pose_ros.codecs.images import COMPRESSED
 from pose_ros.codecs.messages import header
 from pose_ros.codecs.transforms import encode_tf
 from pose_ros.names import namespace, optical_frame

@@ -7,13 +7,12 @@ from pose_core.errors import PoseError
 from pose_core.frame import Frame
 from pose_core.io.files import as_path
 from pose_ros.bags import cdr
-from pose_ros.bags.cameras import COMPRESSED
 from pose_ros.bags.paths import is_one_file
 from pose_ros.bags.settings import RecorderSettings
 from pose_ros.bags.takes import KINDS
 from pose_ros.bags.writer import BagWriter
 from pose_ros.codecs.controls import JOY
-from pose_ros.codecs.images import encode_compressed
+from pose_ros.codecs.images import COMPRESSED, encode_compressed
 from pose_ros.codecs.joints import JOINT_STATE, TRAJECTORY
 from pose_ros.codecs.messages import Message
 from pose_ros.names import namespace

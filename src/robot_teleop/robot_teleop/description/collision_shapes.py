@@ -40,8 +40,8 @@ def robot_spec(urdf: Urdf, robot_map: RobotMap) -> mujoco.MjSpec:
     spec.compiler.inertiafromgeom, spec.compiler.fusestatic = False, False
     usual = dict.fromkeys(urdf.links, THICKNESS * chain_length(spec.body(PREFIX + urdf.root)))
     for hand in (part.hand for part in robot_map.manipulators if part.hand):
-        for link in chain.from_iterable(hand.values()):
-            find(link, urdf.links, "link", "The URDF")
+        for name in chain.from_iterable(hand.values()):
+            find(name, urdf.links, "link", "The URDF")
         ends = {part: spec.body(PREFIX + links[-1]) for part, links in hand.items()}
         for part, body in ends.items():
             if part != "palm" and body.joints and not body.bodies:

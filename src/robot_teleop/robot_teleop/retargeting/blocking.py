@@ -85,7 +85,7 @@ class BlockingMonitor:
         at_limit = np.where(step > 0, robot.upper - x, x - robot.lower) < AT_LIMIT
         levers = np.linalg.norm(robot.kinematics.jacobian(targets.links), axis=1).max(0)
         crossed = {
-            self._joint_limit(j, step[j] > 0): abs(step[j]) * levers[j] for j in np.flatnonzero(at_limit)
+            self._joint_limit(int(j), step[j] > 0): abs(step[j]) * levers[j] for j in np.flatnonzero(at_limit)
         }
         for cause, metres in self._clearance.pressed(step):
             crossed[cause] = max(crossed.get(cause, 0), metres)

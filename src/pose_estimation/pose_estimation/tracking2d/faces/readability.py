@@ -10,10 +10,9 @@ from pose_core.face_mesh import rows
 from pose_core.frame import Picture, grey_crop
 from pose_core.hand import KEYPOINT_BONES
 from pose_core.humanoid import SIDES
-from pose_core.landmarks import JOINTS, Sighting
+from pose_core.landmarks import JOINTS, SEEN, Sighting
 from pose_estimation.detection.face_detection import EYES_APART, READABLE, FaceDetection
 from pose_estimation.detection.hand_detection import HAND_LENGTH, HandDetection
-from pose_estimation.fit.limb_visibility import SEEN
 
 DOUBTFUL = 6.0
 """The mesh's logit under which something hides the face. Clear faces gave 10 to 22."""
