@@ -15,10 +15,12 @@
   <exec_depend>pose_estimation</exec_depend>
   <exec_depend>pose_ros</exec_depend>
   <exec_depend>robot_teleop</exec_depend>
+  <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-typer</exec_depend>
 
   <export>

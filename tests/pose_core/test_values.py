@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from pose_core.errors import PoseError
 from pose_core.settings import Settings, setting
+from pose_core.time_range import RangeSettings
 from pose_core.values import checked, parsed
 from pose_ros.settings import coerce
 
@@ -27,6 +28,7 @@ WRONG = {
     int: [True, np.True_, "2", 1.5, np.nan, 10**30, None, [1]],
     float: [True, "1.8", np.nan, np.float32("inf"), 10**400, 1j, None, np.ones(2)],
     str: [True, 1, 1.5, None, b"a", "a\0", ["a"]],
+    "time": [True, None, b"a", "a\0", ["a"]],
     tuple: [True, 1.5, None, b"a", [None], [["a"]], {"a": "b"}],
 }
 
@@ -38,7 +40,7 @@ def subclasses(kind):
 @pytest.mark.parametrize("kind", subclasses(Settings), ids=lambda kind: kind.__name__)
 def test_every_setting_refuses_a_wrong_type_by_name(kind):
     for name, default, _ in kind.describe():
-        for value in WRONG[type(default)]:
+        for value in WRONG["time" if kind is RangeSettings else type(default)]:
             with pytest.raises(PoseError, match=f"^{name} is {re.escape(repr(value)[:80])}; (give|choose)"):
                 kind(**{name: value})
 

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import dropwhile, takewhile
+from numbers import Real
 from typing import Protocol, TypeVar
 
 from pose_core.errors import PoseError
@@ -69,8 +71,9 @@ class RangeSettings(Settings):
     end: str = setting("", "Stop at this time: seconds, or as 1:23.5.")
 
     def __post_init__(self) -> None:
-        for name in ("start", "end"):  # so that Python may give a number, or a timedelta
-            object.__setattr__(self, name, str(getattr(self, name)))
+        for name in ("start", "end"):
+            if isinstance(time := getattr(self, name), Real | timedelta) and not isinstance(time, bool):
+                object.__setattr__(self, name, str(time))
         super().__post_init__()
         if self.range.start >= self.range.end:
             raise PoseError(f"--start {self.start} is not before --end {self.end}. Give a later end.")

@@ -10,12 +10,12 @@ import pytest
 ROOT = Path(__file__).parents[3]
 KEYS = {
     **{name: f"python3-{name}" for name in ("cryptography", "numpy", "platformdirs", "reportlab", "rich")},
-    **{name: f"python3-{name}" for name in ("flatbuffers", "scipy", "typer", "yaml")},
+    **{name: f"python3-{name}" for name in ("flatbuffers", "jinja2", "scipy", "typer", "yaml")},
     "cv2": "python3-opencv",
     "PIL": "python3-pil",
 }
 """Those of ros/rosdistro's rosdep/python.yaml that are Ubuntu packages on both 24.04 and 26.04."""
-LEFT_TO_PIP = {"ai_edge_litert", "av", "mcap", "mujoco", "panda3d", "pupil_apriltags"}
+LEFT_TO_PIP = {"ai_edge_litert", "av", "c3d", "mcap", "mujoco", "panda3d", "pupil_apriltags"}
 LEFT_TO_PIP |= {"pythonosc", "rosbags", "sounddevice", "tomli_w", "zstandard"}
 """They have no key, or one that calls pip, which Ubuntu does not allow outside a venv."""
 OPTIONAL = {"PySide6", "mediapipe", "onnxruntime", "hri_msgs", "control_msgs", "moveit_msgs"}

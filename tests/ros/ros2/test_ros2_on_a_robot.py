@@ -82,7 +82,7 @@ def test_a_person_glides_into_odom_and_stands_still_there_while_the_camera_drive
     stop_cleanly(processes)
 
 
-@pytest.mark.skipif(not find_spec("hri_msgs"), reason="hri_msgs is not installed")
+@pytest.mark.skipif(not find_spec("hri_msgs"), reason="this ros2 has no hri_msgs")
 def test_libhri_finds_the_body_and_its_region(host):
     corners = "".join(f"float32 {name}\n" for name in ("xmin", "ymin", "xmax", "ymax", "c"))
     for kind, fields in ((TRACKED, "string[] ids"), (REGION, corners)):
