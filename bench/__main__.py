@@ -1,4 +1,4 @@
-"""Runs the benchmarks, each section in a process of its own, and prints them as Markdown."""
+"""Runs the benchmarks, each section in a process of its own, and writes their tables into the manual."""
 
 import argparse
 import ast
@@ -13,10 +13,24 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench.harness import CACHE, CHECKOUT
+from bench.page import write_pages
 from bench.race import QUICK
+from bench.results import keep
 
-TIMING = ("tracking", "fit", "live", "ros", "calibration", "export", "bags", "robot", "studio", "startup")
-"""The sections that compare times, and need an idle machine for about twelve minutes in all."""
+TIMING = (
+    "speed",
+    "tracking",
+    "fit",
+    "live",
+    "ros",
+    "calibration",
+    "export",
+    "bags",
+    "robot",
+    "studio",
+    "startup",
+)
+"""The sections that compare times, and need an idle machine for about twenty minutes in all."""
 
 
 def sections() -> dict[str, str]:
@@ -36,8 +50,20 @@ def hardware() -> str:
     return (
         f"POSE {version('pose-mocap')} on {os.cpu_count()} {processor} cores ({platform.machine()}) with "
         f"{memory:.0f} GB, {platform.system()}, Python {platform.python_version()}. "
-        f"The load was {os.getloadavg()[0]:.1f} at the start."
+        f"The load was {os.getloadavg()[0]:.1f}."
     )
+
+
+def run(name: str, environment: dict[str, str]) -> str | None:
+    """What the section prints, which is also shown as it comes. None if it fails."""
+    command, lines = [sys.executable, "-m", f"bench.{name}"], []
+    with subprocess.Popen(
+        command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, text=True
+    ) as section:
+        for line in section.stdout or ():
+            print(line, end="", flush=True)
+            lines.append(line)
+    return None if section.returncode else "".join(lines)
 
 
 def main() -> None:
@@ -61,11 +87,16 @@ def main() -> None:
     for name in names:
         print(f"\n## {name}\n\n{known[name]}", flush=True)
         start = time.monotonic()
-        if subprocess.run([sys.executable, "-m", f"bench.{name}"], cwd=CHECKOUT, env=environment).returncode:
+        tables = run(name, environment)
+        took = f"This section took {time.monotonic() - start:.0f} s{' with --quick' * options.quick}."
+        print(f"\n{took}", flush=True)
+        if tables is None:
             failed.append(name)
-        print(f"\nThis section took {time.monotonic() - start:.0f} s.", flush=True)
+        elif "|---" in tables:  # a section that is skipped keeps its last results
+            keep(name, f"{known[name]}\n{tables}\n{took} {hardware()}")
     if failed:
         sys.exit(f"These sections failed: {', '.join(failed)}.")
+    write_pages()
 
 
 if __name__ == "__main__":

@@ -14,8 +14,7 @@ from avatar_world.controls.movements import MOVEMENTS
 from bench._control_films import track
 from bench._control_takes import Take, counted, idle, judge, recorded, scripted
 from bench.harness import DATA, Rows, cached, need, print_table
-from bench.inputs.shoots import AVATARS
-from bench.inputs.wardrobe import dressed, reshaped
+from bench.inputs.shoots import performer
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.landmarks import Landmarks
 from pose_core.rig import read_rig
@@ -39,17 +38,13 @@ FOOTAGE = {
 }
 
 
-def person(file: str | None, random: np.random.Generator) -> Avatar:
-    return dressed(reshaped(load_avatar(file and DATA / "avatars" / file), random), random)
-
-
 def takes() -> Iterator[tuple[str, Avatar, Take, np.random.Generator]]:
     for seed in SEEDS:
         random = np.random.default_rng(seed)
-        avatar = person(AVATARS[seed % 3], random)
+        avatar = performer(seed, random)
         for take in (scripted(avatar.rest, "whole_body", random), *idle(avatar.rest, random)):
             yield f"{take.name}-{seed}", avatar, take, random
-        avatar = person(AVATARS[seed % 2], random)  # the third has no face, which the network needs up close
+        avatar = performer(seed % 2, random)  # the third has no face, which the network needs up close
         yield f"waist_up-{seed}", avatar, scripted(avatar.rest, "waist_up", random), random
     avatar, random = load_avatar(), np.random.default_rng(SEEDS)
     for take in recorded(avatar):

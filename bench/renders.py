@@ -2,25 +2,26 @@
 
 from bench.accuracy import HEADER, LEGEND, means, row, score
 from bench.harness import DATA, REFERENCE, Rows, need, print_table
-from bench.inputs.shoots import MOTIONS
+from bench.inputs.split import HELD_OUT, TUNED, Part
 from bench.shortcuts import filmed
 
-SEEDS = range(203, 210)
-"""One for each motion. Nothing is tuned to them."""
+FIRST_SEED = 203
+"""Each motion gets one seed, for its body, clothes, room and cameras. Nothing is tuned to them."""
 
 
-def rows() -> Rows:
+def rows(part: Part) -> Rows:
     cases = []
-    for seed in SEEDS:
-        folder = filmed(seed)
+    for seed in range(FIRST_SEED, FIRST_SEED + len(part.motions)):
+        folder = filmed(seed, part)
         cases.append(score(sorted(folder.glob("*.mp4")), folder / "truth.csv", folder / "rig.toml"))
-        yield row(MOTIONS[seed % len(MOTIONS)], cases[-1])
+        yield row(part.motions[seed % len(part.motions)].stem, cases[-1])
     yield row("mean", means(cases))
 
 
 def main() -> None:
     need(DATA, REFERENCE)
-    print_table(LEGEND, HEADER, rows())
+    print_table(f"Bodies and motions that were held out: {LEGEND}", HEADER, rows(HELD_OUT))
+    print_table(f"Those used in tuning, in new rooms: {LEGEND}", HEADER, rows(TUNED))
 
 
 if __name__ == "__main__":

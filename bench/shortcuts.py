@@ -22,6 +22,7 @@ from bench.harness import (
     scratch,
 )
 from bench.inputs.shoots import RATE, Shoot, write_truth
+from bench.inputs.split import TUNED, Part
 from pose_core.rig import Rig, write_rig
 
 SHOOTS = {"kick": 8, "another kick": 22, "ballet": 16, "dance": 13}
@@ -34,13 +35,13 @@ TRACKERS: dict[str, Command] = {
 }
 
 
-def filmed(seed: int) -> Path:
+def filmed(seed: int, part: Part = TUNED) -> Path:
     """A folder with left.mp4, right.mp4, their rig.toml, and truth.csv."""
-    return cached_folder(f"shortcuts-{seed}", partial(_film, seed))
+    return cached_folder(f"shortcuts-{seed}{'-held-out' * (part is not TUNED)}", partial(_film, seed, part))
 
 
-def _film(seed: int, folder: Path) -> None:
-    shoot, times = Shoot.seeded(seed, SECONDS), (np.arange(SECONDS * RATE) / RATE).tolist()
+def _film(seed: int, part: Part, folder: Path) -> None:
+    shoot, times = Shoot.seeded(seed, SECONDS, part=part), (np.arange(SECONDS * RATE) / RATE).tolist()
     write_rig(Rig(tuple(shoot.cameras)), folder / "rig.toml")
     write_truth(folder / "truth.csv", times, list(map(shoot.truth, times)))
     for index, camera in enumerate(shoot.cameras):

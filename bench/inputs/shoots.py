@@ -11,23 +11,14 @@ import numpy as np
 from avatar_retarget.avatar import Avatar, load_avatar
 from avatar_viz.reenactment import Reenactment
 from avatar_viz.virtual_camera import Flaws, Optics, VirtualCamera
-from bench.harness import DATA
+from bench.inputs.split import TUNED, Part
 from bench.inputs.wardrobe import clutter, dressed, reshaped
 from pose_core.cameras.camera import Camera, look_at
 from pose_core.frame import Frame
 from pose_core.humanoid import LIMBS, SIDES
 from pose_core.pose import Pose, Poses
 
-AVATARS = (None, "valid_AIAN_F_1_Casual.glb", "mesh2motion_human_male.glb")
-MOTIONS = (
-    "cmu_12_01_walk",
-    "cmu_10_02_kick_daz",
-    "cmu_05_20_dance_daz",
-    "cmu_14_14_exercise",
-    "cmu_01_01_jumps_turns",
-    "fair_wave_hello",
-    "rokoko_jesse_dance",
-)
+MOTIONS = tuple(path.stem for path in TUNED.motions)
 JOINTS = {
     f"{side}_{joint}": side + bone
     for joint, bone in zip(
@@ -42,13 +33,13 @@ EXPOSURE = 1 / 90
 
 
 @cache
-def _avatar(name: str | None) -> Avatar:
-    return load_avatar(name and DATA / "avatars" / name)
+def _avatar(path: Path | None) -> Avatar:
+    return load_avatar(path)
 
 
-def performer(seed: int, random: np.random.Generator) -> Avatar:
+def performer(seed: int, random: np.random.Generator, part: Part = TUNED) -> Avatar:
     """One of the avatars, in another shape and other clothes."""
-    return dressed(reshaped(_avatar(AVATARS[seed % len(AVATARS)]), random), random)
+    return dressed(reshaped(_avatar(part.bodies[seed % len(part.bodies)]), random), random)
 
 
 def write_truth(path: Path, times: Sequence[float], poses: Sequence[Pose]) -> None:
@@ -70,14 +61,14 @@ class Shoot:
     seed: int
 
     @classmethod
-    def seeded(cls, seed: int, seconds: float, anywhere: bool = False) -> "Shoot":
+    def seeded(cls, seed: int, seconds: float, anywhere: bool = False, part: Part = TUNED) -> "Shoot":
         """Two cameras 60 to 110 degrees apart, in front of the person or, if `anywhere`, on any side.
 
-        Any 21 seeds in a row pair every motion with every avatar.
+        Seeds in a row pair each of the part's motions with each of its bodies.
         """
-        random, name = np.random.default_rng(seed), MOTIONS[seed % len(MOTIONS)]
-        avatar = performer(seed, random)
-        motion = Reenactment(avatar, DATA / "bvh" / f"{name}.bvh")
+        random, file = np.random.default_rng(seed), part.motions[seed % len(part.motions)]
+        avatar = performer(seed, random, part)
+        motion = Reenactment(avatar, file)
         start = random.uniform(0.3, max(min(motion.duration - seconds - 0.1, 14), 0.3))
         path = np.array([motion.pose_at(start + t).position("hips") for t in np.linspace(0, seconds, 9)])
         middle = np.array([*(path.min(0) + path.max(0))[:2] / 2, 1.0])
@@ -90,7 +81,7 @@ class Shoot:
                 middle, (reach * np.cos(azimuth), reach * np.sin(azimuth), random.uniform(-0.2, 1.0))
             )
             cameras.append(replace(Camera.ideal(side, SIZE), world_from_camera=look_at(place, middle)))
-        return cls(name, avatar, motion, start, cameras, seed)
+        return cls(file.stem, avatar, motion, start, cameras, seed)
 
     def truth(self, time: float) -> Pose:
         return self.motion.pose_at(self.start + time)

@@ -63,6 +63,7 @@ class TimeRange:
 
 
 WHOLE = TimeRange()
+_REMEDY = f"give seconds from 0 to {LATEST:.0f}, such as 83.5, or a time as 1:23.5"
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,10 @@ class RangeSettings(Settings):
 
     def __post_init__(self) -> None:
         for name in ("start", "end"):
-            if isinstance(time := getattr(self, name), Real | timedelta) and not isinstance(time, bool):
-                object.__setattr__(self, name, str(time))
+            time = getattr(self, name)
+            if isinstance(time, bool) or not isinstance(time, str | Real | timedelta):
+                raise refusal(name, time, _REMEDY)
+            object.__setattr__(self, name, str(time))
         super().__post_init__()
         if self.range.start >= self.range.end:
             raise PoseError(f"--start {self.start} is not before --end {self.end}. Give a later end.")
@@ -94,5 +97,5 @@ def _seconds(name: str, text: str) -> float:
     if re.fullmatch(r"\s*\d+(:[0-5]?\d){1,2}(\.\d*)?\s*", text):
         seconds = sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
     if not (isinstance(seconds, float) and 0 <= seconds <= LATEST):
-        raise refusal(name, text, f"give seconds from 0 to {LATEST:.0f}, such as 83.5, or a time as 1:23.5")
+        raise refusal(name, text, _REMEDY)
     return seconds

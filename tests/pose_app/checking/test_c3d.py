@@ -3,7 +3,6 @@
 import struct
 from pathlib import Path
 
-import ezc3d
 import numpy as np
 import pytest
 
@@ -15,6 +14,7 @@ from tests.support.walks import STEP_TIME, walk
 
 
 def read(path):
+    ezc3d = pytest.importorskip("ezc3d")
     file = ezc3d.c3d(str(path))
     return file["parameters"], file["data"]["points"][:3].T / 1000, file["header"]["points"]
 
