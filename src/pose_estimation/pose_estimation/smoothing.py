@@ -1,16 +1,18 @@
-"""Offline smoothing: every frame is filtered first, and then each person's whole take is fitted again."""
+"""Offline smoothing: every frame is filtered first, and then each person's motion is fitted again."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.cameras.camera import Camera
 from pose_core.face import Face
 from pose_core.pose import Pose, Poses
-from pose_estimation.fit.batch_smoother import refit
+from pose_estimation.fit.batch_smoother import OVERLAP, refit
 from pose_estimation.fit.contacts import planted_bones
 from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.person import PersonFit
@@ -18,6 +20,9 @@ from pose_estimation.fit.prior_residuals import with_hindsight
 from pose_estimation.fusion import Fusion
 from pose_estimation.parts import PersonParts
 from pose_estimation.sync.delay_buffer import CameraObservation
+
+BLOCK = 3600
+"""Frames that are kept and fitted together, which bounds the memory. Each takes 25 kB with two cameras."""
 
 
 @dataclass(eq=False)
@@ -27,24 +32,47 @@ class _Entry:
     fit: PersonFit
     residuals: FrameResiduals
     coordinates: Floats
+    is_final: bool = False
+
+
+class _Frame(NamedTuple):
+    bodies: Poses
+    claims: list[PersonParts]
+    entries: dict[int, _Entry]
+    lens: Camera | None
 
 
 def smoothed(fusion: Fusion, frames: Iterable[tuple[list[CameraObservation], float]]) -> Iterator[Poses]:
-    """Take each frame's observations and time. Nothing comes out until the last has gone in."""
+    """Take each frame's observations and time. Poses come out a `BLOCK` at a time."""
+    take: list[_Frame] = []
     histories: dict[int, list[_Entry]] = defaultdict(list)
-    take = []
     for observations, stamp in frames:
         bodies, claims = fusion.fit_bodies(observations, stamp)
         for person, fit in fusion.fits.items():
             history = histories[person]
-            if not history or history[-1].residuals is not fit.residuals:
+            if not history or history[-1].residuals.samples is not fit.residuals.samples:
                 history.append(_Entry(fit, fit.residuals, fit.coordinates))
         entries = {person: histories[person][-1] for person in fusion.fits}
-        take.append((bodies, claims, entries, fusion.cameras.latest))
-    for history in histories.values():
-        _refit(history)
-    futures = _faces_backwards(fusion, [(bodies, claims) for bodies, claims, *_ in take])
-    for bodies, claims, entries, lens in take:
+        take.append(_Frame(bodies, claims, entries, fusion.cameras.latest))
+        if len(take) == BLOCK + OVERLAP:
+            yield from _finish(fusion, take, histories.values(), BLOCK)
+            del take[:BLOCK]
+            for history in histories.values():
+                del history[: max(sum(entry.is_final for entry in history) - OVERLAP, 0)]
+    yield from _finish(fusion, take, histories.values(), len(take))
+
+
+def _finish(
+    fusion: Fusion, take: list[_Frame], histories: Iterable[list[_Entry]], count: int
+) -> Iterator[Poses]:
+    """The poses of the first `count` frames."""
+    for history in histories:
+        if not history[-1].is_final:
+            _refit(history)
+    futures = _faces_backwards(fusion, take)
+    for bodies, claims, entries, lens in take[:count]:
+        for entry in entries.values():
+            entry.is_final = True
         fusion.placement = lens, {person: entry.coordinates for person, entry in entries.items()}
         people = tuple(_posed(pose, entries[pose.person]) for pose in bodies.people)
         claims = [
@@ -57,13 +85,11 @@ def smoothed(fusion: Fusion, frames: Iterable[tuple[list[CameraObservation], flo
         )
 
 
-def _faces_backwards(
-    fusion: Fusion, take: list[tuple[Poses, list[PersonParts]]]
-) -> list[dict[int, Face | None]]:
+def _faces_backwards(fusion: Fusion, take: list[_Frame]) -> list[dict[int, Face | None]]:
     """Each frame's faces by person, from the last frame to the first. This also learns the resting faces."""
     if "faces" not in fusion.parts.kinds:
         return [{}] * len(take)
-    frames = (fusion.add_parts(bodies, claims, ["faces"]) for bodies, claims in reversed(take))
+    frames = (fusion.add_parts(bodies, claims, ["faces"]) for bodies, claims, *_ in reversed(take))
     return [{pose.person: pose.face for pose in poses.people} for poses in frames]
 
 
@@ -79,8 +105,8 @@ def _refit(history: list[_Entry]) -> None:
         for entry, prior in zip(entries, priors, strict=True):
             entry.residuals = replace(entry.residuals, prior=prior)
     joined = np.array([entry.fit is history[i - 1].fit for i, entry in enumerate(history)])
-    xs = refit([entry.residuals for entry in history], np.array([e.coordinates for e in history]), joined)
-    for entry, x in zip(history, xs, strict=True):
+    xs, final = np.array([e.coordinates for e in history]), np.array([e.is_final for e in history])
+    for entry, x in zip(history, refit([e.residuals for e in history], xs, joined, final), strict=True):
         entry.coordinates = x
 
 

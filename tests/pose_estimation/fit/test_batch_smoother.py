@@ -7,8 +7,12 @@ import pytest
 
 from pose_core.angles import joint_angles
 from pose_core.person import keypoints
+from pose_estimation import smoothing
+from pose_estimation.clips import fuse_clips
 from pose_estimation.fit import batch_smoother
-from tests.support.sightings import altered, error, exchange, exercising, film, ring, standing
+from pose_estimation.fusion import Fusion
+from pose_estimation.settings import FusionSettings
+from tests.support.sightings import altered, error, exchange, exercising, film, merged, ring, standing
 
 RIG = ring(2)
 
@@ -90,3 +94,16 @@ def test_the_shortest_clips(fuse, frames):
 def test_a_straight_knee_does_not_bend_backwards(fuse):
     take = fuse(RIG, *filmed(lambda time: standing(left_knee_flexion=-0.3), 1), smooth=True)
     assert all(0 <= joint_angles(poses.people[0])["left_knee_flexion"] < 0.05 for poses in take)
+
+
+def test_a_long_take_comes_out_in_blocks_that_join_with_no_seam(fuse, monkeypatch):
+    clips = filmed(exercising, 4)
+    whole = fuse(RIG, *clips, smooth=True)
+    monkeypatch.setattr(smoothing, "BLOCK", 35)
+    monkeypatch.setattr(smoothing, "OVERLAP", 30)
+    fusion = Fusion(FusionSettings(), RIG)
+    blocks = fuse_clips(fusion, merged(*clips), smooth=True)
+    first = next(blocks)
+    assert fusion.fits[0].stamp < 2.2, "the rest of the take was read, and so held in memory"
+    apart = joints([first, *blocks]) - joints(whole)
+    assert np.abs(apart).max() < 0.01 and np.abs(np.diff(apart, 2, axis=0)).max() < 0.003

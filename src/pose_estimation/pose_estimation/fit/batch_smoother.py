@@ -28,12 +28,13 @@ _MOVES = PROCESS_NOISE > 0
 _LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
 
 
-def refit(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags) -> Floats:
+def refit(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags, final: Flags) -> Floats:
     """Improve on coordinates (frames, coordinates).
 
-    `joined` (frames,) is false where the motion starts afresh; only the body's sizes carry over that.
+    `joined` (frames,) is false where the motion starts afresh; only the body's sizes carry over that. Frames
+    that are `final` (frames,) stay as they are, and the others go on from them.
     """
-    xs, held = xs.copy(), np.zeros(xs.shape, bool)
+    xs, held = xs.copy(), final[:, None].repeat(_COUNT, 1)
     if len(xs) > WINDOW:  # the sizes come from frames all through the clip, and every window keeps them
         sample = slice(None, None, len(xs) // WINDOW + 1)
         apart = np.zeros_like(joined)
