@@ -13,10 +13,10 @@ from pose_core.cameras.camera import Camera
 from pose_core.face import Face
 from pose_core.pose import Pose, Poses
 from pose_estimation.fit.batch_smoother import OVERLAP, refit
-from pose_estimation.fit.contacts import planted_bones
-from pose_estimation.fit.frame_residuals import FrameResiduals
 from pose_estimation.fit.person import PersonFit
-from pose_estimation.fit.prior_residuals import with_hindsight
+from pose_estimation.fit.residuals.contacts import planted_bones
+from pose_estimation.fit.residuals.frame import FrameResiduals
+from pose_estimation.fit.residuals.prior import with_hindsight
 from pose_estimation.fusion import Fusion
 from pose_estimation.parts import PersonParts
 from pose_estimation.sync.delay_buffer import CameraObservation

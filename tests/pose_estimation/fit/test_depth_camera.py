@@ -11,7 +11,7 @@ from pose_core.person import BONES
 from pose_core.rig import Rig
 from pose_estimation.detection.depth_sampling import sample, with_depths
 from pose_estimation.fit.model import LANDMARKS
-from pose_estimation.fit.range_residuals import BELOW_SKIN
+from pose_estimation.fit.residuals.ranges import BELOW_SKIN
 from pose_estimation.fusion import Fusion
 from pose_estimation.settings import FusionSettings
 from tests.support.sightings import KINEMATICS, error, exercising, film, ring, sighting, standing

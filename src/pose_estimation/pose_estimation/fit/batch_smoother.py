@@ -11,9 +11,9 @@ from scipy.linalg import solveh_banded
 
 from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
-from pose_estimation.fit.frame_residuals import FrameResiduals, Linearisation
 from pose_estimation.fit.kalman_filter import speed_variance
 from pose_estimation.fit.model import COASTING, PROCESS_NOISE, SIZES, SKELETON
+from pose_estimation.fit.residuals.frame import FrameResiduals, Linearisation
 
 STEPS = 3
 WINDOW, OVERLAP = 900, 90

@@ -16,10 +16,10 @@ from pose_core.arrays import Floats
 from pose_core.doubt import NO_DOUBT, Doubt
 from pose_core.geometry.vectors import unit
 from pose_core.landmarks import SEEN
-from pose_estimation.fit.contacts import PARTS
-from pose_estimation.fit.frame_residuals import FrameResiduals, Linearisation
 from pose_estimation.fit.limb_visibility import STROLL
 from pose_estimation.fit.model import PRIOR_POINTS, points
+from pose_estimation.fit.residuals.contacts import PARTS
+from pose_estimation.fit.residuals.frame import FrameResiduals, Linearisation
 from pose_estimation.fit.view import View
 from pose_estimation.prior import body_points
 from pose_estimation.tracking2d.hands.arms import Arms

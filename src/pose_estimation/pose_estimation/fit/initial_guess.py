@@ -9,11 +9,11 @@ from pose_core.geometry import quaternions
 from pose_core.solver import Solver
 from pose_estimation.fit import lone_camera
 from pose_estimation.fit.camera_rays import place
-from pose_estimation.fit.contacts import PARTS
 from pose_estimation.fit.context import FitContext
 from pose_estimation.fit.limb_reinitializer import posed_like, shown, trunk_axes
 from pose_estimation.fit.model import LINKS, REST, SIZE, SKELETON, SPREAD, TRUNK
-from pose_estimation.fit.prior_residuals import PriorResiduals
+from pose_estimation.fit.residuals.contacts import PARTS
+from pose_estimation.fit.residuals.prior import PriorResiduals
 from pose_estimation.fit.view import View
 from pose_estimation.prior.body_points import RADII
 

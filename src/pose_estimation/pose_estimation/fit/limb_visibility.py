@@ -9,7 +9,7 @@ from pose_core.humanoid import SIDES
 from pose_core.landmarks import SEEN
 from pose_core.person import BONES
 from pose_estimation.fit.model import POINTS, REST, SIZE, SKELETON, SPREAD, points
-from pose_estimation.fit.prior_residuals import PriorResiduals
+from pose_estimation.fit.residuals.prior import PriorResiduals
 from pose_estimation.fit.view import View
 
 LOST, FOUND = 0.1, 0.2

@@ -11,20 +11,20 @@ from pose_core.person import BONES
 from pose_core.pose import Pose
 from pose_core.solver import NormalEquations
 from pose_estimation.fit import initial_guess, lone_camera, placed_hands
-from pose_estimation.fit.contacts import Footing, planted_bones
 from pose_estimation.fit.context import FitContext
-from pose_estimation.fit.direction_residuals import DirectionResiduals
 from pose_estimation.fit.doubts import DoubtEstimator
 from pose_estimation.fit.faces.head_residuals import HeadResiduals
-from pose_estimation.fit.frame_residuals import HAND_SLOPE_NOISE, HANDS, FrameResiduals
 from pose_estimation.fit.kalman_filter import KalmanFilter
 from pose_estimation.fit.left_right import LeftRightResolver, part_misses
 from pose_estimation.fit.limb_reinitializer import LimbReinitializer
 from pose_estimation.fit.limb_visibility import LimbVisibility
 from pose_estimation.fit.model import COASTING, LANDMARKS, PROCESS_NOISE, SIZES, height_of
-from pose_estimation.fit.prior_residuals import PriorResiduals
-from pose_estimation.fit.range_residuals import RangeResiduals
-from pose_estimation.fit.ray_residuals import RayResiduals
+from pose_estimation.fit.residuals.contacts import Footing, planted_bones
+from pose_estimation.fit.residuals.directions import DirectionResiduals
+from pose_estimation.fit.residuals.frame import HAND_SLOPE_NOISE, HANDS, FrameResiduals
+from pose_estimation.fit.residuals.prior import PriorResiduals
+from pose_estimation.fit.residuals.ranges import RangeResiduals
+from pose_estimation.fit.residuals.rays import RayResiduals
 from pose_estimation.fit.view import View
 from pose_estimation.prior.history import History, Sample
 from pose_estimation.prior.network import predict

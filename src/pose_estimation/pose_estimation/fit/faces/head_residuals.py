@@ -7,9 +7,9 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.solver import NormalEquations
-from pose_estimation.fit.direction_residuals import DirectionResiduals
 from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.model import LINKS, SKELETON, points
+from pose_estimation.fit.residuals.directions import DirectionResiduals
 
 NOISE = 0.02
 """Radians, for a close-up from the front."""

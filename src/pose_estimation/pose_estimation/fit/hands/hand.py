@@ -12,7 +12,6 @@ from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
 from pose_core.solver import NormalEquations, Solver
 from pose_estimation.fit.camera_rays import place
-from pose_estimation.fit.direction_residuals import DirectionResiduals
 from pose_estimation.fit.hands.bone_lengths import BoneLengths
 from pose_estimation.fit.hands.model import (
     LINKS,
@@ -28,7 +27,8 @@ from pose_estimation.fit.hands.model import (
 )
 from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.kalman_filter import KalmanFilter
-from pose_estimation.fit.ray_residuals import RayResiduals
+from pose_estimation.fit.residuals.directions import DirectionResiduals
+from pose_estimation.fit.residuals.rays import RayResiduals
 
 STEPS, SMALL, FIRST_DAMPINGS = 3, 0.1, (30, 10, 3, 1, 1)
 """As for the body, with one more step, since fingers move further in a frame."""

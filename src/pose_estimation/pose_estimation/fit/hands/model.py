@@ -13,8 +13,8 @@ from pose_core.geometry.vectors import lengths
 from pose_core.hand import DIP_SHARE, FINGER_ANGLES, KEYPOINT_BONES, KEYPOINTS, RELAXED, free_hand_links
 from pose_core.model.kinematics import Kinematics
 from pose_core.model.skeleton import Link, Skeleton
-from pose_estimation.fit.direction_residuals import differences
 from pose_estimation.fit.model import by_name
+from pose_estimation.fit.residuals.directions import differences
 
 PALM = np.array([0, 5, 9, 13, 17])
 

@@ -9,7 +9,7 @@ from pose_core.arrays import Floats, Ints
 from pose_core.geometry.vectors import lengths, unit
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.camera_rays import CameraRays
-from pose_estimation.fit.ray_residuals import OUTLIER
+from pose_estimation.fit.residuals.rays import OUTLIER
 
 
 def differences(pairs: Ints, count: int) -> Floats:

@@ -8,7 +8,7 @@ from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
 from pose_estimation.fit import lone_camera
 from pose_estimation.fit.model import POINTS, SIZE, by_name, points
-from pose_estimation.fit.ray_residuals import OUTLIER
+from pose_estimation.fit.residuals.rays import OUTLIER
 from pose_estimation.fit.view import View
 
 BELOW_SKIN = by_name(

@@ -8,15 +8,15 @@ import numpy as np
 from pose_core.arrays import Floats
 from pose_core.solver import NormalEquations
 from pose_estimation.fit import lone_camera
-from pose_estimation.fit.contacts import PARTS, add_floor, motion_residuals
 from pose_estimation.fit.context import FitContext
-from pose_estimation.fit.direction_residuals import DirectionResiduals, differences
 from pose_estimation.fit.faces.head_residuals import HeadResiduals
 from pose_estimation.fit.model import LINKS, POINTS, SIZE, SKELETON, STATURE, points
 from pose_estimation.fit.placed_hands import HandDepths
-from pose_estimation.fit.prior_residuals import PriorResiduals
-from pose_estimation.fit.range_residuals import RangeResiduals
-from pose_estimation.fit.ray_residuals import RayResiduals
+from pose_estimation.fit.residuals.contacts import PARTS, add_floor, motion_residuals
+from pose_estimation.fit.residuals.directions import DirectionResiduals, differences
+from pose_estimation.fit.residuals.prior import PriorResiduals
+from pose_estimation.fit.residuals.ranges import RangeResiduals
+from pose_estimation.fit.residuals.rays import RayResiduals
 from pose_estimation.prior.body_points import SOLES
 from pose_estimation.prior.history import Sample
 

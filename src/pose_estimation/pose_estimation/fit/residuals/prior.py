@@ -7,8 +7,8 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.solver import NormalEquations
-from pose_estimation.fit.direction_residuals import DirectionResiduals, differences
 from pose_estimation.fit.model import POINTS, PRIOR_POINTS, SKELETON
+from pose_estimation.fit.residuals.directions import DirectionResiduals, differences
 from pose_estimation.prior.body_points import SEGMENTS, points
 from pose_estimation.prior.history import History, Sample
 from pose_estimation.prior.network import Predictions, predict

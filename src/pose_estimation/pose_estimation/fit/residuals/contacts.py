@@ -6,8 +6,8 @@ from pose_core.arrays import Flags, Floats
 from pose_core.person import BONES
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.model import POINTS, PRIOR_POINTS
-from pose_estimation.fit.prior_residuals import PriorResiduals
-from pose_estimation.fit.ray_residuals import OUTLIER
+from pose_estimation.fit.residuals.prior import PriorResiduals
+from pose_estimation.fit.residuals.rays import OUTLIER
 from pose_estimation.prior import body_points
 from pose_estimation.prior.body_points import RADII, SOLES
 

@@ -1,0 +1,1 @@
+"""The terms of the fit. `frame` gathers those of one frame."""
