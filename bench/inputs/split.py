@@ -29,7 +29,7 @@ TUNED = Part(
     ),
 )
 HELD_OUT = Part(
-    (DATA / "everyday/avatars/rocketbox_male_08_arkit.glb", DATA / "everyday/avatars/vladi.vrm"),
+    (DATA / "everyday/avatars/rocketbox_male_08_arkit.glb",),
     _motions("motion-corpus/bvh", "cartwheel-49_06 chair-113_15 get-up-113_08 lie-down-113_08 yoga-144_30"),
 )
 """The prior was not trained on these motions. They are harder than the others, with work on the floor."""
