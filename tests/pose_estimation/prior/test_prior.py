@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from pose_estimation.fit.view import View
 from pose_estimation.prior.body_points import POINTS, SOLES
 from pose_estimation.prior.features import LAGS, features
-from pose_estimation.prior.history import History, Sample
+from pose_estimation.prior.history import SAME_TIME, History, Sample
 from pose_estimation.prior.network import WEIGHTS, predict
 from tests.support.sightings import exercising, film, ring, standing
 
@@ -38,9 +38,17 @@ def test_a_window_is_interpolated_at_any_frame_times_and_holds_no_future(gaps):
     window = last_window(
         [Sample("a", s, p, np.zeros(3), DOWN, False) for s, p in zip(stamps, ramp, strict=True)]
     )
-    present = window.confidence[0, :, 0] > 0
-    assert present.tolist() == [stamps[0] <= time <= stamps[-1] for time in stamps[-1] + LAGS]
-    assert window.rays[0, present, 0, 0] == pytest.approx((stamps[-1] + LAGS)[present], abs=1e-6)
+    present, times = window.confidence[0, :, 0] > 0, stamps[-1] + LAGS
+    assert present.tolist() == [stamps[0] <= time + SAME_TIME and time <= stamps[-1] for time in times]
+    assert window.rays[0, present, 0, 0] == pytest.approx(times[present], abs=SAME_TIME + 1e-6)
+
+
+@pytest.mark.parametrize("count", [3, 5, 9, 17])
+def test_a_window_is_the_same_with_stamps_since_1970(count):
+    samples = samples_of(exercising)[:count]
+    for epoch in 1.7e9 + np.arange(10) / 7:
+        later = [replace(sample, stamp=sample.stamp + epoch) for sample in samples]
+        assert last_window(later).confidence == pytest.approx(last_window(samples).confidence)
 
 
 def test_nothing_is_interpolated_over_a_gap():

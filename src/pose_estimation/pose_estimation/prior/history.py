@@ -10,6 +10,8 @@ from pose_estimation.prior.features import LAGS, Windows
 
 LONGEST_GAP = 0.35
 """Seconds between two images past which nothing is interpolated. It admits three images a second."""
+SAME_TIME = 1e-5
+"""Seconds within which a lag falls on an image. Stamps since 1970 are rounded to 0.24 microseconds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +64,13 @@ class History:
         """(lags, points, 4). A point is unseen wherever one of the two nearest images did not show it."""
         stamps, points = self._cameras[sample.camera]
         times = sample.stamp + LAGS
-        before = np.searchsorted(stamps, times, "right") - 1
-        after = np.minimum(np.searchsorted(stamps, times), len(stamps) - 1)
+        before = np.searchsorted(stamps, times + SAME_TIME, "right") - 1
+        after = np.minimum(np.searchsorted(stamps, times - SAME_TIME), len(stamps) - 1)
         gaps = stamps[after] - stamps[before]
         first, second = points[before], points[after]
         window = (
             first + (second - first) * ((times - stamps[before]) / (gaps + 1e-9) * (gaps > 0))[:, None, None]
         )
-        present = (before >= 0) & (times <= stamps[-1]) & (gaps < LONGEST_GAP)
+        present = (before >= 0) & (times <= stamps[-1] + SAME_TIME) & (gaps < LONGEST_GAP)
         window[..., 3] = np.minimum(first[..., 3], second[..., 3]) * present[:, None]
         return window
