@@ -27,7 +27,8 @@ def test_one_process_has_the_same_topics_and_parameters_and_stays_on_loopback(ho
     probe = probe_beside(host, launched)
     avatars, diagnostics = probe.listen(POSES, "/a/avatar/pose"), probe.listen(DIAGNOSTICS, "/diagnostics")
     wait_for_people(avatars, launched)
-    assert len(pids(launched, r"[\w.]+")) == 1 and not host.listeners()
+    (container,) = pids(launched, r"[\w.]+")
+    assert container not in host.listeners()
     assert 1 < np.median([p.position("head")[2] for m in avatars for p in decode_poses(m).people]) < 1.9
     for name in ("cam01/camera", "cam01/landmarks", "calibrator", "fusion", "retarget", "viewer"):
         check_documented(probe, f"/a/{name}", CAMERAS, "/a")

@@ -62,7 +62,11 @@ def test_a_person_glides_into_odom_and_stands_still_there_while_the_camera_drive
     info = encode_camera_info(TYPES, camera_at(0), header(TYPES, 0, "lens"))
     probe.offer(CAMERA_INFO, "/head/camera_info", "latched")(info)
     processes["fusion"].wait_for("lens is known")
-    links = sorted(transforms(5, epoch), key=lambda item: item[0])
+    # TF begins at the 15th frame. A burst of all earlier links would still be queued when that frame comes.
+    links = sorted(
+        (item for item in transforms(5, epoch) if item[0] > 0.94 or item[1] == "/tf_static"),
+        key=lambda item: item[0],
+    )
     senders = {"/tf": probe.offer(TF, "/tf"), "/tf_static": probe.offer(TF, "/tf_static", "latched")}
     for frame in range(75):
         while frame >= 15 and links[0][0] < frame / 15:
@@ -99,10 +103,10 @@ def test_libhri_finds_the_body_and_its_region(host):
         return regions and any(message.ids == ["p0"] for message in tracked)
 
     until(film, lambda: [process.output for process in processes.values()])
-    box, joints = regions[-1], camera.project(JOINTS) / camera.size
+    box, pixels = regions[-1], camera.project(JOINTS)
+    margin = 0.3 * np.linalg.norm(pixels[11:13].mean(0) - pixels[23:25].mean(0))  # of the trunk's length
+    corners = (np.array([pixels.min(0) - margin, pixels.max(0) + margin]) / camera.size).clip(0, 1)
     assert box.header.frame_id == "lens" and box.c == 1
-    assert [box.xmin, box.ymin, box.xmax, box.ymax] == pytest.approx(
-        [*joints.min(0), *joints.max(0)], abs=0.08
-    )
+    assert [box.xmin, box.ymin, box.xmax, box.ymax] == pytest.approx(corners.ravel(), abs=0.002)
     until(lambda: not tracked[-1].ids, "the list to be empty once nobody is tracked")
     stop_cleanly(processes)
