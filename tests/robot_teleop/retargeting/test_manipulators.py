@@ -1,5 +1,6 @@
 """Hands from bare maps, two arms, an arm with a hand, and what a robot says when it is held."""
 
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hand_studio.gestures import GESTURES
 from pose_core.errors import PoseError
 from robot_teleop.description.maps import read_map
 from robot_teleop.retargeting.model_operator import pinching, posed
@@ -143,3 +145,16 @@ def test_an_arm_that_is_only_slow_says_nothing():
 def test_a_bad_map_says_what_to_mend(tmp_path, lines, message):
     with pytest.raises(PoseError, match=message):
         build(tmp_path, PARTS, lines)
+
+
+@pytest.mark.parametrize(("gesture", "ramp"), [("fist", 0.01), ("call me", 0.27)])
+def test_a_finger_comes_out_from_under_the_thumb(shared, tmp_path, gesture, ramp):
+    parts, urdf = read_map("shadow").hand, shared / "data/urdf/shadow_hand/shadow_hand_right.urdf"
+    (tmp_path / "map.yaml").write_text(json.dumps({"urdf": str(urdf), "hand": parts}))
+    robot, last = make_robot(tmp_path / "map.yaml"), posed({})
+    session = Session(robot, last)
+    rest, closed = ({k: np.degrees(a) for k, a in GESTURES[name].items()} for name in ("rest", gesture))
+    for angles in (rest | pinching("index"), closed, rest | pinching("index")):
+        start, last = last, posed(angles)
+        positions = session.play(lambda t, a=start, b=last: a.towards(b, min(t / ramp, 1)), 1.5)[-1]
+    assert gap(robot, positions, parts["thumb"][-1], parts["index"][-1]) < 0.01

@@ -117,11 +117,20 @@ class Clearance:
 
     def pressed(self, step: Floats) -> Iterator[tuple[str, float]]:
         """Each limit that has been reached, and the metres by which this step would cross it."""
+        return ((self._describe(shapes), metres) for shapes, metres in self._pressed(step))
+
+    def pressed_links(self, step: Floats) -> list[int]:
+        """Those that have reached a limit which this step would cross."""
+        return [
+            link for shapes, metres in self._pressed(step) if metres > 0 for link in self._link_of[shapes]
+        ]
+
+    def _pressed(self, step: Floats) -> Iterator[tuple[Ints, float]]:
         if inequalities := self.inequalities():
             for shapes, row, least in zip(self._contacts().geom.copy(), *inequalities, strict=True):
                 scale = self._scales[self._pair_of[tuple(shapes)]]
                 if least / scale > -CUSHION:
-                    yield self._describe(shapes), -row @ step / scale
+                    yield shapes, -row @ step / scale
 
     def _describe(self, shapes: Ints) -> str:
         first, second = (self._robot.links[link] for link in sorted(self._link_of[shapes]))

@@ -20,6 +20,7 @@ from robot_teleop.retargeting.hand import HandTask
 from robot_teleop.retargeting.ik import Ik, Targets
 from robot_teleop.retargeting.ik_restart import IkRestart
 from robot_teleop.retargeting.task import Task
+from robot_teleop.retargeting.unhooking import Unhooking
 from robot_teleop.settings import RobotSettings
 
 BLEND = 1.0
@@ -77,6 +78,10 @@ class GoalSolver:
         self._robot.kinematics.move(position)
         self.clearance.start()
         self.monitor.start(position)
+        hands = (task for task in self.tasks if isinstance(task, HandTask))
+        self._unhookings: dict[Task, Unhooking] = {
+            task: Unhooking(self._robot, self.clearance, task.limbs) for task in hands
+        }
         self._posture = np.where(self._is_relative, position, self._robot.home)
         self._solution = self._origin = self._goal = position
         self._age, self._free = np.zeros(len(position)), np.zeros(len(position), bool)
@@ -92,7 +97,11 @@ class GoalSolver:
         self._age = self._age + seconds
         share = np.where(self._is_relative, 1, smoothstep(np.minimum(self._age / BLEND, 1)))
         before, self._goal = self._goal, self._origin + share * (self._solution - self._origin)
-        return Goal(self._goal, (self._goal - before) / seconds, self._free)
+        position = self._goal
+        for task, targets in solved:
+            if targets and task in self._unhookings:
+                position = self._unhookings[task](targets, position, rest, seconds)
+        return Goal(position, (position == self._goal) * (self._goal - before) / seconds, self._free)
 
     def _solve(self, task: Task, pose: Pose, seen: Flags, top_speed: Floats, seconds: float) -> Targets:
         own, ik = seen @ task.limbs, self._iks[task]
