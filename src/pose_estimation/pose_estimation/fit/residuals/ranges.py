@@ -27,6 +27,8 @@ WEAKER = 0.25
 """A further mode is the body's, unless its density is below this share of the densest's."""
 IN_FRONT, OCCLUDER = 0.12, 0.22
 """Metres by which another limb, and an unknown surface, must lie before a point to be taken to hide it."""
+IMPLAUSIBLE = 0.5
+"""The same, before where the keypoint network has the point. On renders, less harmed clear views."""
 WEIGHT = 3.0
 """Against the prior's directions, whose errors do not average out over time. Chosen on renders."""
 
@@ -53,6 +55,12 @@ class RangeResiduals:
         self._rays = np.array([view.rays for view in views])
         self._ranges = np.array([view.ranges for view in views])
         self._trust = trust * (self._ranges > 0)
+        # The fit could lean onto an occluder and then agree with it, but the network's own depths cannot.
+        shapes = np.array([view.shape for view in views])
+        errors = self._ranges + BELOW_SKIN - (shapes * self._rays).sum(2)
+        errors -= np.average(errors, 1, self._trust + 1e-12, keepdims=True)
+        nearer = np.minimum(errors - _consensus(errors, self._trust), 0)
+        self._trust = self._trust * np.exp(-((nearer / IMPLAUSIBLE) ** 4))
         self._variances = NOISE**2 + (SENSOR_NOISE * self._ranges**2) ** 2
 
     def add(
