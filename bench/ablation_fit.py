@@ -21,18 +21,14 @@ from bench.one_camera import OPENCAP, wander
 from bench.shortcuts import filmed
 from pose_estimation.detection.keypoint_models import keypoint_models
 from pose_estimation.fit import (
-    contacts,
-    direction_residuals,
-    frame_residuals,
     kalman_filter,
     left_right,
     limb_reinitializer,
     limb_visibility,
     person,
-    prior_residuals,
-    ray_residuals,
 )
 from pose_estimation.fit.model import SKELETON, SPREAD
+from pose_estimation.fit.residuals import contacts, directions, frame, prior, rays
 
 SEEDS = range(105, 112)
 """Of the two-camera renders that may be tuned to: one for each motion."""
@@ -47,13 +43,13 @@ def _held(name: str) -> Any:
 
 
 OFF: dict[str, Any] = {
-    "prior: depths": patch.object(prior_residuals, "DEPTH", 0.01),
-    "prior: directions across the image": patch.object(prior_residuals, "LATERAL", 0.0),
-    "prior: gravity": patch.object(prior_residuals, "GRAVITY", 0.0),
+    "prior: depths": patch.object(prior, "DEPTH", 0.01),
+    "prior: directions across the image": patch.object(prior, "LATERAL", 0.0),
+    "prior: gravity": patch.object(prior, "GRAVITY", 0.0),
     "prior: travel": patch.object(contacts, "TRAVEL_MEMORY", math.inf),
     "prior: its lean as a coordinate": _held("camera_lean"),
-    "prior: robust loss": patch.object(direction_residuals, "OUTLIER", 1e3),
-    "rays: robust loss": patch.object(ray_residuals, "OUTLIER", 1e3),
+    "prior: robust loss": patch.object(directions, "OUTLIER", 1e3),
+    "rays: robust loss": patch.object(rays, "OUTLIER", 1e3),
     "the network's slopes of the hands": patch.object(person, "HAND_SLOPE_NOISE", np.full(2, 1e3)),
     "keypoints: offsets": _without(offsets={}),
     "keypoints: shifts": _without(shifts={}),
@@ -64,7 +60,7 @@ OFF: dict[str, Any] = {
     "contacts: release by the rays": patch.object(contacts, "RELEASE", math.inf),
     "contacts: steps": patch.object(contacts, "KNOWN_AFTER", math.inf),
     "camera: focal length": _held("camera_zoom"),
-    "bones add up to the height": patch.object(frame_residuals, "_KNOWN_HEIGHT", 0.0),
+    "bones add up to the height": patch.object(frame, "_KNOWN_HEIGHT", 0.0),
     "left and right tried both ways": patch.object(left_right, "CLEARLY", 0.0),
     "a contradicted fit starts again": patch.object(left_right, "PATIENCE", math.inf),
     "long agreement earns patience": patch.object(left_right, "CREDIT", 0.0),

@@ -12,7 +12,7 @@ from robot_teleop.retargeting.ik import Targets
 
 FAR, SLOW = 0.25, 0.5
 """A finger is caught if a joint is so many radians from its goal, and none gains so many a second."""
-PATIENCE, BACKING_OFF, LONGEST = 0.1, 0.2, 0.6
+PATIENCE, BACKING_OFF, LONGEST = 0.2, 0.2, 0.6
 """Seconds for which it must be caught, for which it backs off, and for which the others stay open at most."""
 TRIES = 3
 """After so many, the hand waits for another posture, so that it does not keep twitching."""
