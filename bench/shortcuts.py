@@ -41,7 +41,9 @@ def filmed(seed: int, part: Part = TUNED) -> Path:
 
 
 def _film(seed: int, part: Part, folder: Path) -> None:
-    shoot, times = Shoot.seeded(seed, SECONDS, part=part), (np.arange(SECONDS * RATE) / RATE).tolist()
+    shoot = Shoot.seeded(seed, SECONDS, part=part)
+    seconds = min(SECONDS, shoot.motion.duration - shoot.start - 2 / RATE)  # a motion jumps back at its end
+    times = (np.arange(int(seconds * RATE)) / RATE).tolist()
     write_rig(Rig(tuple(shoot.cameras)), folder / "rig.toml")
     write_truth(folder / "truth.csv", times, list(map(shoot.truth, times)))
     for index, camera in enumerate(shoot.cameras):

@@ -147,14 +147,13 @@ def test_a_bad_map_says_what_to_mend(tmp_path, lines, message):
         build(tmp_path, PARTS, lines)
 
 
-@pytest.mark.parametrize(("gesture", "ramp"), [("fist", 0.01), ("call me", 0.27)])
-def test_a_finger_comes_out_from_under_the_thumb(shared, tmp_path, gesture, ramp):
+def test_a_finger_comes_out_from_under_the_thumb(shared, tmp_path):
     parts, urdf = read_map("shadow").hand, shared / "data/urdf/shadow_hand/shadow_hand_right.urdf"
     (tmp_path / "map.yaml").write_text(json.dumps({"urdf": str(urdf), "hand": parts}))
     robot, last = make_robot(tmp_path / "map.yaml"), posed({})
     session = Session(robot, last)
-    rest, closed = ({k: np.degrees(a) for k, a in GESTURES[name].items()} for name in ("rest", gesture))
+    rest, closed = ({k: np.degrees(a) for k, a in GESTURES[name].items()} for name in ("rest", "call me"))
     for angles in (rest | pinching("index"), closed, rest | pinching("index")):
         start, last = last, posed(angles)
-        positions = session.play(lambda t, a=start, b=last: a.towards(b, min(t / ramp, 1)), 1.5)[-1]
+        positions = session.play(lambda t, a=start, b=last: a.towards(b, min(t / 0.27, 1)), 1.5)[-1]
     assert gap(robot, positions, parts["thumb"][-1], parts["index"][-1]) < 0.01

@@ -45,9 +45,11 @@ class Unhooking:
             # Where two fingers hold each other, each gets its turn.
             caught = np.flatnonzero(self._caught_for >= PATIENCE)
             self._caught = caught[np.argsort(-distances[caught])][self._tries % len(caught)]
-            self._opening = self._in_the_way(goal - rest) & ~self._pinching(targets)
-            self._tries, self._time_left, self._caught_for[:] = self._tries + 1, LONGEST, 0
-            self._retreat = (rest - FAR * np.sign(goal - rest)).clip(self._robot.lower, self._robot.upper)
+            in_the_way, is_passing = self._in_the_way(goal - rest), is_far & (self._caught_for < PATIENCE / 2)
+            if not (in_the_way & is_passing).any():
+                self._opening = in_the_way & ~self._pinching(targets)
+                self._tries, self._time_left, self._caught_for[:] = self._tries + 1, LONGEST, 0
+                self._retreat = (rest - FAR * np.sign(goal - rest)).clip(self._robot.lower, self._robot.upper)
         # The caught finger first backs off, or its push would keep the others from sliding out.
         if self._opening.any() and self._time_left > LONGEST - BACKING_OFF:
             goal = np.where(self._limbs[self._caught], self._retreat, goal)
