@@ -51,9 +51,10 @@ format: $(READY)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-# Writes docs/settings.md again.
+# Writes docs/settings.md again, and the figures from bench/results.md.
 docs: $(READY)
 	PYTHONPATH=launch $(BIN)/python tools/write_reference.py
+	$(BIN)/python -c 'import bench.page; bench.page.write_pages()'
 
 # Google's own runtime, for the parity test and as the baseline of the benchmarks.
 reference: $(REFERENCE)/ready

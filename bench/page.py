@@ -6,14 +6,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bench.harness import CHECKOUT
-from bench.results import read_sections, tables
+from bench.results import number, read_sections, tables
 
 _README_TABLE = re.compile(r"(?<=## How well it works\n\n)(?:\|.*\n)+")
-
-
-def number(cell: str, index: int = 0) -> str:
-    """One of the numbers in a cell. In "5.0 / 4.1 (9.3)", the peer's is the last."""
-    return re.findall(r"[-+]?\d+(?:\.\d+)?", cell)[index]
 
 
 def at_most(cell: str, limit: float) -> str:

@@ -8,6 +8,11 @@ FILE = Path(__file__).with_name("results.md")
 _HEADING = "<!-- `make bench` writes this file. Do not edit it. -->\n# All results\n"
 
 
+def number(cell: str, index: int = 0) -> str:
+    """One of the numbers in a cell. In "5.0 / 4.1 (9.3)", the peer's is the last."""
+    return re.findall(r"[-+]?\d+(?:\.\d+)?", cell)[index]
+
+
 @dataclass(frozen=True)
 class Table:
     header: list[str]
@@ -23,6 +28,12 @@ class Table:
     def cell(self, row: str, column: str | int) -> str:
         """A column's name means the first of that name."""
         return self.row(row)[self.header.index(column) if isinstance(column, str) else column]
+
+    def most(self, column: int) -> str:
+        return max((number(row[column]) for row in self.rows), key=float)
+
+    def least(self, column: int) -> str:
+        return min((number(row[column]) for row in self.rows), key=float)
 
 
 def read_sections(file: Path = FILE) -> dict[str, str]:

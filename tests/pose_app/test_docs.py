@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
+from bench.page import pages
 from pose_app.cli.commands import app
 from pose_app.outputs.joint_csv import COLUMNS
 from tests.support.command import pose
@@ -62,6 +63,11 @@ def test_a_python_example_prints_numbers(code, footage, capsys):
 def test_the_reference_is_current():
     page = runpy.run_path(str(ROOT / "tools/write_reference.py"))["page"]
     assert PAGES["settings.md"] == page(), "Run make docs."
+
+
+def test_the_figures_are_those_of_the_benchmarks():
+    for path, page in pages().items():
+        assert PAGES[path.name] == page, "Run make docs."
 
 
 @pytest.mark.parametrize("name", COMMANDS)
