@@ -9,7 +9,6 @@ from bench.graph import isolate
 from bench.harness import Rows, print_table, scratch, skip
 from bench.race import QUICK
 from pose_core.arrays import Floats
-from pose_ros.workspace import installed
 from tests.support.robot import ros2_control
 from tests.support.robot.robots import make_robot
 from tests.support.ros.hosts import Host
@@ -38,6 +37,8 @@ def rows(hardware: Path) -> Rows:
     model = make_robot().model
     top_speed = model.speed_share * model.speed
     for output in ros2_control.OUTPUTS:
+        if output == "servo" and not ros2_control.HAS_SERVO:
+            skip("the last rows need moveit_servo")
         for lag in (0.15,) if QUICK in os.environ else (0, 0.05, 0.15):
             with scratch() as folder, Host(folder, os.environ) as host:
                 launched = ros2_control.start_example(host, hardware, output, lag)
@@ -53,13 +54,13 @@ def rows(hardware: Path) -> Rows:
 
 def main() -> None:
     isolate()
-    if not all(installed(f"share/{name}") for name in ("parallel_gripper_controller", "moveit_msgs")):
-        skip("it needs ros2_controllers and moveit_msgs")
+    if not ros2_control.HAS_CONTROLLERS:
+        skip("it needs ros2_controllers")
     limits = "arm's speed", "gripper's speed", "arm's speed in one cycle", "acceleration"
     header = ["output", "lag, ms", *limits, *(f"ms to rest: {cause}" for cause in CAUSES)]
     with scratch() as hardware:
         ros2_control.build_hardware(hardware)
-        title = f"The hardware's commands as shares of the limits, over {WINDOW} s. Servo is a stand-in"
+        title = f"The hardware's commands as shares of the limits, over {WINDOW} s"
         print_table(title, header, rows(hardware))
 
 

@@ -6,6 +6,8 @@ controller_manager:
       type: joint_state_broadcaster/JointStateBroadcaster
     arm_trajectory:
       type: joint_trajectory_controller/JointTrajectoryController
+    arm_servo:
+      type: joint_trajectory_controller/JointTrajectoryController
     arm_position:
       type: forward_command_controller/ForwardCommandController
     gripper:
@@ -16,6 +18,13 @@ arm_trajectory:
     joints: [turn, shoulder, elbow, forearm_roll, wrist_bend, wrist_roll]
     command_interfaces: [position]
     state_interfaces: [position, velocity]
+
+arm_servo:
+  ros__parameters:
+    joints: [turn, shoulder, elbow, forearm_roll, wrist_bend, wrist_roll]
+    command_interfaces: [position]
+    state_interfaces: [position, velocity]
+    allow_nonzero_velocity_at_trajectory_end: true  # MoveIt Servo's trajectories do not end at rest.
 
 arm_position:
   ros__parameters:

@@ -36,11 +36,19 @@ def description(plugin):
 def start(context):
     kind, plugin = context.launch_configurations["controller"], context.launch_configurations["hardware"]
     on_loopback = {"additional_env": Network(context.environment).closed(), "output": "both"}
+    urdf = {"robot_description": ParameterValue(description(plugin), value_type=str)}
+    if kind == "servo":
+        parameters = [urdf, HERE / "demo_arm_servo.yaml"]
+        servo = [Node(package="moveit_servo", executable="servo_node", parameters=parameters, **on_loopback)]
+        argument, name = "servo", "servo_node"
+    else:
+        servo, argument, name = [], f"{kind}_controller", f"arm_{kind}"
     return [
+        *servo,
         Node(
             package="robot_state_publisher",
             executable="robot_state_publisher",
-            parameters=[{"robot_description": ParameterValue(description(plugin), value_type=str)}],
+            parameters=[urdf],
             **on_loopback,
         ),
         Node(
@@ -56,7 +64,7 @@ def start(context):
             **on_loopback,
         ),
         # This is all that POSE needs to know of the controllers.
-        DeclareLaunchArgument(f"{kind}_controller", default_value=f"arm_{kind}"),
+        DeclareLaunchArgument(argument, default_value=name),
         DeclareLaunchArgument("gripper_controller", default_value="gripper"),
         IncludeLaunchDescription(str(HERE.parent / "launch/robot.launch.py")),
     ]
@@ -68,7 +76,7 @@ def generate_launch_description():
             DeclareLaunchArgument(
                 "controller",
                 default_value="trajectory",
-                choices=["trajectory", "position"],
+                choices=["trajectory", "position", "servo"],
                 description="The kind of the arm's controller.",
             ),
             DeclareLaunchArgument(

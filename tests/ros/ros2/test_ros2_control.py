@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import pose_app
-from pose_ros.workspace import installed
 from tests.support.robot import ros2_control
 from tests.support.ros.hosts import until
 from tests.support.ros.workspace import NEEDS_ROS2, launch, probe_beside
@@ -17,14 +16,16 @@ PATIENT = {"stale_after": 3.0, "max_delay": 5.0}
 
 @pytest.fixture(scope="module")
 def hardware(tmp_path_factory):
-    if not all(installed(f"share/{name}") for name in ("parallel_gripper_controller", "moveit_msgs")):
-        pytest.skip("this ros2 has no ros2_controllers, or no moveit_msgs")
+    if not ros2_control.HAS_CONTROLLERS:
+        pytest.skip("this ros2 has no ros2_controllers")
     ros2_control.build_hardware(prefix := tmp_path_factory.mktemp("hardware"))
     return prefix
 
 
 @pytest.mark.parametrize("output", ros2_control.OUTPUTS)
 def test_a_lagging_arm_and_its_gripper_follow_and_end_at_the_last_target(hardware, host, output):
+    if output == "servo" and not ros2_control.HAS_SERVO:
+        pytest.skip("this ros2 has no moveit_servo")
     launched = ros2_control.start_example(host, hardware, output, 0.05, **PATIENT)
     targets = probe_beside(host, launched).listen("sensor_msgs/msg/JointState", "/robot/target_states")
     ros2_control.operate(host, "button")
@@ -32,6 +33,17 @@ def test_a_lagging_arm_and_its_gripper_follow_and_end_at_the_last_target(hardwar
     assert np.ptp(positions[:, 0]) > 0.2 and np.ptp(positions[:, 6]) > 0.01, launched.output
     assert positions[-1] == pytest.approx(targets[-1].position[:7], abs=0.06)
     assert launched.interrupt() == 0 and "Traceback" not in launched.output, launched.output
+    assert "falls behind" not in launched.output
+
+
+@pytest.mark.skipif(not ros2_control.HAS_SERVO, reason="this ros2 has no moveit_servo")
+def test_a_servo_that_limits_the_speed_is_told_what_to_set(hardware, host):
+    launched = ros2_control.start_example(host, hardware, "servo", 0, **PATIENT)
+    slow = {"moveit_servo.scale.rotational": 0.8}
+    assert probe_beside(host, launched).set_parameters("/servo_node", slow) is None
+    ros2_control.operate(host, "button")
+    assert "Set its moveit_servo.scale.rotational to 0" in launched.output, launched.output
+    assert "scale.linear" not in launched.output
 
 
 def test_an_episode_holds_the_commands_the_state_and_a_topic_of_any_type(hardware, host):

@@ -4,19 +4,21 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 
+from pose_ros.workspace import installed
 from tests.support.ros.workspace import launch
 
 HERE = Path(__file__).parent
 CYCLE = 0.01
-OUTPUTS = {
-    "trajectory": {"controller": "trajectory"},
-    "position": {"controller": "position"},
-    "servo": {"controller": "position", "position_controller": "[]", "servo": "servo_node"},
-}
+SERVO_START = 3
+"""Seconds. Servo looks for the first joint state once a second, and does not say when it has one."""
+OUTPUTS = "trajectory", "position", "servo"
+HAS_CONTROLLERS = bool(installed("share/parallel_gripper_controller"))
+HAS_SERVO = bool(installed("lib/moveit_servo/servo_node"))
 
 
 def build_hardware(prefix):
@@ -36,17 +38,18 @@ def start_example(host, hardware, output, lag, **arguments):
     for name, path in {"AMENT_PREFIX_PATH": hardware, "LD_LIBRARY_PATH": hardware / "lib"}.items():
         variables[name] = f"{path}{os.pathsep}{variables[name]}"
     variables |= {"LAG_CYCLES": str(round(lag / CYCLE)), "COMMAND_LOG": str(host.folder / "commands.txt")}
-    if output == "servo":
-        _start(host, "servo_node")
-    given = OUTPUTS[output] | arguments
+    given = {"controller": output} | arguments
     launched = launch(host, "ros2_control", source="none", hardware="LaggingHardware", **given)
     launched.wait_for("Configured and activated", 3)
+    if output == "servo":
+        time.sleep(SERVO_START)
     return launched
 
 
 def operate(host, *causes):
     """For each cause of a hold: when the run began, when the cause came, and whether it was enabled then."""
-    operator = _start(host, "operator_node", *causes)
+    path = f"{HERE.parents[2]}{os.pathsep}{host.environment['PYTHONPATH']}"
+    operator = host.start([sys.executable, "-P", HERE / "operator_node.py", *causes], {"PYTHONPATH": path})
     assert operator.wait(300) == 0, operator.output
     return [json.loads(line) for line in operator.output.splitlines() if line.startswith("[")]
 
@@ -55,8 +58,3 @@ def commands(host):
     """The time of each cycle, and (cycles, joints) what the hardware was told in it."""
     table = np.loadtxt((host.folder / "commands.txt").read_text().splitlines()[:-1])
     return table[:, 0], table[:, 1:]
-
-
-def _start(host, script, *arguments):
-    path = f"{HERE.parents[2]}{os.pathsep}{host.environment['PYTHONPATH']}"
-    return host.start([sys.executable, "-P", HERE / f"{script}.py", *arguments], {"PYTHONPATH": path})

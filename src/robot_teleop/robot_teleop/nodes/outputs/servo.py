@@ -6,6 +6,8 @@ import time
 from collections.abc import Mapping
 
 from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion
+from rcl_interfaces.srv import GetParameters
+from rclpy.task import Future
 
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
@@ -30,6 +32,12 @@ class ServoOutput(Output):
         self._node, self._robot, self._name, self._tip = node, robot, name, tip
         self._service = optional_module("moveit_msgs.srv", "servo").ServoCommandType
         self._switch = node.create_client(self._service, f"{name}/switch_command_type")
+        self._parameters = node.create_client(GetParameters, f"{name}/get_parameters")
+        self._speeds = {
+            "moveit_servo.scale.linear": robot.tip_speed,
+            "moveit_servo.scale.rotational": float((robot.speed_share * robot.speed).max()),
+        }
+        """Servo's own speed limits, and the metres or radians a second that the map allows."""
         self._publisher = node.create_publisher(PoseStamped, f"{name}/pose_target_cmds", STREAM)
         self._stream, self._kinematics = SetpointStream(PERIOD), threading.Lock()
         self._setpoint: Floats | None = None
@@ -39,6 +47,9 @@ class ServoOutput(Output):
         return unheard(self._publisher)
 
     def prepare(self) -> None:
+        if self._parameters.service_is_ready():
+            asked = self._parameters.call_async(GetParameters.Request(names=list(self._speeds)))
+            asked.add_done_callback(self._check_speeds)
         if self._switch.service_is_ready():
             self._switch.call_async(self._service.Request(command_type=self._service.Request.POSE))
         else:
@@ -56,6 +67,16 @@ class ServoOutput(Output):
             return measured
         with self._kinematics:
             return without_self_motion(self._robot, self._tip, measured, self._setpoint)
+
+    def _check_speeds(self, answer: Future) -> None:
+        limits = zip(self._speeds.items(), answer.result().values, strict=False)
+        if slow := [name for (name, needed), limit in limits if 0 < limit.double_value < needed]:
+            log.warning(
+                "%s is slower than the robot's map, so the robot falls behind in a quick move, and holds. "
+                "Set its %s to 0.",
+                self._name,
+                " and ".join(slow),
+            )
 
     def _publish(self, setpoint: Floats) -> None:
         with self._kinematics:
