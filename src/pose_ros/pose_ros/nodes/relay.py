@@ -3,16 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rclpy.duration import Duration
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
-from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 from pose_ros.nodes.exposed import Pipe
 from pose_ros.nodes.stage_node import StageNode
 from pose_ros.nodes.types import message_class
+
+if TYPE_CHECKING:  # Lyrical has it in rclpy.endpoint_info.
+    from rclpy.topic_endpoint_info import TopicEndpointInfo
 
 POLL_PERIOD = 0.25
 """Seconds between looks at the graph, of whose changes rclpy tells nothing."""
@@ -31,7 +34,7 @@ class Channel:
     """Whether it is latched by several publishers, as /tf_static may be, so that many messages are kept."""
 
     @classmethod
-    def of(cls, publishers: Sequence[TopicEndpointInfo], count: int) -> "Channel":
+    def of(cls, publishers: Sequence["TopicEndpointInfo"], count: int) -> "Channel":
         """With the best QoS that all these publishers offer. The topic has `count` in all."""
         profiles = [publisher.qos_profile for publisher in publishers]
         reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in profiles)
@@ -125,5 +128,5 @@ class Relay:
             self._pipe.send(sample)
 
 
-def node_of(endpoint: TopicEndpointInfo) -> str:
+def node_of(endpoint: "TopicEndpointInfo") -> str:
     return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
