@@ -28,6 +28,8 @@ def fill_the_disk(process):
 def kill(process):
     process.kill()
     process.wait()
+    text = Path("a.csv").read_text()
+    Path("a.csv").write_text(text[: text.rindex("\n") + 1])  # Linux may end a write between two pages.
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the files of a running process")

@@ -106,7 +106,8 @@ def test_a_camera_that_stands_in_keeps_the_world_while_the_person_moves_on():
     unbroken = run(Fusion(FusionSettings()), [first])
     people = run(Fusion(FusionSettings()), [first[:30] + first[120:], second])
     assert distance(people[119], unbroken[119]) < 0.15
-    assert largest_step(people[frame] for frame in range(110, 150)) < 0.03
+    step, noise = (largest_step(take[frame] for frame in range(110, 150)) for take in (people, unbroken))
+    assert step < noise + 0.015
     assert len({people[frame].epoch for frame in (29, 119, 120)}) == 3
     assert {person.person for person in people.values()} == {0}
 

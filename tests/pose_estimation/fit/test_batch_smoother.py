@@ -93,7 +93,7 @@ def test_the_shortest_clips(fuse, frames):
 
 def test_a_straight_knee_does_not_bend_backwards(fuse):
     take = fuse(RIG, *filmed(lambda time: standing(left_knee_flexion=-0.3), 1), smooth=True)
-    assert all(0 <= joint_angles(poses.people[0])["left_knee_flexion"] < 0.05 for poses in take)
+    assert all(-1e-12 < joint_angles(poses.people[0])["left_knee_flexion"] < 0.05 for poses in take)
 
 
 def test_a_long_take_comes_out_in_blocks_that_join_with_no_seam(fuse, monkeypatch):

@@ -11,7 +11,7 @@ AVATAR = load_avatar()
 
 
 def test_every_limb_of_the_six_demo_poses_points_true():
-    errors = demo_errors(AVATAR, (960, 540), rate=8)
+    errors = demo_errors(AVATAR, (1280, 720), rate=30)
     assert len(errors) == 6
     assert np.max(list(errors.values())) < 10
 
