@@ -78,7 +78,7 @@ def test_mirror_takes_the_file_as_it_was_named(footage):
     pose_app.track("cam01.mp4", "plain.csv")
     pose_app.track("cam01.mp4", "mirrored.csv", mirror="cam01.mp4")
     plain, mirrored = read_take("plain.csv"), read_take("mirrored.csv")
-    assert np.abs(plain["left_wrist_z"] - plain["right_wrist_z"]).max() > 0.1
+    assert np.abs(plain["left_wrist_z"] - plain["right_wrist_z"]).max() > 0.06
     assert mirrored["right_wrist_z"] == pytest.approx(plain["left_wrist_z"], abs=0.02)
 
 

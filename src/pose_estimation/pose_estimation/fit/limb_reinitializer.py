@@ -72,14 +72,19 @@ class LimbReinitializer:
         self._seconds = np.zeros(len(_JOINTS))
         self._unchecked = 0.0
 
-    def freed(self, x: Floats, views: Sequence[View], positions: Floats, seconds: float) -> Floats | None:
-        """`x` with stuck limbs posed afresh, if any are. Positions (points, 3) are those of `x`."""
+    def freed(
+        self, x: Floats, views: Sequence[View], positions: Floats, heeded: Floats, seconds: float
+    ) -> Floats | None:
+        """`x` with stuck limbs posed afresh, if any are. Positions (points, 3) are those of `x`.
+
+        A limb that is not `heeded` (points,) misses its landmarks on purpose.
+        """
         self._unchecked += seconds
         if self._unchecked < CHECKS or not views[0].has_depth:
             return None
         seconds, self._unchecked = self._unchecked, 0.0
         misses, sure = np.array([_misses(view, positions, len(views) == 1) for view in views]).swapaxes(0, 1)
-        least = np.where(sure > 0.7, misses, np.inf).min(0)
+        least = np.where((sure > 0.7) & shown(heeded), misses, np.inf).min(0)
         self._seconds = (self._seconds + seconds) * ((least > 1) & (least < np.inf))
         stuck = self._seconds > STUCK_FOR
         if not stuck.any():

@@ -95,7 +95,8 @@ class PersonFit:
         kalman = self._filter
         self._visibility.observe(views, seconds)
         self.seen_whole += seconds * self._visibility.whole
-        if (freed := self._limbs.freed(kalman.x, self._views, self._located, seconds)) is not None:
+        freed = self._limbs.freed(kalman.x, self._views, self._located, self._visibility.heeded, seconds)
+        if freed is not None:
             kalman.jump(self._context.solver.limit(freed))
         if (reaching := placed_hands.reaching(kalman.x, views[0], self._located)) is not None:
             kalman.jump(self._context.solver.limit(reaching))
