@@ -18,11 +18,13 @@ def small(camera):
 def stage(monkeypatch, cameras, starts, seconds, rate=10, motions=(exercising,), mirrored=()):
     """Writes a video for each camera, which began at its `start`. Returns the frames that get searched."""
     by_name = {camera.name: (camera, start) for camera, start in zip(cameras, starts, strict=True)}
-    rng, searched, count = np.random.default_rng(0), [], round(seconds * rate)
+    searched, count = [], round(seconds * rate)
 
     def find(frame):
+        """Each frame has its own seed, since the cameras are searched in threads."""
         camera, start = by_name[frame.camera]
         searched.append((frame.camera, frame.stamp))
+        rng = np.random.default_rng([0, round(1000 * frame.stamp), *frame.camera.encode()])
         bodies = (motion(start + frame.stamp) for motion in motions)
         people = [sighting(camera, x, rng, track) for track, x in enumerate(bodies) if x is not None]
         if frame.camera in mirrored:

@@ -44,7 +44,7 @@ def test_each_picture_has_the_skeletons_of_its_own_moment(monkeypatch, smooth):
     assert summary.outputs == [Path("o.mp4")] and pictures.shape[1:] == (360, 1280, 3)
     assert times == pytest.approx(np.arange(18) / 15, abs=1e-3)
     assert pictures[0, :, 640:].max() < 10  # its camera was not yet running
-    for time, picture in zip(times[9:], pictures[9:], strict=True):
+    for time, picture in zip(times[11:], pictures[11:], strict=True):  # until then, a limb covers a knee
         for motion in motions:
             first = cameras[0].project(true_joints(motion(time)))
             second = cameras[1].project(true_joints(motion(0.23 + (time - 0.23) * 15 // 1 / 15)))
