@@ -21,7 +21,12 @@ def angle_names(bones: tuple[str, ...]) -> tuple[str, ...]:
 
 def angle_values(pose: Pose) -> Floats:
     """Radians from the T-pose, in the order of `angle_names`."""
-    return _skeleton(pose.bones).measure(pose.rotations)[len(ROOT_POSITION) :]
+    return angles_of(pose.bones, pose.rotations)
+
+
+def angles_of(bones: tuple[str, ...], rotations: Floats) -> Floats:
+    """`angle_values` (..., angles) of many poses at once, from their rotations (..., n, 4)."""
+    return _skeleton(bones).measure(rotations)[..., len(ROOT_POSITION) :]
 
 
 def joint_angles(pose: Pose) -> dict[str, float]:

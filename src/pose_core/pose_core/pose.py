@@ -27,6 +27,18 @@ def _leaps(bones: tuple[str, ...]) -> list[Ints]:
     return leaps
 
 
+def world_from_bones(bones: tuple[str, ...], translations: Floats, rotations: Floats) -> Floats:
+    """Forward kinematics. Returns (..., n, 4, 4) from a `Pose`'s fields, which may have leading axes."""
+    count = len(bones)
+    transforms = np.empty((*rotations.shape[:-2], count + 1, 4, 4))
+    transforms[:] = _WORLD  # the last stays so, and index -1 is the hips' parent
+    transforms[..., :count, :3, :3] = quaternions.to_matrix(rotations)
+    transforms[..., :count, :3, 3] = translations
+    for ancestors in _leaps(bones):
+        transforms = transforms.take(ancestors, -3) @ transforms
+    return transforms[..., :count, :, :]
+
+
 @dataclass(frozen=True, eq=False)
 class Pose:
     """Each bone's transform relative to its parent; the hips' is relative to the world.
@@ -63,15 +75,7 @@ class Pose:
     @cached_property
     def world_from_bone(self) -> Floats:
         """(n, 4, 4)."""
-        count = len(self.bones)
-        transforms = np.zeros((count + 1, 4, 4))
-        transforms[:count, :3, :3] = quaternions.to_matrix(self.rotations)
-        transforms[:count, :3, 3] = self.translations
-        transforms[:, 3, 3] = 1
-        transforms[-1] = _WORLD  # so that index -1 is the hips' parent
-        for ancestors in _leaps(self.bones):
-            transforms = transforms.take(ancestors, 0) @ transforms
-        return transforms[:count]
+        return world_from_bones(self.bones, self.translations, self.rotations)
 
     def position(self, bone: str) -> Floats:
         """(3,) where the bone starts, in the world."""

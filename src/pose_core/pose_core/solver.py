@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import sqrt
 
 import mujoco
 import numpy as np
@@ -61,8 +62,8 @@ class BoundedSolver:
         for _ in range(steps):
             self.kinematics.move(x)
             ahead = self._advance(x, linearise(x))
-            x, change = ahead, np.abs(ahead - x).max()
-            if change < small:
+            x, change = ahead, np.abs(ahead - x)
+            if change[change.argmax()] < small:  # twice as fast as `max`
                 break
         self.kinematics.move(x)
         return x
@@ -96,7 +97,12 @@ class Solver(BoundedSolver):
         super().__init__(Kinematics(skeleton), skeleton.lower, skeleton.upper)
         self.skeleton = skeleton
         lower, upper = skeleton.lower[skeleton.cones], skeleton.upper[skeleton.cones]
-        self._centres, self._radii = (upper + lower) / 2, (upper - lower) / 2
+        self._centres = np.zeros(len(skeleton.names))
+        self._centres[skeleton.cones] = (upper + lower) / 2
+        self._ellipses = np.zeros((len(skeleton.cones), len(skeleton.names)))
+        """For each cone, the weights with which the squared swings from its centre sum to 1 on its edge."""
+        np.put_along_axis(self._ellipses, skeleton.cones, (2 / (upper - lower)) ** 2, 1)
+        self._pairs: list[list[int]] = skeleton.cones.tolist()
 
     def reach(
         self,
@@ -124,29 +130,39 @@ class Solver(BoundedSolver):
     def limit(self, x: Floats) -> Floats:
         """A copy of `x` within every range and cone."""
         x = super().limit(x)
-        swings, radius = self._swings(x)
-        if radius.max(initial=0) > 1:
-            x[self.skeleton.cones] = self._centres + self._radii * swings / np.maximum(radius, 1)[:, None]
+        for ball, radius in self._outside(x):
+            for i in self._pairs[ball]:
+                x[i] = self._centres[i] + (x[i] - self._centres[i]) / radius
         return x
 
-    def _swings(self, x: Floats) -> tuple[Floats, Floats]:
-        """Each ball's swing (m, 2) and its length (m,), in units that make the cone a unit circle."""
-        swings = (x[self.skeleton.cones] - self._centres) / self._radii
-        return swings, np.hypot(swings[:, 0], swings[:, 1])
+    def _outside(self, x: Floats) -> list[tuple[int, float]]:
+        """Each ball that is outside its cone, with its swing's length in units that make the cone's 1."""
+        swings = x - self._centres
+        squares = self._ellipses.dot(swings * swings).tolist()
+        return [(ball, sqrt(square)) for ball, square in enumerate(squares) if square > 1]
 
     def _advance(self, x: Floats, equations: NormalEquations) -> Floats:
-        ahead = super()._advance(x, equations)
-        if self._swings(ahead)[1].max(initial=0) > 1:
-            self._add_cones(x, ahead, equations)
-            ahead = self.limit(super()._advance(x, equations))
-        return ahead
+        lower, upper = self.lower - x, self.upper - x
+        ahead = x + self.step(equations, lower, upper)
+        if not (outside := self._outside(ahead)):
+            return ahead
+        for ball, radius in outside:
+            self._add_cone(ball, radius, x, ahead, equations)
+        return self.limit(x + self.step(equations, lower, upper))
 
-    def _add_cones(self, x: Floats, ahead: Floats, equations: NormalEquations) -> None:
-        """Hold each ball that would leave its cone to its tangent, so that other joints make up for it."""
-        swings, radius = self._swings(ahead)
-        for ball in np.flatnonzero(radius > 1):
-            pair = self.skeleton.cones[ball]
-            outwards = np.zeros((1, len(x)))
-            outwards[0, pair] = swings[ball] / radius[ball] / self._radii[ball]
-            room = 1 - outwards[:, pair] @ (x[pair] - self._centres[ball])
-            equations.add_rows(outwards, room, 100 * equations.hessian[pair, pair].max())
+    def _add_cone(
+        self, ball: int, radius: float, x: Floats, ahead: Floats, equations: NormalEquations
+    ) -> None:
+        """Hold a ball that would leave its cone to its tangent, so that other joints make up for it.
+
+        It is `add_rows` for one row that has only two entries, `a` and `b`.
+        """
+        (i, j), centres, hessian = self._pairs[ball], self._centres, equations.hessian
+        a = (ahead[i] - centres[i]) * self._ellipses[ball, i] / radius
+        b = (ahead[j] - centres[j]) * self._ellipses[ball, j] / radius
+        room = 1 - a * (x[i] - centres[i]) - b * (x[j] - centres[j])
+        weight = 100 * max(hessian[i, i], hessian[j, j])
+        for row, weighted in ((i, weight * a), (j, weight * b)):
+            hessian[row, i] += weighted * a
+            hessian[row, j] += weighted * b
+            equations.rhs[row] += weighted * room

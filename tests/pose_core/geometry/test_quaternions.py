@@ -31,3 +31,11 @@ def test_slerp_agrees_with_scipy(ends, fraction):
 def test_between_turns_one_direction_into_the_other(a, b):
     start, end = a.apply((2, 0, 0)), b.apply((0, 1, 0))
     np.testing.assert_allclose(quaternions.rotate(quaternions.between(start, end), start), 2 * end, atol=1e-6)
+
+
+def test_long_arrays_give_what_their_rows_give():
+    a, b = quaternions.from_vector(np.random.default_rng(0).normal(size=(2, 400, 2, 3)))
+    for first, second in ((a, b), (a[0, 0], b), (a, b[0, 0]), (a[:, :1], b)):
+        rows = list(map(quaternions.multiply, *np.broadcast_arrays(first, second)))
+        assert np.allclose(quaternions.multiply(first, second), rows)
+    assert np.allclose(quaternions.to_matrix(a), list(map(quaternions.to_matrix, a)))

@@ -21,12 +21,27 @@ _PRODUCT[:3, :3, :3] = _CROSS
 _PRODUCT[:3, :3, 3] = -np.eye(3)
 _PRODUCT[3] = _PRODUCT[:, 3] = np.eye(4)
 _MATRIX = np.einsum("ajk,kbi,b->abij", _PRODUCT[:, :3], _PRODUCT[..., :3], _CONJUGATE)
+_MANY = 2000
+"""From about so many numbers, it pays to multiply whole columns and not rows of three or four."""
 
 
 def _bilinear(a: Floats, b: Floats, table: Floats) -> Floats:
-    outer = a[..., :, None] * b[..., None, :]
+    if a.size > _MANY or b.size > _MANY:
+        return _bilinear_by_columns(a, b, table.reshape(a.shape[-1], b.shape[-1], -1))
     terms = a.shape[-1] * b.shape[-1]
+    outer = a[..., :, None] * b[..., None, :]
     return outer.reshape(*outer.shape[:-2], terms) @ table.reshape(terms, -1)
+
+
+def _bilinear_by_columns(a: Floats, b: Floats, table: Floats) -> Floats:
+    if a.ndim == 1:
+        return b @ np.tensordot(a, table, 1)
+    if b.ndim == 1:
+        return a @ (b @ table)
+    a, b = np.broadcast_arrays(a, b)
+    first, second = (each.reshape(-1, each.shape[-1]).T.copy() for each in (a, b))
+    outer = (first[:, None] * second).reshape(len(first) * len(second), -1)
+    return (outer.T @ table.reshape(len(outer), -1)).reshape(*a.shape[:-1], -1)
 
 
 def cross(a: Floats, b: Floats) -> Floats:

@@ -10,8 +10,8 @@ from pose_core.model.skeleton import ROOT_POSITION, Link, Skeleton, Vector
 # A point at r moves by angular x r + linear. These give the (3, 6) matrix of that map from r.
 _LEVER = np.concatenate(
     [np.cross(np.eye(3)[None], np.eye(3)[:, None]).swapaxes(1, 2), np.zeros((3, 3, 3))], 2
-)
-_LINEAR = np.eye(3, 6, 3)
+).reshape(3, 18)
+_LINEAR = np.eye(3, 6, 3).ravel()
 
 
 def _hinges(link: Link) -> list[tuple[str, Vector, float]]:
@@ -71,7 +71,7 @@ class Mechanism:
         """(links, 3) in the world."""
 
     def move(self, x: Floats) -> None:
-        self.data.qpos = x if self._is_direct else self._coupling @ x
+        self.data.qpos = x if self._is_direct else self._coupling.dot(x)
         mujoco.mj_kinematics(self.model, self.data)
         self.positions = self.data.xpos.take(self._bodies, 0)
 
@@ -81,12 +81,17 @@ class Mechanism:
 
     def jacobian(self, links: Ints) -> Floats:
         """(n, 3, coordinates): how the positions of these links change with each coordinate."""
-        mujoco.mj_comPos(self.model, self.data)
-        levers = self.positions.take(links, 0) - self.data.subtree_com[1]
-        maps = (levers @ _LEVER.reshape(3, 18) + _LINEAR.ravel()).reshape(-1, 6)
-        by_joint = (maps @ self.data.cdof.T).reshape(len(links), 3, -1)
+        by_joint = self._from_twists(links).dot(self.data.cdof.T).reshape(len(links), 3, -1)
         by_joint *= self._moved_by.take(links, 0)[:, None]
         return self._by_coordinate(by_joint.reshape(3 * len(links), -1)).reshape(len(links), 3, -1)
+
+    def carried_jacobian(self, links: Ints) -> Floats:
+        """(3 n, coordinates): how these links would move if every joint carried them.
+
+        Masked with `moves` it is `jacobian` at a third of the cost, for a link that either all or none of
+        each coordinate's joints carry.
+        """
+        return self._from_twists(links).dot(self._by_coordinate(self.data.cdof.T))
 
     def frame_jacobian(self, links: Ints) -> Floats:
         """(6 n, coordinates): how each of these links moves, and then turns about the world's axes."""
@@ -104,8 +109,14 @@ class Mechanism:
         moved = self._moved_by.take(pairs, 0)
         return self._by_coordinate(along * (moved[:, 1] - moved[:, 0]))
 
+    def _from_twists(self, links: Ints) -> Floats:
+        """Updates the joints' twists in `data.cdof`, and returns the map (3 n, 6) to these links' speeds."""
+        mujoco.mj_comPos(self.model, self.data)
+        levers = self.positions.take(links, 0) - self.data.subtree_com[1]
+        return (levers.dot(_LEVER) + _LINEAR).reshape(-1, 6)
+
     def _by_coordinate(self, by_joint: Floats) -> Floats:
-        return by_joint if self._is_direct else by_joint @ self._coupling
+        return by_joint if self._is_direct else by_joint.dot(self._coupling)
 
 
 class Kinematics(Mechanism):

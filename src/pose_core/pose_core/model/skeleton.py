@@ -86,11 +86,12 @@ class Skeleton:
         return x
 
     def measure(self, rotations: Floats) -> Floats:
-        """The coordinates whose angles come nearest to each link's rotation (links, 4) from its parent."""
-        rotations = rotations * np.copysign(1, rotations[:, 3:])
-        i, j, k = (self._axes @ rotations[:, :3, None])[..., 0].T
-        half_twist = np.arctan2(k, rotations[:, 3])
-        cos, sin = np.cos(half_twist), np.sin(half_twist) * self._handedness
+        """The coordinates whose angles come nearest to the links' rotations (..., links, 4) from parents."""
+        rotations = rotations * np.copysign(1, rotations[..., 3:])
+        i, j, k = (self._axes @ rotations[..., :3, None]).T[0]
+        w, handedness = rotations.T[3], self._handedness.reshape(-1, *[1] * (rotations.ndim - 2))
+        half_twist = np.arctan2(k, w)
+        cos, sin = np.cos(half_twist), np.sin(half_twist) * handedness
         first, second = i * cos - j * sin, j * cos + i * sin
-        halves = np.arctan2(first, np.hypot(k, rotations[:, 3])), np.arcsin(second.clip(-1, 1)), half_twist
-        return self._from_joints @ (2 * np.array(halves).T.ravel())
+        halves = np.arctan2(first, np.hypot(k, w)), np.arcsin(second.clip(-1, 1)), half_twist
+        return 2 * np.array(halves).T.reshape(*rotations.shape[:-2], -1) @ self._from_joints.T
