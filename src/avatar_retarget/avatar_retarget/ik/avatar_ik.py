@@ -1,15 +1,16 @@
 """Inverse kinematics for an avatar: its skeleton with human joint limits, and the points that IK moves."""
 
-from collections.abc import Sequence
 from functools import cache
-from math import cos, sin
 
 import numpy as np
 
 from avatar_retarget.ik.body_geometry import BodyGeometry
-from avatar_retarget.ik.foot_locking import Foot, FootLocking
+from avatar_retarget.ik.foot_locking import Foot
+from avatar_retarget.ik.foot_placement import PlacedFeet
 from avatar_retarget.ik.limbs import limb_indices
-from pose_core.angles import angle_names, angle_values
+from avatar_retarget.ik.person_frames import PersonFrames
+from avatar_retarget.ik.solved_frames import SolvedFrames
+from pose_core.angles import angle_names, angles_of
 from pose_core.arrays import Flags, Floats, Ints
 from pose_core.body import JOINTS_BY_BONE, body_links
 from pose_core.geometry import quaternions
@@ -26,6 +27,7 @@ RELAXED_CURL = 0.3
 """Radians by which each joint of an idle finger bends."""
 
 _WEIGHTS = np.repeat([1.0] * 4 + [0.02] * 2 + [10.0] * 6, 3)  # elbows and wrists, knees, three points a foot
+_SCALES = np.sqrt(_WEIGHTS)
 _LIMB_JOINTS = ("_shoulder_", "_elbow_", "_hip_", "_knee_", "_ankle_")
 
 
@@ -63,9 +65,13 @@ class AvatarIk:
         self.solver = Solver(self.skeleton)
         self.kinematics = self.solver.kinematics
         """It stands as the last `limbs_at` or `reach` left it."""
+        self._bodies = np.array([self.kinematics.model.body(link.name).id for link in links])
         self._handles = np.array([self.skeleton.link_index[name] for name in handles])
         self.foot_handles = self._handles[-6:].reshape(2, 3)
         """(2, 3) the links by which IK holds each foot."""
+        # A link's own joint does not move it, so its parent tells which coordinates do.
+        parents = [self.skeleton.link_index[links[handle].parent or "hips"] for handle in self._handles]
+        self._row_scales = self.kinematics.moves[parents].repeat(3, 0) * _SCALES[:, None]
         # Limbs give way freely, the hips hardly, and the trunk keeps its pose.
         loose = [any(joint in name for joint in _LIMB_JOINTS) for name in self.skeleton.names]
         self._stiffness = np.where(loose, 1e-3, 10.0)
@@ -74,60 +80,64 @@ class AvatarIk:
         self._idle = np.array([_idle_rotation(bone) for bone in rest.bones])
         self._sides = np.char.startswith(rest.bones, "right").astype(int)
 
-    def posture(self, person: Pose) -> Floats:
-        """Returns joint coordinates with the person's angles, for the joints that the avatar has."""
-        return _by_name(self.skeleton.names, person.bones) @ angle_values(person)
+    def postures(self, person: PersonFrames) -> Floats:
+        """Returns (frames, coordinates) with the person's angles, for the joints that the avatar has."""
+        return angles_of(person.body, person.body_rotations).dot(_by_name(self.skeleton.names, person.body).T)
 
-    def limbs_at(self, x: Floats) -> Floats:
-        """Forward kinematics. Returns the positions (2, 2, 3, 3) of the joints of `limb_indices`."""
-        self.kinematics.move(x)
-        return self.kinematics.positions.take(self._limbs, 0)
+    def limbs_at(self, postures: Floats) -> Floats:
+        """Forward kinematics. Returns the positions (frames, 2, 2, 3, 3) of the joints of `limb_indices`."""
+        positions = np.empty((len(postures), len(self._bodies), 3))
+        for frame in range(len(postures)):
+            self.kinematics.move(postures[frame])
+            positions[frame] = self.kinematics.positions
+        return positions.take(self._limbs, 1)
 
-    def reach(
-        self, posture: Floats, start: Floats, arms: Floats, knees: Floats, feet: Sequence[Floats]
-    ) -> Floats:
+    def unsolved(self, count: int) -> SolvedFrames:
+        """Room for the results of so many frames."""
+        return SolvedFrames(self.kinematics, self._bodies, count)
+
+    def reach(self, posture: Floats, start: Floats, targets: Floats) -> Floats:
         """Gauss-Newton IK from `start`, with a prior at `posture`. Returns the joint coordinates.
 
-        The targets are in metres: `arms` (2, 2, 3) for elbows and wrists, `knees` (2, 3), and (3, 3) for the
-        handles of each foot.
+        The `targets` (12, 3) are in metres: each arm's elbow and wrist, the knees, and each foot's handles.
         """
-        targets = np.concatenate([arms.reshape(4, 3), knees, *feet])
         linearised: tuple[Floats, Floats] | None = None
 
         def linearise(x: Floats) -> NormalEquations:
             nonlocal linearised
-            if linearised is None or np.abs(x - start).max() > NEARBY:
-                jacobian = self.kinematics.jacobian(self._handles).reshape(targets.size, -1)
-                linearised = (weighted := jacobian.T * _WEIGHTS), weighted @ jacobian + self._prior
-            weighted, hessian = linearised
-            errors = targets - self.kinematics.positions.take(self._handles, 0)
-            return NormalEquations(
-                hessian.copy(), weighted @ errors.ravel() + self._stiffness * (posture - x)
-            )
+            if linearised is None or (moved := np.abs(x - start))[moved.argmax()] > NEARBY:
+                jacobian = self.kinematics.carried_jacobian(self._handles) * self._row_scales
+                linearised = jacobian, jacobian.T.dot(jacobian) + self._prior
+            jacobian, hessian = linearised
+            errors = (targets - self.kinematics.positions.take(self._handles, 0)).ravel() * _SCALES
+            return NormalEquations(hessian.copy(), errors.dot(jacobian) + self._stiffness * (posture - x))
 
         return self.solver.solve(start, linearise, STEPS, SMALL)
 
-    def pose(self, person: Pose, locks: Sequence[FootLocking], flat: Floats | None = None) -> Pose:
-        """The result of the last `reach`, with the person's id, marks and fingers.
+    def poses(self, solved: SolvedFrames, person: PersonFrames, feet: PlacedFeet, flat: Floats) -> list[Pose]:
+        """The solved frames, with the person's id, marks and fingers.
 
-        `flat` (2,) says from 0 to 1 how far each hand's untracked fingers are stretched out.
+        `flat` (frames, 2) says from 0 to 1 how far each hand's untracked fingers are stretched out.
         """
-        sources, fingers = _sources(self._rest.bones, person.bones)
-        translations = self._rest.translations.copy()
-        idle = self._idle
-        if flat is not None and flat.any():
-            idle = quaternions.slerp(idle, self._rest.rotations, flat[self._sides, None])
-        rotations = np.where(fingers, person.rotations.take(sources, 0), idle)
-        translations[0] = self.kinematics.positions[0]
-        rotations[self._jointed] = self.kinematics.rotations()[: len(self._jointed)]
-        for toes, lock in zip(self._toes, locks, strict=True):
-            if toes and (bend := lock.toe_bend):
-                rotations[toes] = 0, -sin(bend / 2), 0, cos(bend / 2)
-        seen, planted = person.seen[sources], np.zeros(len(sources), bool)
-        planted[self._ankles] = [lock.held for lock in locks]
-        return Pose(
-            person.person, self._rest.bones, translations, rotations, seen, planted, person.epoch, person.face
-        )
+        bones, idle = self._rest.bones, self._idle
+        sources, fingers = _sources(bones, person.bones)
+        if np.count_nonzero(flat):
+            idle = quaternions.slerp(idle, self._rest.rotations, flat[:, self._sides, None])
+        rotations = np.where(fingers, person.rotations.take(sources, 1), idle)
+        rotations[:, self._jointed] = solved.rotations(len(self._jointed))
+        for side, toes in enumerate(self._toes):
+            if toes and np.count_nonzero(bends := feet.toe_bends[:, side]):
+                rotations[:, toes, 1], rotations[:, toes, 3] = np.sin(bends / -2), np.cos(bends / 2)
+        translations = self._rest.translations[None].repeat(len(rotations), 0)
+        translations[:, 0] = solved.positions[:, 0]
+        seen, planted = person.seen.take(sources, 1), np.zeros(rotations.shape[:2], bool)
+        planted[:, self._ankles] = feet.held
+        return [
+            Pose(
+                pose.person, bones, translations[i], rotations[i], seen[i], planted[i], pose.epoch, pose.face
+            )
+            for i, pose in enumerate(person.poses)
+        ]
 
 
 def _idle_rotation(bone: str) -> Floats:

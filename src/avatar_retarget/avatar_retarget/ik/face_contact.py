@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from avatar_retarget.ik.body_geometry import DIRECTIONS, bounding_boxes
+from avatar_retarget.ik.solved_frames import Links
 from pose_core.arrays import Floats
 from pose_core.geometry.vectors import lengths, unit
-from pose_core.model.kinematics import Kinematics
-from pose_core.pose import Pose
+from pose_core.model.skeleton import Skeleton
 
 MIDDLE, HALF_SIZES = np.array([0.015, 0, 0.035]), np.array([0.105, 0.08, 0.12])
 """An adult's head as an ellipsoid around the face's landmarks, in metres from the head's bone."""
@@ -29,39 +29,44 @@ _BLEND = 0.02  # metres within which several points of a hand share the contact,
 
 class FaceTouch(NamedTuple):
     nearness: Floats
-    """(2, 1) for each hand, from 0 where it is left alone, to 1."""
+    """(frames, 2, 1) for each hand, from 0 where it is left alone, to 1."""
     shares: Floats
-    """(2, 1, points) weights that sum each hand's points to the one that touches."""
+    """(frames, 2, 1, points) weights that sum each hand's points to the one that touches."""
     targets: Floats
-    """(2, 3) where that belongs in the world."""
+    """(frames, 2, 3) where that belongs in the world."""
     normals: Floats
-    """(2, 3) the direction out of the head there."""
+    """(frames, 2, 3) the direction out of the head there."""
 
     def errors(self, points: Floats) -> Floats:
-        """Returns the shifts (2, 3) that take the hands' points (2, points, 3) to their targets."""
-        return (self.targets - (self.shares @ points)[:, 0]) * (self.nearness > 0)
+        """Returns the shifts (frames, 2, 3) that take the hands' points (frames, 2, p, 3) to the targets."""
+        return (self.targets - (self.shares @ points)[:, :, 0]) * (self.nearness > 0)
 
 
 class FaceContact:
-    def __init__(self, kinematics: Kinematics, hull: Floats) -> None:
+    def __init__(self, skeleton: Skeleton, hull: Floats) -> None:
         """`hull` (98,) is how far the head reaches along each of `DIRECTIONS`, with a hand's flesh added."""
-        self._kinematics, self._head = kinematics, np.array([kinematics.skeleton.link_index["head"]])
+        self._head = skeleton.link_index["head"]
         self._middle, self._half_sizes = bounding_boxes(hull)
         self._hull = hull - DIRECTIONS @ self._middle
 
-    def touch(self, person: Pose, theirs: Floats, size: float, ours: Floats) -> FaceTouch | None:
-        """From the person's and the avatar's hand points (2, points, 3). None if both hands are far off."""
-        head = person.world_from_bone[person.bones.index("head")]
-        places = ((theirs - head[:3, 3]) @ head[:3, :3] / size - MIDDLE) / HALF_SIZES
+    def touch(
+        self, head: Floats, theirs: Floats, sizes: Floats, links: Links, ours: Floats
+    ) -> FaceTouch | None:
+        """From the person's and the avatar's hand points (frames, 2, p, 3). None if all hands are far off.
+
+        `head` (frames, 4, 4) and `sizes` (frames,) are the person's, and `links` are the avatar's.
+        """
+        local = (theirs - head[:, None, None, :3, 3]) @ head[:, None, :3, :3]
+        places = (local / sizes[:, None, None, None] - MIDDLE) / HALF_SIZES
         gaps = (lengths(places) - 1) * _RADIUS
-        if (least := gaps.min(1)).min() >= APART:
+        if (least := gaps.min(2)).min() >= APART:
             return None
         nearness = ((APART - least) / (APART - TOUCHING)).clip(0, 1)
-        shares = np.exp((least[:, None] - gaps) / _BLEND).swapaxes(1, 2)
-        shares /= shares.sum(2, keepdims=True)
-        outwards = unit((shares @ places)[:, 0] * self._half_sizes)
-        skin = (self._hull / np.maximum(outwards @ DIRECTIONS.T, 1e-6)).min(1, keepdims=True)
-        turn = self._kinematics.orientations(self._head)[0]
-        on_skin = self._kinematics.positions[self._head] + (self._middle + skin * outwards) @ turn.T
-        now = (shares @ ours)[:, 0]
-        return FaceTouch(nearness, shares, now + nearness * (on_skin - now), outwards @ turn.T)
+        shares = np.exp((least[:, :, None] - gaps) / _BLEND).swapaxes(2, 3)
+        shares /= shares.sum(3, keepdims=True)
+        outwards = unit((shares @ places)[:, :, 0] * self._half_sizes)
+        skin = (self._hull / np.maximum(outwards @ DIRECTIONS.T, 1e-6)).min(2, keepdims=True)
+        turn = links.orientations[:, self._head].swapaxes(1, 2)
+        on_skin = links.positions[:, self._head, None] + (self._middle + skin * outwards) @ turn
+        now = (shares @ ours)[:, :, 0]
+        return FaceTouch(nearness, shares, now + nearness * (on_skin - now), outwards @ turn)

@@ -13,6 +13,8 @@ import numpy as np
 
 from avatar_retarget.ik.avatar_ik import AvatarIk
 from avatar_retarget.ik.body_geometry import BodyGeometry
+from avatar_retarget.ik.person_frames import PersonFrames
+from avatar_retarget.ik.solved_frames import SolvedFrames
 from pose_core.arrays import Flags, Floats, Ints
 from pose_core.humanoid import PARENTS, SIDES, parent_indices
 from pose_core.person import ANKLE_HEIGHT
@@ -66,7 +68,7 @@ def _joints_of_parts(bones: tuple[str, ...]) -> Ints:
     return np.array([np.resize(row, max(map(len, PARTS))) for row in rows])
 
 
-def clearances(bones: tuple[str, ...], heights: Floats, leg: float) -> Floats:
+def clearances(bones: tuple[str, ...], heights: Floats, leg: Floats | float) -> Floats:
     """(..., parts) metres between a person's `PARTS` and z = 0, from their joints' heights (..., n)."""
     return heights.take(_joints_of_parts(bones), -1).min(-1) - leg * _RADII
 
@@ -75,31 +77,36 @@ class RestingParts:
     """Follows which parts of one person rest on the floor."""
 
     def __init__(self) -> None:
-        self.shares = np.zeros(len(PARTS))
-        """(parts,) from 1 for a part that rests on the floor, to 0 for one that is free."""
+        self._shares: Floats | None = None
+        """None while no part rests."""
         self._hover = 0.0
 
-    def update(self, person: Pose, leg: float, seconds: float) -> Pose:
-        """Returns the person, lowered if they lie or stand on their hands a little above the floor.
+    def update(self, person: PersonFrames, seconds: list[float]) -> Floats:
+        """Returns shares (frames, parts), from 1 for a part that rests on the floor to 0 for a free one.
 
-        A mat, a bench or an error in height would leave the avatar floating, since only the floor is drawn.
+        It also lowers the person, if they lie or stand on their hands a little above the floor. A mat, a
+        bench or an error in height would leave the avatar floating, since only the floor is drawn.
         """
-        heights = person.world_from_bone[:, 2, 3]
-        parts = clearances(person.bones, heights, leg)
-        ankle = min(heights[person.bones.index(f"{side}Foot")] for side in SIDES)
-        lowest = parts.min()
-        if not self._hover and lowest > max(ankle, FREE) and not self.shares.any():
-            return person
-        gap = max(min(lowest, ankle - ANKLE_HEIGHT), 0)
-        wanted = gap if lowest < min(ankle, MAX_HOVER) else 0
-        self._hover = min(wanted + (self._hover - wanted) * exp(-seconds / HOVER_TIME), gap)
-        self._hover *= self._hover > 1e-4
-        shares = ((FREE - parts + self._hover) / (FREE - TOUCHING)).clip(0, 1)
-        shares = np.maximum(shares, person.planted.take(_joints_of_parts(person.bones)).any(1))
-        if seconds:  # a low-pass filter, so that a mark that flickers moves nothing fast
-            shares += (self.shares - shares) * exp(-seconds / CONTACT_TIME)
-        self.shares = shares * (shares > 0.01)
-        return _raised(person, -self._hover) if self._hover else person
+        heights = person.world_from_bone[..., 2, 3]
+        parts = clearances(person.body, heights, person.legs)
+        ankles, rests = heights.take(person.limbs[1, :, 2], 1).tolist(), np.zeros(parts.shape)
+        for frame, lowest in enumerate(parts.min(1).tolist()):
+            ankle = min(ankles[frame])
+            if not self._hover and lowest > ankle and lowest > FREE and self._shares is None:
+                continue
+            gap = max(min(lowest, ankle - ANKLE_HEIGHT), 0)
+            wanted = gap if lowest < min(ankle, MAX_HOVER) else 0
+            self._hover = min(wanted + (self._hover - wanted) * exp(-seconds[frame] / HOVER_TIME), gap)
+            self._hover *= self._hover > 1e-4
+            shares = ((FREE - parts[frame] + self._hover) / (FREE - TOUCHING)).clip(0, 1)
+            shares = np.maximum(shares, person.planted[frame].take(_joints_of_parts(person.body)).any(1))
+            if seconds[frame]:  # a low-pass filter, so that a mark that flickers moves nothing fast
+                before = 0.0 if self._shares is None else self._shares
+                shares += (before - shares) * exp(-seconds[frame] / CONTACT_TIME)
+            rests[frame] = shares = shares * (shares > 0.01)
+            self._shares = shares if shares.any() else None
+            heights[frame] -= self._hover
+        return rests
 
 
 class FloorContact:
@@ -133,17 +140,21 @@ class FloorContact:
         )
         self._weights[:2] = CONTACT_WEIGHT  # sliding along the floor meets no contact
 
-    def is_near(self, rests: Floats) -> bool:
-        """Whether the pose at which the kinematics stand may need `solve`."""
-        return bool(rests.any() or (self._ik.kinematics.positions[: len(self._reach), 2] < self._reach).any())
+    def is_near(self, solved: SolvedFrames, rests: Floats) -> list[bool]:
+        """Whether each frame may need `solve`."""
+        low = solved.positions[:, : len(self._reach), 2] < self._reach
+        if not (np.count_nonzero(low) or np.count_nonzero(rests)):
+            return [False] * len(rests)
+        return list(np.logical_or(low.any(1), rests.any(1)))
 
     def solve(self, x: Floats, start: Floats, pose: Pose, rests: Floats, planted: Flags) -> Floats:
         """Returns coordinates near `x` that meet the contacts, and leaves the kinematics there.
 
-        `pose` is the avatar at `x`, where the kinematics stand. `start` is a guess of the result. `rests`
-        holds `RestingParts.shares`, and `planted` (2,) marks the feet that must not move.
+        `pose` is the avatar at `x`, and `start` is a guess of the result. `rests` holds the shares that
+        `RestingParts` gives, and `planted` (2,) marks the feet that must not move.
         """
         kinematics, feet = self._ik.kinematics, self._ik.foot_handles[planted].ravel()
+        kinematics.move(x)
         everything, world = np.arange(len(self._reach)), self._posed(pose)
         frames = kinematics.orientations(self._links)
         local = ((world - kinematics.positions[self._links])[:, None] @ frames)[:, 0]
@@ -178,17 +189,15 @@ class FloorContact:
     def lifted(self, pose: Pose) -> Pose:
         """Raises the whole figure by what the joints' limits have left under the floor."""
         depth = -self._posed(pose)[:, 2].min() - TOLERANCE
-        return _raised(pose, depth) if depth > 0 else pose
+        if depth <= 0:
+            return pose
+        translations = pose.translations.copy()
+        translations[0, 2] += depth
+        return replace(pose, translations=translations)
 
     def _posed(self, pose: Pose) -> Floats:
         """(p, 3) the skin's extreme points in the world, by linear blend skinning."""
         return self._levers @ pose.world_from_bone[:, :3].swapaxes(1, 2).reshape(-1, 3)
-
-
-def _raised(pose: Pose, metres: float) -> Pose:
-    translations = pose.translations.copy()
-    translations[0, 2] += metres
-    return replace(pose, translations=translations)
 
 
 def _carrier(bone: str, links: dict[str, int]) -> str:

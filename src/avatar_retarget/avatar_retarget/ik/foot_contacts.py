@@ -5,6 +5,7 @@ planted. Steady poses, from a rig or a motion file, are hardly changed. A positi
 number x + iy.
 """
 
+from itertools import compress
 from math import exp
 
 from avatar_retarget.ik.foot_locking import SETTLING, FootLocking
@@ -33,31 +34,35 @@ class FootContacts:
 
     def standing(self, feet: list[list[float]], seconds: float) -> list[bool]:
         """Returns for each foot whether it is low, and not much faster than the noise of a standing foot."""
-        places = [complex(foot[0], foot[1]) / self._leg for foot in feet]
-        before, self._heights = self._heights, [foot[2] / self._leg for foot in feet]
-        if not (self._filtered and seconds):
+        (left, right), leg, held = feet, self._leg, (self._locks[0].held, self._locks[1].held)
+        places = [complex(left[0], left[1]) / leg, complex(right[0], right[1]) / leg]
+        before, self._heights, filtered = self._heights, [left[2] / leg, right[2] / leg], self._filtered
+        if not (filtered and seconds):
             self._filtered = places
-            return [lock.held for lock in self._locks]
+            return list(held)
         share = 1 - exp(-seconds / SETTLING)
-        steps = [share * (place - filtered) for place, filtered in zip(places, self._filtered, strict=True)]
-        self._filtered = [filtered + step for filtered, step in zip(self._filtered, steps, strict=True)]
-        speeds = [abs(step) / seconds for step in steps]
+        steps = share * (places[0] - filtered[0]), share * (places[1] - filtered[1])
+        self._filtered = [filtered[0] + steps[0], filtered[1] + steps[1]]
+        speeds = abs(steps[0]) / seconds, abs(steps[1]) / seconds
         if min(self._heights) < LOW[0]:
             self._age = min(self._age + seconds, max(3 * DRIFT_TIME, seconds))
             self._noise += (min(*speeds, FASTEST) - self._noise) * seconds / self._age
-        if all(lock.held for lock in self._locks):  # what both feet do alike is no step
-            speeds = [min(speed, abs(steps[0] - steps[1]) / seconds) for speed in speeds]
+        if all(held):  # what both feet do alike is no step
+            apart = abs(steps[0] - steps[1]) / seconds
+            speeds = min(speeds[0], apart), min(speeds[1], apart)
         return [
-            height < min(LOW[lock.held], was + TAKE_OFF * seconds) and speed < SLOW[lock.held] * self._noise
-            for height, was, speed, lock in zip(self._heights, before, speeds, self._locks, strict=True)
+            speeds[side] < SLOW[held[side]] * self._noise
+            and self._heights[side] < min(LOW[held[side]], before[side] + TAKE_OFF * seconds)
+            for side in (0, 1)
         ]
 
     def drift(self, feet: list[list[float]], seconds: float) -> complex:
         """Returns the shift in metres that keeps the whole figure over its locked feet."""
         self._drift *= exp(-seconds / DRIFT_TIME)
         slip, total = 0j, 0.0
-        for foot, height, lock in zip(feet, self._heights, self._locks, strict=True):
+        for side, lock in enumerate(self._locks):
             if lock.held:
+                foot, height = feet[side], self._heights[side]
                 weight = 1 / (height + 0.01) ** 2  # the lower foot bears the figure
                 slip += weight * complex(foot[0] - lock.state[0], foot[1] - lock.state[1]) / self._leg
                 total += weight
@@ -68,6 +73,6 @@ class FootContacts:
 
     def hover(self, planted: list[bool], seconds: float) -> float:
         """Returns the metres by which to lower the figure, if its planted feet are above the floor."""
-        heights = [height for height, down in zip(self._heights, planted, strict=True) if down]
-        self._hover += (min(heights, default=0) - self._hover) * (1 - exp(-seconds / SETTLING))
+        lowest = min(compress(self._heights, planted)) if any(planted) else 0.0
+        self._hover += (lowest - self._hover) * (1 - exp(-seconds / SETTLING))
         return min(self._hover, *self._heights) * self._leg

@@ -4,7 +4,8 @@ A foot's state is six numbers: the position (x, y) that its ball would have if i
 lowest point, and its yaw, roll and pitch. Pitch rolls it over its ball or heel, which stays in place.
 """
 
-from math import asin, atan2, cos, exp, hypot, pi, radians, remainder, sin, tau
+from math import asin, atan2, copysign, cos, exp, hypot, pi, radians, remainder, sin, tau
+from operator import add
 
 import numpy as np
 
@@ -39,39 +40,48 @@ class Foot:
         self.ball = tuple(map(float, ball))
         self.handles = np.array([(0, 0, 0), ball, (0, 0.1 * leg_length, 0)])
         """(3, 3) the ankle, the ball and a point beside the ankle, by which IK holds it."""
+        self._beside = float(self.handles[2, 1])
+        self._heel = (-geometry.heel, 0.0, -ankle_height)
 
-    def pivot(self, pitch: float) -> tuple[float, ...]:
-        return self.ball if pitch > 0 else (-self.geometry.heel, 0.0, -self.ankle_height)
+    def measure(self, ankle: list[float], rotation: list[float]) -> list[float]:
+        """Returns the foot's state, from the ankle's position (3,) and the foot's rotation matrix (9,)."""
+        xx, xy, xz, yx, yy, yz, zx, zy, zz = rotation
+        yaw, roll, pitch = atan2(-xy, yy), asin(zy if -1 < zy < 1 else copysign(1, zy)), atan2(-zx, zz)
+        x, y, z, dx, dy, rest_height = self._pivot(cos(yaw), sin(yaw), cos(roll), sin(roll), pitch)
+        return [
+            ankle[0] + xx * x + xy * y + xz * z + dx,
+            ankle[1] + yx * x + yy * y + yz * z + dy,
+            ankle[2] + zx * x + zy * y + zz * z - rest_height,
+            yaw,
+            roll,
+            pitch,
+        ]
 
-    def rest_height(self, roll: float, pitch: float) -> float:
-        """How high the pivot is when the foot just touches the floor."""
-        _, y, z = self.pivot(pitch)
-        return (self.ankle_height + z) * cos(roll) + y * sin(roll) + self.geometry.half_width * abs(sin(roll))
-
-    def measure(self, ankle: Floats, rotation: Floats) -> list[float]:
-        """Returns the foot's state, from the ankle's position (3,) and the foot's rotation (3, 3)."""
-        (_, xy, _), (_, yy, _), (zx, zy, zz) = rotation.tolist()
-        yaw, roll, pitch = atan2(-xy, yy), asin(max(min(zy, 1), -1)), atan2(-zx, zz)
-        pivot = self.pivot(pitch)
-        x, y, z = (ankle + rotation @ pivot).tolist()
-        dx, dy = self._to_ball(pivot, yaw)
-        return [x + dx, y + dy, z - self.rest_height(roll, pitch), yaw, roll, pitch]
-
-    def targets(self, x: float, y: float, height: float, yaw: float, roll: float, pitch: float) -> Floats:
-        """Returns the positions (3, 3) of `handles` for a state. It is the inverse of `measure`."""
+    def targets(self, state: list[float]) -> list[float]:
+        """Returns the positions (9,) of the three `handles`. It is the inverse of `measure`."""
+        x, y, z, yaw, roll, pitch = state
         cy, sy, cr, sr, cp, sp = cos(yaw), sin(yaw), cos(roll), sin(roll), cos(pitch), sin(pitch)
-        axes = (
-            (cy * cp - sy * sr * sp, sy * cp + cy * sr * sp, -cr * sp),
-            (-sy * cr, cy * cr, sr),
-            (cy * sp + sy * sr * cp, sy * sp - cy * sr * cp, cr * cp),
-        )
-        pivot = self.pivot(pitch)
-        dx, dy = self._to_ball(pivot, yaw)
-        return (self.handles - pivot) @ axes + (x - dx, y - dy, height + self.rest_height(roll, pitch))
+        xx, xy, xz = cy * cp - sy * sr * sp, -sy * cr, cy * sp + sy * sr * cp
+        yx, yy, yz = sy * cp + cy * sr * sp, cy * cr, sy * sp - cy * sr * cp
+        zx, zy, zz = -cr * sp, sr, cr * cp
+        a, b, c, dx, dy, rest_height = self._pivot(cy, sy, cr, sr, pitch)
+        x -= dx + xx * a + xy * b + xz * c
+        y -= dy + yx * a + yy * b + yz * c
+        z += rest_height - (zx * a + zy * b + zz * c)
+        (a, b, c), beside = self.ball, self._beside
+        ball = x + xx * a + xy * b + xz * c, y + yx * a + yy * b + yz * c, z + zx * a + zy * b + zz * c
+        return [x, y, z, *ball, x + xy * beside, y + yy * beside, z + zy * beside]
 
-    def _to_ball(self, pivot: tuple[float, ...], yaw: float) -> tuple[float, float]:
-        ahead, aside = self.ball[0] - pivot[0], self.ball[1] - pivot[1]
-        return ahead * cos(yaw) - aside * sin(yaw), ahead * sin(yaw) + aside * cos(yaw)
+    def _pivot(self, cy: float, sy: float, cr: float, sr: float, pitch: float) -> tuple[float, ...]:
+        """The point that the foot rolls over, given the cosines and sines of its yaw and roll.
+
+        Returns its place (x, y, z) on the foot, the way (x, y) along the floor from there to the ball, and
+        its height when the foot just touches the floor.
+        """
+        x, y, z = self.ball if pitch > 0 else self._heel
+        ahead, aside = self.ball[0] - x, self.ball[1] - y
+        height = (self.ankle_height + z) * cr + y * sr + self.geometry.half_width * abs(sr)
+        return x, y, z, ahead * cy - aside * sy, ahead * sy + aside * cy, height
 
 
 class FootLocking:
@@ -86,13 +96,14 @@ class FootLocking:
         self._followed = self._lag = [0.0] * 6
         self._step = 0.0  # seconds left
 
-    def __call__(self, following: list[float], planted: bool, seconds: float) -> Floats:
-        """Returns the IK targets (3, 3) of the handles. `following` is the state with no locking."""
+    def __call__(self, following: list[float], planted: bool, seconds: float) -> list[float]:
+        """Returns the IK targets (9,) of the handles. `following` is the state with no locking."""
         last = self.state or following
         self._step = max(self._step - seconds, 0)
-        slide = hypot(following[0] - last[0], following[1] - last[1])
-        if planted and self.held and slide > MAX_SLIDE * self.foot.leg_length:
-            self._step = STEP_TIME
+        if planted and self.held:
+            slide = hypot(following[0] - last[0], following[1] - last[1])
+            if slide > MAX_SLIDE * self.foot.leg_length:
+                self._step = STEP_TIME
         was_held, self.held = self.held, planted and not self._step and abs(following[4]) < 2 * LEVEL
         wanted = self._standing(following, last) if self.held else following
         if self.state and self.held != was_held:
@@ -104,17 +115,19 @@ class FootLocking:
         self._lag = [lag * fading for lag in self._lag]
         if self.held:
             self._lag[:4] = 0, 0, max(self._lag[2] - LANDING * seconds, 0), 0
-        self.state = [value + lag for value, lag in zip(wanted, self._lag, strict=True)]
+        self.state = list(map(add, wanted, self._lag))
         self.state[2] = max(self.state[2], STEP_HEIGHT * sin(pi * self._step / STEP_TIME))
-        return self.foot.targets(*self.state)
+        return self.foot.targets(self.state)
 
     @property
     def toe_bend(self) -> float:
         """Radians by which the toes must turn up to stay out of the floor."""
         height, pitch, length = self.state[2], self.state[5], self.foot.geometry.tip - self.foot.ball[0]
+        if pitch <= 0 <= height or height >= length:
+            return 0
         # Past upright, the foot comes to lie on its back as in kneeling, and the toes straighten again.
         bend = min(pitch, pi / 2, 3 * (radians(135) - pitch))
-        return max(bend - asin(height / length), 0) if height < length else 0
+        return max(bend - asin(height / length), 0)
 
     def _standing(self, following: list[float], last: list[float]) -> list[float]:
         yaw = last[3] + _beyond(remainder(following[3] - last[3], tau), TWIST)
@@ -123,9 +136,9 @@ class FootLocking:
 
 def _flattened(angle: float, limit: float) -> float:
     """A dead zone: zero up to `limit`, and the angle itself from twice that."""
-    return angle * min(max(abs(angle) / limit - 1, 0), 1)
+    return angle * min(abs(angle) / limit - 1, 1) if abs(angle) > limit else 0.0
 
 
 def _beyond(value: float, limit: float) -> float:
     """Returns the part of `value` that lies outside a dead zone of plus or minus `limit`."""
-    return value - min(max(value, -limit), limit)
+    return value - copysign(limit, value) if abs(value) > limit else 0.0

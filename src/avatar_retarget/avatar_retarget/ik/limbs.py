@@ -22,42 +22,43 @@ def limb_indices(bones: tuple[str, ...]) -> Ints:
 
 
 def _line_axes(limbs: Floats, ups: Floats) -> Floats:
-    """Returns frames (figures, 2, 3, 3) of the shoulders and the hips, with rows forward, left and up."""
+    """Returns frames (..., 2, 3, 3) of the shoulders and the hips, with rows forward, left and up."""
     left = limbs[..., 0, 0, :] - limbs[..., 1, 0, :]
     forward = quaternions.cross(left, ups)
-    axes = np.concatenate([forward, left, quaternions.cross(forward, left)], -1).reshape(-1, 2, 3, 3)
+    axes = np.concatenate([forward, left, quaternions.cross(forward, left)], -1).reshape(*left.shape, 3)
     return axes / lengths(axes)
 
 
 def limb_targets(person: Floats, avatar: Floats, ups: Floats) -> Floats:
-    """Returns the target positions (2, 2, 2, 3) of the avatar's elbows, wrists, knees and ankles.
+    """Returns the target positions (frames, 2, 2, 2, 3) of the avatar's elbows, wrists, knees and ankles.
 
-    `person` and `avatar` are the positions (2, 2, 3, 3) of `limb_indices`. The avatar's trunk is already
-    posed, so both have the same `ups` (2, 3): the Z axes of chest and hips.
+    `person` and `avatar` are the positions (frames, 2, 2, 3, 3) of `limb_indices`. The avatar's trunk is
+    already posed, so both have the same `ups` (frames, 2, 3): the Z axes of chest and hips.
     """
     both = np.array([person, avatar])
-    their_axes, our_axes = _line_axes(both, ups)
-    segments = _SEGMENTS @ both
-    theirs, ours = sizes = lengths(segments)
-    turned = segments[0] @ (their_axes.swapaxes(1, 2) @ our_axes)[:, None]
-    reaches = (turned * (ours / theirs)).cumsum(2)
+    axes, segments = _line_axes(both, ups), _SEGMENTS @ both
+    sizes = lengths(segments)
+    turned = segments[0] @ (axes[0].swapaxes(2, 3) @ axes[1])[:, :, None]
+    reaches = (turned * (sizes[1] / sizes[0])).cumsum(3)
     # A leg is scaled whole, or another ratio of thigh to shank would lift the foot in a squat.
-    legs = sizes[:, 1, :, 0] + sizes[:, 1, :, 1]
-    reaches[1, :, 1] = (turned[1, :, 0] + turned[1, :, 1]) * (legs[1] / legs[0])
-    return avatar[:, :, :1] + reaches
+    legs = sizes[:, :, 1, :, 0] + sizes[:, :, 1, :, 1]
+    reaches[:, 1, :, 1] = (turned[:, 1, :, 0] + turned[:, 1, :, 1]) * (legs[1] / legs[0])
+    return avatar[..., :1, :] + reaches
 
 
 def bent_arms(arms: Floats, wrists: Floats, backs: Floats) -> Floats:
-    """Analytic two-bone IK. Returns elbows and wrists (2, 2, 3) of `arms` (2, 3, 3) that reach `wrists`.
+    """Analytic two-bone IK. Returns elbows and wrists (..., 2, 3) of `arms` (..., 3, 3) that reach `wrists`.
 
-    `backs` (2, 3) are the pole vectors: the direction in which each elbow points, even on a straight arm.
+    `backs` (..., 3) are the pole vectors: the direction in which each elbow points, even on a straight arm.
     """
-    shoulders, (upper, lower) = arms[:, 0], lengths(_SEGMENTS @ arms).swapaxes(0, 1)
-    span = lengths(wrists - shoulders) + 1e-9
-    along = (wrists - shoulders) / span
+    shoulders, sizes = arms[..., 0, :], lengths(_SEGMENTS @ arms)
+    upper, lower, spans = sizes[..., 0, :], sizes[..., 1, :], wrists - shoulders
+    span = lengths(spans) + 1e-9
+    along = spans / span
     span = np.minimum(span, upper + lower)
-    out = quaternions.rotate(quaternions.between(arms[:, 2] - shoulders, along), backs)
-    out -= along * (out * along).sum(1, keepdims=True)
+    out = quaternions.rotate(quaternions.between(arms[..., 2, :] - shoulders, along), backs)
+    out -= along * (out * along).sum(-1, keepdims=True)
     ahead = (span**2 + upper**2 - lower**2) / (2 * span)
     aside = np.sqrt(np.maximum(upper**2 - ahead**2, 0)) / (lengths(out) + 1e-9)
-    return np.stack([shoulders + ahead * along + aside * out, shoulders + span * along], 1)
+    joints = np.concatenate([shoulders + ahead * along + aside * out, shoulders + span * along], -1)
+    return joints.reshape(*wrists.shape[:-1], 2, 3)

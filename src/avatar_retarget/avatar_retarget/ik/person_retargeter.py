@@ -1,98 +1,101 @@
-"""Retargets one person in three passes of IK: the limbs with foot locking, the hands, and the floor."""
+"""Retargets one person in three passes of IK: the limbs with foot locking, the hands, and the floor.
 
-from math import hypot
+Each pass takes many frames at once, and a live run gives it one. Only what depends on the frame before runs
+in a loop, so the result is the same however the frames are grouped.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from avatar_retarget.ik.avatar_ik import AvatarIk
 from avatar_retarget.ik.floor_contact import HANDS, FloorContact, RestingParts
-from avatar_retarget.ik.foot_contacts import FootContacts
-from avatar_retarget.ik.foot_locking import FootLocking
+from avatar_retarget.ik.foot_placement import FootPlacement, PlacedFeet
 from avatar_retarget.ik.hand_contact import HandContact
-from avatar_retarget.ik.limbs import limb_indices, limb_targets
+from avatar_retarget.ik.limbs import limb_targets
+from avatar_retarget.ik.person_frames import PersonFrames
+from avatar_retarget.ik.solved_frames import SolvedFrames
 from pose_core.arrays import Floats
-from pose_core.person import ANKLE_HEIGHT, size_of
+from pose_core.person import ANKLE_HEIGHT
 from pose_core.pose import Pose
+
+_UP = np.array([0.0, 0.0, 1.0])
 
 
 class PersonRetargeter:
     def __init__(self, ik: AvatarIk, hands: HandContact, floor: FloorContact, first: Pose) -> None:
         self._ik, self._hands, self._floor = ik, hands, floor
-        self._limbs = limb_indices(first.bones)
-        self._trunk = np.array([first.bones.index("chest"), 0])
-        self._origin = first.translations[0, :2].tolist()
-        self._locks = [FootLocking(foot) for foot in ik.feet]
-        self._contacts = FootContacts(self._locks)
-        self._correction = self._floor_correction = np.zeros(len(ik.skeleton.names))
+        self._origin = first.translations[0] * (1, 1, 0)
+        self._avatars_origin = self._origin + ik.ankle_height * _UP
+        self._feet = FootPlacement(ik.feet)
+        self._correction = np.zeros(len(ik.skeleton.names))
+        self._floor_correction: Floats | float = 0.0
         """What each IK pass changed in the last frame, which is where it starts in the next."""
         self._resting = RestingParts()
 
-    def follow(self, person: Pose, seconds: float) -> Pose:
-        """Returns the avatar's pose, `seconds` after its last one."""
-        leg = sum(hypot(*bone) for bone in person.translations[self._limbs[1, 0, 1:]].tolist())
-        person = self._resting.update(person, leg, seconds)
-        ik, size = self._ik, size_of(person)
-        frames = person.world_from_bone.take(self._limbs, 0)
-        posture = ik.posture(person)
-        posture[:3] = self._hips(person, frames[1, :, 0, :3, 3], size, leg)
-        limbs = ik.limbs_at(posture)
-        targets = limb_targets(
-            frames[..., :3, 3], limbs, person.world_from_bone.take(self._trunk, 0)[:, :3, 2]
+    def follow(self, poses: Sequence[Pose], seconds: list[float]) -> list[Pose]:
+        """Returns the avatar's poses. The person's have the same bones, each `seconds` after the last."""
+        ik, person = self._ik, PersonFrames(poses)
+        rests = self._resting.update(person, seconds)
+        postures, targets, feet = self._targets(person, seconds)
+        solved = ik.unsolved(len(poses))
+        for frame in range(len(poses)):
+            posture = postures[frame]
+            x = ik.reach(posture, posture + self._correction, targets[frame])
+            self._correction = x - posture
+            solved.keep(frame, x)
+
+        def move_arms(frame: int, arms: Floats) -> None:
+            targets[frame, :4], x = arms, solved.x[frame]
+            solved.keep(frame, ik.reach(x, x, targets[frame]))
+
+        self._hands.solve(solved, person, move_arms)
+        return self._meet_floor(solved, person, feet, rests)
+
+    def _targets(self, person: PersonFrames, seconds: list[float]) -> tuple[Floats, Floats, PlacedFeet]:
+        """Returns the postures (frames, coordinates) and targets (frames, 12, 3) for `AvatarIk.reach`."""
+        theirs = person.world_from_bone.take(person.limbs, 1)
+        postures = self._ik.postures(person)
+        postures[:, :3] = self._hips(person, theirs[:, 1, :, 0, :3, 3])
+        ours = self._ik.limbs_at(postures)
+        ups = person.world_from_bone.take(person.trunk, 1)[..., :3, 2]
+        limbs = limb_targets(theirs[..., :3, 3], ours, ups)
+        ankles = person.limbs[1, :, 2]
+        feet = self._feet(
+            ours[:, 1, :, 0],
+            limbs[:, 1, :, 1],
+            theirs[:, 1, :, 2, :3, :3],
+            person.seen.take(person.in_bones.take(ankles), 1),
+            person.planted.take(ankles, 1),
+            seconds,
         )
+        postures[:, :3] += feet.shifts
+        targets = np.concatenate([limbs[:, 0, 0], limbs[:, 0, 1], limbs[:, 1, :, 0], feet.soles], 1)
+        targets[:, :6] += feet.shifts[:, None]
+        return postures, targets, feet
 
-        soles = self._place_feet(person, frames[1, :, 2, :3, :3], posture, limbs[1, :, 0], targets, seconds)
+    def _hips(self, person: PersonFrames, thighs: Floats) -> Floats:
+        """Returns their positions (frames, 3), scaled by leg length so that feet neither slide nor float."""
+        middle = (thighs[:, 0] + thighs[:, 1]) / 2 - self._origin
+        middle[:, 2] -= ANKLE_HEIGHT * person.sizes
+        scaled = self._ik.leg_length / person.legs * middle + self._avatars_origin
+        return scaled - person.world_from_bone[:, 0, :3, :3] @ self._ik.hip_line
 
-        knees = targets[1, :, 0]
-        x = ik.reach(posture, posture + self._correction, targets[0], knees, soles)
-        self._correction = x - posture
-        x = self._hands.solve(
-            x, lambda x, arms: ik.reach(x, x, arms, knees, soles), person, frames[0, :, 2], size
-        )
-        return self._meet_floor(x, person)
-
-    def _meet_floor(self, x: Floats, person: Pose) -> Pose:
-        rests = self._resting.shares
-        pose = self._ik.pose(person, self._locks, rests[HANDS])
-        if not self._floor.is_near(rests):
-            self._floor_correction = np.zeros(len(x))
-            return pose
-        planted = np.array([lock.held for lock in self._locks])
-        self._floor_correction = self._floor.solve(x, x + self._floor_correction, pose, rests, planted) - x
-        return self._floor.lifted(self._ik.pose(person, self._locks, rests[HANDS]))
-
-    def _hips(self, person: Pose, thighs: Floats, size: float, leg: float) -> Floats:
-        """Returns the hips' position (3,), scaled by leg length so that the feet neither slide nor float."""
-        ik = self._ik
-        middle = (thighs[0] + thighs[1]) / 2 - (*self._origin, ANKLE_HEIGHT * size)
-        scaled = ik.leg_length / leg * middle + (*self._origin, ik.ankle_height)
-        return scaled - person.world_from_bone[0, :3, :3] @ ik.hip_line
-
-    def _place_feet(
-        self, person: Pose, turns: Floats, posture: Floats, thighs: Floats, targets: Floats, seconds: float
-    ) -> list[Floats]:
-        """Returns each foot's IK targets, and shifts `posture` and `targets` with the whole figure.
-
-        The figure rises if a foot would sink, and drops if a locked foot would be out of reach.
-        """
-        locks = self._locks
-        feet = [locks[side].foot.measure(targets[1, side, 1], turns[side]) for side in (0, 1)]
-        lift = max(0, -feet[0][2], -feet[1][2])
-        for foot in feet:
-            foot[2] += lift
-        ankles = self._limbs[1, :, 2]
-        standing = person.seen[ankles] & self._contacts.standing(feet, seconds)  # guessed feet hold nobody
-        planted = (person.planted[ankles] | standing).tolist()
-        drift, hover = self._contacts.drift(feet, seconds), self._contacts.hover(planted, seconds)
-        soles, lift, drop = [], lift - hover, 0.0
-        for side, (lock, (x, y, height, *angles)) in enumerate(zip(locks, feet, strict=True)):
-            soles.append(
-                lock([x + drift.real, y + drift.imag, height - hover, *angles], planted[side], seconds)
-            )
-            if lock.held:
-                dx, dy, dz = (thighs[side] - soles[side][0]).tolist()
-                room = lock.foot.leg_length**2 - abs(complex(dx, dy) + drift) ** 2
-                drop = max(drop, dz + lift - max(room, 0) ** 0.5)
-        shift = np.array([drift.real, drift.imag, lift - drop])
-        posture[:3] += shift
-        targets += shift
-        return soles
+    def _meet_floor(
+        self, solved: SolvedFrames, person: PersonFrames, feet: PlacedFeet, rests: Floats
+    ) -> list[Pose]:
+        ik, floor, flat = self._ik, self._floor, rests.take(HANDS, 1)
+        poses, near = ik.poses(solved, person, feet, flat), floor.is_near(solved, rests)
+        if not any(near):
+            self._floor_correction = 0.0
+            return poses
+        for frame, pose in enumerate(poses):
+            if not near[frame]:
+                self._floor_correction = 0.0
+                continue
+            x = solved.x[frame]
+            result = floor.solve(x, x + self._floor_correction, pose, rests[frame], feet.held[frame])
+            self._floor_correction = result - x
+            solved.keep(frame, result)
+        poses = ik.poses(solved, person, feet, flat)
+        return [floor.lifted(pose) if low else pose for pose, low in zip(poses, near, strict=True)]

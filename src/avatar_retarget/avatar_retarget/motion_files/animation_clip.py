@@ -103,7 +103,7 @@ def forward_kinematics(
     parents: Sequence[int], translations: Floats, rotations: Floats
 ) -> tuple[Floats, Floats]:
     """Turns translations (frames, n, 3) and rotations (frames, n, 4) from the parent into the world's."""
-    positions, rotations = translations.copy(), rotations.copy()
+    positions, rotations = translations.copy("K"), rotations.copy("K")
     for child, parent in enumerate(parents):
         if parent >= 0:
             turned = quaternions.rotate(rotations[:, parent], translations[:, child])

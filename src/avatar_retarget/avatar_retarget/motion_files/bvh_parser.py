@@ -130,16 +130,17 @@ def _values(rows: dict[int, str], channels: int) -> Floats:
 
 
 def _transforms(joints: list[Joint], values: Floats) -> tuple[Floats, Floats]:
-    translations = np.tile([joint.offset for joint in joints], (len(values), 1, 1))
-    rotations = np.tile(quaternions.IDENTITY, (len(values), len(joints), 1))
-    columns = iter(values.T)
+    """Each joint's frames lie together in memory, since the work that follows goes joint by joint."""
+    translations = np.array([joint.offset for joint in joints])[:, None].repeat(len(values), 1).swapaxes(0, 1)
+    rotations = np.empty((len(joints), len(values), 4)).swapaxes(0, 1)
+    columns = iter(values.T.copy())
     for index, joint in enumerate(joints):
-        rotation, moved = rotations[:, index], {}
+        rotation, moved = quaternions.IDENTITY, {}
         for channel, column in zip(joint.channels, columns, strict=False):
             axis = "xyz".index(channel[0])
             if channel.endswith("position"):
                 moved[axis] = column
-            else:
+            elif column.any():
                 half, turn = np.radians(column) / 2, np.zeros((len(values), 4))
                 turn[:, axis], turn[:, 3] = np.sin(half), np.cos(half)
                 rotation = quaternions.multiply(rotation, turn)

@@ -51,19 +51,19 @@ def read_bvh(path: Path) -> AnimationClip:
 
     bones, turns = tuple(skeleton.rest), corrections(skeleton)
     upright = quaternions.from_matrix(world_from_file)
-    positions = np.stack([skeleton.positions[bone] for bone in bones], 1) @ (scale * world_from_file.T)
-    rotations = np.stack(
-        [quaternions.multiply(upright, quaternions.multiply(skeleton.rotations[b], turns[b])) for b in bones],
-        1,
+    positions = (np.array([skeleton.positions[b] for b in bones]) @ (scale * world_from_file.T)).swapaxes(
+        0, 1
     )
+    rotations = np.array(
+        [quaternions.multiply(upright, quaternions.multiply(skeleton.rotations[b], turns[b])) for b in bones]
+    ).swapaxes(0, 1)
     floor, planted = floor_and_steps(bones, positions, rotations, bvh.frame_time, scale * leg)
     # What POSE wrote has its floor at zero already, even if nobody stands on it.
     if not all(bone in joints and names[joints[bone]] == bone for bone in BONES):
         positions[..., 2] -= floor
     times = np.arange(len(positions)) * bvh.frame_time
-    return AnimationClip(
-        bones, times, *relative_to_parents(parent_indices(bones), positions, rotations), planted
-    )
+    translations, rotations = relative_to_parents(parent_indices(bones), positions, rotations)
+    return AnimationClip(bones, times, translations, rotations, planted)
 
 
 def _leg(skeleton: SourceSkeleton) -> float:

@@ -15,7 +15,7 @@ from avatar_retarget.motion_files.glb_writer import write_glb
 from avatar_retarget.motion_files.recording import Recording
 from avatar_retarget.motion_files.trc_writer import markers, write_trc
 from avatar_retarget.motion_files.vrma_writer import write_vrma
-from avatar_retarget.retargeter import Retargeter
+from avatar_retarget.retargeter import BATCH, Retargeter
 from pose_app.options import Options
 from pose_app.outputs.chosen_avatar import chosen_avatar
 from pose_app.outputs.output import Output
@@ -36,11 +36,39 @@ class MotionFile(Output, Generic[T]):
         self.journal: Output | None = None
 
     def write(self, bodies: Poses) -> None:
+        self._gather(bodies)
+        if self.journal:
+            self.journal.write(bodies)
+
+    def finished(self) -> Recording[T]:
+        return self.take
+
+    def _gather(self, bodies: Poses) -> None:
         if self.origin is not None and not self.take.times:
             self.take.skipped = bodies.stamp - self.origin
         self.take.add(bodies.stamp, self._extract(bodies))
-        if self.journal:
-            self.journal.write(bodies)
+
+
+class AvatarMotionFile(MotionFile[Pose]):
+    def __init__(self, retargeter: Retargeter, batch: int) -> None:
+        """It gathers the avatar's poses, and retargets `batch` moments at a time."""
+        super().__init__(_poses)
+        self._retargeter, self._batch = retargeter, batch
+        self._waiting: list[Poses] = []
+
+    def finished(self) -> Recording[Pose]:
+        self._retarget()
+        return self.take
+
+    def _gather(self, bodies: Poses) -> None:
+        self._waiting.append(bodies)
+        if len(self._waiting) == self._batch:
+            self._retarget()
+
+    def _retarget(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for avatars in self._retargeter.batch(waiting):
+            super()._gather(avatars)
 
 
 def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Output]:
@@ -55,7 +83,8 @@ def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Ou
 
             return gathering(file, MotionFile(markers), lambda take: take.save_each(file, write_c3d))
     avatar = chosen_avatar(options)
-    retarget = Retargeter(avatar.rest, avatar.geometry)
+    # A live run must not stall for a whole batch.
+    output = AvatarMotionFile(Retargeter(avatar.rest, avatar.geometry), 1 if file.live else BATCH)
 
     def save(take: Recording[Pose]) -> None:
         if file.path.suffix.lower() == ".vrma":
@@ -64,7 +93,7 @@ def motion_file(file: OutputFile, options: Options) -> AbstractContextManager[Ou
             with file.drafting() as draft:
                 write_glb(draft, avatar, take)
 
-    return gathering(file, MotionFile(lambda bodies: _poses(retarget(bodies))), save)
+    return gathering(file, output, save)
 
 
 @contextmanager
@@ -75,7 +104,7 @@ def gathering(
         pass
     if not file.live:
         yield output
-        save(output.take)
+        save(output.finished())
         return
 
     from pose_app.outputs.bag import bag_file
@@ -89,7 +118,7 @@ def gathering(
         if not ended:  # otherwise the journal lacks only its index, and the output may still fit
             raise
     try:
-        save(output.take)
+        save(output.finished())
     except BaseException:
         log.warning("The take is kept. Convert it with `pose play %s -o %s`.", journal.path, file.path)
         raise
