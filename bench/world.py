@@ -1,5 +1,8 @@
 """The world: its window's rate, what sixteen avatars cost its viewer, and what the demo costs."""
 
+import shutil
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from functools import partial
@@ -15,7 +18,7 @@ from avatar_world.room import clouds
 from avatar_world.room.postures import PoseInterpolator, on_avatar, posture_of
 from avatar_world.room.visit import Guest, Visit
 from avatar_world.world import World
-from bench.harness import POSE, Command, print_table, scratch, timed
+from bench.harness import CHECKOUT, POSE, Command, print_table, scratch, timed
 from bench.race import Job, race
 from pose_core.pose import Pose, Poses
 from pose_ros.bags.cdr import TYPES, deserialize, serialize
@@ -105,15 +108,22 @@ def window_rate(count: int) -> tuple[object, ...]:
         )
 
 
+def print_window_rates() -> None:
+    print_table(
+        "A 720p window, with the companion too",
+        ["avatars", "scene's height", "frames/s", "CPU ms a frame, all threads"],
+        map(window_rate, (1, 3)),
+    )
+
+
 def main() -> None:
     if has_display():
-        print_table(
-            "A 720p window, with the companion too",
-            ["avatars", "scene's height", "frames/s", "CPU ms a frame"],
-            map(window_rate, (1, 3)),
-        )
+        print_window_rates()
+    elif shutil.which("xvfb-run"):
+        program = sys.executable, "-c", "from bench.world import print_window_rates; print_window_rates()"
+        subprocess.run(["xvfb-run", "-a", "-s", "-screen 0 1280x720x24", *program], cwd=CHECKOUT, check=True)
     else:
-        print("\nThe window's rate needs a display: run this under xvfb-run -s '-screen 0 1280x720x24'.")
+        print("\nThe window's rate needs a display, or xvfb-run.")
     print_table(
         "CPU ms a frame: decoding, interpolation, controls, physics, the companion, posing and text",
         ["avatars", "mean", "95th percentile", "drawing and encoding, 720p"],

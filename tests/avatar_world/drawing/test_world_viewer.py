@@ -110,6 +110,14 @@ def test_the_resolution_falls_until_frames_fit_stays_there_and_comes_back():
     assert scales[30:100] == pytest.approx([0.64] * 70) and (scales[199], scales[-1]) == (0.5, 1)
 
 
+def test_the_resolution_falls_at_once_and_does_not_flicker_where_a_step_costs_much():
+    controller, scale, scales = ResolutionController(), 1.0, []
+    for _ in range(1000):
+        scales.append(scale := controller(0.06 if scale == 1 else 0.03 if scale > 0.6 else 0.01, 720))
+    assert scales[10] == pytest.approx(0.64)
+    assert sum(each > 0.6 for each in scales[30:]) <= 40
+
+
 def test_a_voice_on_the_screens_left_is_in_the_left_ear_also_in_a_mirror(tmp_path):
     avatar = load_avatar()
     world = World(avatar.rest, WorldSettings(companion=False))

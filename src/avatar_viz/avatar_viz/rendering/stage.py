@@ -1,6 +1,6 @@
 """The lit stage, and a figure for each person on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from panda3d import core as p3d
@@ -36,14 +36,19 @@ class Stage:
             to_light=p3d.LVector3f(*to_light(front)), spotlight=p3d.LVector2f(*centre[:2])
         )
 
-    def show(self, people: Sequence[Pose], now: float | None = None) -> None:
-        """Spring bones swing only if they are told the time, in seconds."""
+    def show(
+        self,
+        people: Sequence[Pose],
+        now: float | None = None,
+        is_coarse: Callable[[Pose], bool] = lambda _: False,
+    ) -> None:
+        """Spring bones swing only if they are told the time, in seconds. See `Figure` for coarse ones."""
         while len(self._figures) < len(people):
             self._figures.append(Figure(self._avatar, self.cast))
         while len(self._figures) > len(people):
             self._figures.pop().node.remove_node()
         for figure, pose in zip(self._figures, people, strict=True):
-            figure.set_pose(pose, now=now)
+            figure.set_pose(pose, is_coarse(pose), now)
 
 
 def to_light(front: float) -> Floats:

@@ -29,17 +29,28 @@ class ResolutionController:
     def __init__(self) -> None:
         self._steps = 0
         self._times: list[float] = []
+        self._has_grown = False
+        self._patience = self._waited = 0
+        """How many rounds of `_FRAMES` must have time to spare before it grows, and how many have had."""
 
     def __call__(self, seconds: float, height: int) -> float:
         """Takes the time of the last frame and the window's height. Gives the next frame's scale."""
         self._times.append(seconds)
         if len(self._times) == _FRAMES:
-            usual, self._times = median(self._times), []
-            if usual > BUDGET and _STEP**self._steps * height > LOWEST:
-                self._steps += 1
-            elif usual < BUDGET * _STEP**2 and self._steps:  # it would fit even if all of it grew
-                self._steps -= 1
+            self._adjust(median(self._times), height)
+            self._times = []
         return min(max(_STEP**self._steps, LOWEST / height), 1.0)
+
+    def _adjust(self, usual: float, height: int) -> None:
+        has_grown, self._has_grown = self._has_grown, False
+        self._waited = self._waited + 1 if usual < BUDGET * _STEP**2 else 0  # it would fit if all of it grew
+        if usual > BUDGET:
+            while usual > BUDGET and _STEP**self._steps * height > LOWEST:
+                self._steps, usual = self._steps + 1, usual * _STEP**2  # a step saves at most so much
+            if has_grown:  # figures gain detail as they grow, so back off or the scale would flicker
+                self._patience = 2 * self._patience + _FRAMES
+        elif self._steps and self._waited > self._patience:
+            self._steps, self._waited, self._has_grown = self._steps - 1, 0, True
 
 
 class Upscaler:

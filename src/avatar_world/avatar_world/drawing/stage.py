@@ -26,7 +26,7 @@ SUNNY_SIDE = math.radians(100)
 TOO_CLOSE = 2.0
 """Metres ahead of the camera within which a guest or the companion would only block the view."""
 DISTANT = 155
-"""Pixels a metre, below which a guest or the companion is drawn coarsely."""
+"""Pixels a metre, below which a figure is drawn coarsely. A player is, only in a scene drawn smaller."""
 SHIRTS = (
     (0.6, 0.02, 0.03),
     (0.03, 0.12, 0.7),
@@ -52,15 +52,18 @@ class Yard(Stage):
         """The sun stays where it is."""
         super().light(np.zeros(3), SUNNY_SIDE)
 
-    def show_scene(self, scene: Scene, camera: Camera, now: float) -> list[Guest]:
-        """Gives the guests that are shown, the furthest first."""
-        self.show(scene.people, now)
-        self._props.show(scene.props)
+    def show_scene(self, scene: Scene, camera: Camera, now: float, scale: float) -> list[Guest]:
+        """Gives the guests that are shown, the furthest first. `scale` shrinks the camera's image."""
         ahead = camera.rotation[:, 2]
 
         def depth(pose: Pose) -> float:
             return float((pose.translations[0] - camera.position) @ ahead)
 
+        def is_small(pose: Pose) -> bool:
+            return bool(depth(pose) * DISTANT > scale * camera.matrix[1, 1])
+
+        self.show(scene.people, now, lambda pose: scale < 1 and is_small(pose))
+        self._props.show(scene.props)
         guests = sorted((g for g in scene.guests if depth(g.pose) > TOO_CLOSE), key=lambda g: -depth(g.pose))
         # By the name, so that somebody looks the same to all the others.
         others = [
@@ -72,7 +75,7 @@ class Yard(Stage):
         for pose, avatar in others:
             key = pose.person, avatar
             figure = self._others[key] = spare.pop(key) if key in spare else Figure(avatar, self.cast)
-            figure.set_pose(pose, depth(pose) * DISTANT > camera.matrix[1, 1], now)
+            figure.set_pose(pose, is_small(pose), now)
         for figure in spare.values():
             figure.node.remove_node()
         return guests

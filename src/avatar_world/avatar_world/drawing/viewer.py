@@ -85,7 +85,7 @@ class WorldViewer(Viewer):
         """The one that was drawn last."""
         self._chase.chase(scene, now)
         camera = self._chase.camera(size)
-        self._tags.show(self._yard.show_scene(scene, camera, now), camera, self.mirrored)
+        self._tags.show(self._yard.show_scene(scene, camera, now, self.scale), camera, self.mirrored)
         ears = scene.ears(math.atan2(camera.rotation[1, 2], camera.rotation[0, 2]))
         self.ears, self._in_room = ears[::-1] if self.mirrored else ears, scene.voices is not None
         if not self._in_room:  # so that a room that starts later, or again, finds the microphone off
