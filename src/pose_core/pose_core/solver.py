@@ -29,14 +29,14 @@ class NormalEquations:
     def add_rows(self, jacobian: Floats, errors: Floats, weights: Floats | float) -> None:
         """Ask for `jacobian @ step = errors`, with shapes (m, coordinates) and (m,)."""
         weighted = jacobian.T * weights
-        self.hessian += weighted @ jacobian
-        self.rhs += weighted @ errors
+        self.hessian += weighted.dot(jacobian)
+        self.rhs += weighted.dot(errors)
 
     def add_points(self, jacobian: Floats, information: Floats, pulls: Floats) -> None:
         """Add points (n, 3, coordinates), each with the (3, 3) and (3,) sums of its own normal equations."""
         flat = jacobian.reshape(-1, len(self.rhs))
-        self.hessian += flat.T @ (information @ jacobian).reshape(flat.shape)
-        self.rhs += pulls.ravel() @ flat
+        self.hessian += flat.T.dot((information @ jacobian).reshape(flat.shape))
+        self.rhs += pulls.ravel().dot(flat)
 
     def add_prior(self, errors: Floats, weights: Floats) -> None:
         """Ask each coordinate to change by its error."""

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from pose_core.cameras.camera import Camera
-from pose_core.landmarks import CameraMotion, Landmarks, Sighting
+from pose_core.landmarks import Landmarks, Sighting
 from pose_core.rig import Rig
 from pose_estimation.camera_monitor.image_rotation import ImageRotation
 from pose_estimation.camera_monitor.monitor import CameraMonitor, ViewHealth
@@ -16,9 +16,11 @@ from pose_estimation.camera_monitor.movement import CameraMovement
 from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.lone_camera import aimed
-from pose_estimation.fit.view import View
+from pose_estimation.fit.view import STILL, View
 from pose_estimation.settings import NO_DEPTH
 from pose_estimation.sync.delay_buffer import CameraObservation
+
+_UNWATCHED = ViewHealth(), ViewHealth(mirrored=True)
 
 log = logging.getLogger(__name__)
 
@@ -75,15 +77,25 @@ class CameraSet:
         """With no rig, use this camera's true intrinsics in place of a typical webcam's."""
         self.lenses[lens.name, lens.size], self._cameras = lens, {}
 
-    def survey(self, views: Sequence[Landmarks]) -> None:
-        """Find late, mirrored and moved cameras in views that are observed again later."""
-        surveyed = [view for landmarks in views for view in self.observe(landmarks).views]
+    def survey(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
+        """Find late, mirrored and moved cameras in views that are observed again later.
+
+        If any view has a hand, it returns their observations, without faces.
+        """
+        bodies = (replace(each, hands=(), faces=()) if each.hands or each.faces else each for each in views)
+        surveyed = [view for landmarks in bodies for view in self.observe(landmarks).views]
         self.monitor.inspect({}, opening=True)
-        self._surveyed = {(v.sighting, v.camera, v.stamp, v.mirrored): v for v in surveyed}
+        made = {(v.sighting, v.camera, v.stamp, v.mirrored): v for v in surveyed}
+        observations = []
+        if any(each.hands for each in views):
+            self._surveyed = dict(made)
+            observations = [self.observe(replace(each, faces=())) for each in views]
+        self._surveyed = made
+        return observations
 
     def health_of(self, name: str) -> ViewHealth:
         """Also that of a lone camera, which no monitor watches."""
-        return self.monitor.health.get(name) or ViewHealth(mirrored=name in self._mirror)
+        return self.monitor.health.get(name) or _UNWATCHED[name in self._mirror]
 
     def observe(self, landmarks: Landmarks) -> CameraObservation:
         """Back-project one image's landmarks, and take the camera's delay off its stamp."""
@@ -94,7 +106,7 @@ class CameraSet:
             if all(landmarks.size):  # A message that shows nobody has no image size.
                 self._camera(name, landmarks.size)  # This refuses a size that the rig does not fit.
             return CameraObservation(name, stamp, ())
-        camera, motion = self._camera(name, landmarks.size), CameraMotion()
+        camera, motion = self._camera(name, landmarks.size), STILL
         if not self.rig:
             motion = landmarks.camera_motion
             if (name, landmarks.size) in self.lenses:

@@ -76,7 +76,8 @@ class Fusion:
                 self._epochs.clear()
             if not self.cameras.rig and (self.cameras.rotation.add(view) or cut):
                 self._restart(new_world=True)
-        return self._observations(views)
+        self.parts.notice(views)
+        return [self.cameras.observe(view) for view in views]
 
     def fit(self, observations: Sequence[CameraObservation], stamp: float) -> Poses:
         """The second half of a call: fit the skeletons at `stamp` to observations from about then."""
@@ -92,14 +93,14 @@ class Fusion:
             if self.cameras.monitor.inspect(self.misses):
                 self._epochs.clear()
             self.check_scale()
-        used = [each for each in observations if not self.health.get(each.camera, ViewHealth()).bumped]
+        used = [each for each in observations if not self.cameras.health_of(each.camera).bumped]
         views = [view for each in used for view in each.views]
         self.association(views, [each.camera for each in observations], stamp)
         fits = self.fits
         self._epochs = {
             fit: self._epochs.get(fit) or next(self._new_epochs) for fit in (*fits.values(), None)
         }
-        people = tuple(replace(fit.pose(person), epoch=self._epochs[fit]) for person, fit in fits.items())
+        people = tuple(fit.pose(person, self._epochs[fit]) for person, fit in fits.items())
         self._poses = Poses(stamp, people, world=self._world)
         self.placement = self.cameras.latest, {person: fit.coordinates for person, fit in fits.items()}
         return self._poses, [
@@ -119,8 +120,8 @@ class Fusion:
 
     def survey(self, views: Sequence[Landmarks]) -> None:
         """Find late, mirrored and moved cameras, and measure hands, in views that are fused later."""
-        self.cameras.survey(views)
-        observations = self._observations(views) if any(view.hands for view in views) else []
+        if observations := self.cameras.survey(views):
+            self.parts.notice(views)
         self.reset()
         self.parts.measure(observations)
 
@@ -221,10 +222,6 @@ class Fusion:
         self.association.restart(self._context)
         self._delay_buffer = DelayBuffer()
         self._poses, self._epochs = None, {}
-
-    def _observations(self, views: Sequence[Landmarks]) -> list[CameraObservation]:
-        self.parts.notice(views)
-        return [self.cameras.observe(view) for view in views]
 
     def world_from_views(self, coordinates: Floats | None) -> Floats:
         if lone_camera := self._context.lone_camera:

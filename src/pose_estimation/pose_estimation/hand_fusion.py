@@ -22,13 +22,14 @@ from pose_estimation.sync.delay_buffer import CameraObservation
 GONE = 0.05
 """The trust at which a lost hand with no body has relaxed, and is dropped: after three `EASING` times."""
 
-_BONES = [link for link, name in enumerate(KEYPOINTS) if link and not name.endswith("tip")]
+_BONES = np.array([link for link, name in enumerate(KEYPOINTS) if link and not name.endswith("tip")])
 
 
 class HandFusion:
     def __init__(self, first_person: int) -> None:
         self._person = first_person
         self._hands = {side: HandTrack3D(side) for side in SIDES}
+        self._names = {side: _bone_names(hand) for side, hand in self._hands.items()}
         self._wrists, self._stand_in = {side: WristSolver(side) for side in SIDES}, StandIn()
         self.reset()
 
@@ -42,11 +43,17 @@ class HandFusion:
     def measure(self, observations: Sequence[CameraObservation]) -> None:
         """Learn the bones from observations that are fused later, so that they hold from the first frame."""
         frame: dict[str, CameraObservation] = {}
+        everything = _hand_views(observations)
+        to_scale = len({view.camera for view in everything}) > 1
+        sharpest = max((view.sharpness for view in everything), default=0.0)
         for observation in sorted(observations, key=lambda each: each.stamp):
             if observation.camera in frame:
+                learning = [s for s, hand in self._hands.items() if hand.bones.free(to_scale, sharpest).any()]
+                if not learning:
+                    break
                 views = _hand_views(frame.values())
                 for side, own in by_side([replace(v, track=None) for v in views], {}, self._hands).items():
-                    if not self._hands[side].bones.held.all():
+                    if side in learning:
                         self._hands[side](own, list(frame), None, max(s.stamp for s in frame.values()))
                 frame = {}
             frame[observation.camera] = observation
@@ -88,7 +95,7 @@ class HandFusion:
         )
         hands, alone = [], not bodies.people
         for side, hand in self._hands.items():
-            pose, keypoints, angles = _with_fingers(pose, hand)
+            pose, keypoints, angles = _with_fingers(pose, hand, self._names[side])
             solver, seen = self._wrists[side], bool(hand.views)
             if body:
                 palm = rotation @ hand.fit.rotation if hand.fit and seen else None
@@ -106,15 +113,21 @@ class HandFusion:
         return Poses(bodies.stamp, (pose,), tuple(hands))
 
 
-def _with_fingers(pose: Pose, hand: HandTrack3D) -> tuple[Pose, Floats, dict[str, float]]:
+def _bone_names(hand: HandTrack3D) -> tuple[str, ...]:
+    return tuple(hand.solver.skeleton.links[link].name for link in _BONES)
+
+
+def _with_fingers(
+    pose: Pose, hand: HandTrack3D, names: tuple[str, ...]
+) -> tuple[Pose, Floats, dict[str, float]]:
     """A copy of `pose` with this hand's finger bones, keypoints (21, 3) from the wrist, and angles."""
     x, kinematics = hand.coordinates(), hand.solver.kinematics
     kinematics.move(x)
     pose = replace(
         pose,
-        bones=(*pose.bones, *(hand.solver.skeleton.links[link].name for link in _BONES)),
-        translations=np.concatenate([pose.translations, kinematics.offsets[_BONES]]),
-        rotations=np.concatenate([pose.rotations, kinematics.rotations()[_BONES]]),
+        bones=pose.bones + names,
+        translations=np.concatenate([pose.translations, kinematics.offsets.take(_BONES, 0)]),
+        rotations=np.concatenate([pose.rotations, kinematics.rotations().take(_BONES, 0)]),
         seen=np.concatenate([pose.seen, np.full(len(_BONES), bool(hand.views))]),
         planted=np.concatenate([pose.planted, np.zeros(len(_BONES), bool)]),
     )

@@ -69,7 +69,7 @@ class MultiPersonPartFusion:
 
     def notice(self, views: Sequence[Landmarks]) -> None:
         """Include every kind that these views have."""
-        self.include(**{kind: any(getattr(view, kind) for view in views) for kind in KINDS})
+        self.include(**{kind: True for view in views for kind in KINDS if getattr(view, kind)})
 
     def reset(self) -> None:
         for fusions in self.kinds.values():

@@ -12,7 +12,7 @@ from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
 from pose_core.face import Face
 from pose_core.pose import Pose, Poses
-from pose_estimation.fit.batch_smoother import OVERLAP, refit
+from pose_estimation.fit.batch_smoother import refit
 from pose_estimation.fit.person import PersonFit
 from pose_estimation.fit.residuals.contacts import planted_bones
 from pose_estimation.fit.residuals.frame import FrameResiduals
@@ -21,8 +21,12 @@ from pose_estimation.fusion import Fusion
 from pose_estimation.parts import PersonParts
 from pose_estimation.sync.delay_buffer import CameraObservation
 
-BLOCK = 3600
-"""Frames that are kept and fitted together, which bounds the memory. Each takes 25 kB with two cameras."""
+BLOCK, OVERLAP = 1800, 90
+"""Frames that are kept and fitted together, which bounds the memory, and the further frames that they see.
+
+The first block that has a person measures their bones, and the later ones keep those.
+"""
+_ANCHORS = 2  # final frames, from whose place and speed the next block goes on
 
 
 @dataclass(eq=False)
@@ -104,6 +108,7 @@ def _refit(history: list[_Entry]) -> None:
         priors = with_hindsight([entry.residuals.samples for entry in entries])
         for entry, prior in zip(entries, priors, strict=True):
             entry.residuals = replace(entry.residuals, prior=prior)
+    history = history[max(sum(entry.is_final for entry in history) - _ANCHORS, 0) :]
     joined = np.array([entry.fit is history[i - 1].fit for i, entry in enumerate(history)])
     xs, final = np.array([e.coordinates for e in history]), np.array([e.is_final for e in history])
     for entry, x in zip(history, refit([e.residuals for e in history], xs, joined, final), strict=True):

@@ -9,7 +9,6 @@ from pose_core.angles import joint_angles
 from pose_core.person import keypoints
 from pose_estimation import smoothing
 from pose_estimation.clips import fuse_clips
-from pose_estimation.fit import batch_smoother
 from pose_estimation.fusion import Fusion
 from pose_estimation.settings import FusionSettings
 from tests.support.sightings import altered, error, exchange, exercising, film, merged, ring, standing
@@ -40,11 +39,11 @@ def test_it_is_nearer_the_truth_and_steadier_from_the_first_frame(fuse):
     assert np.ptp([poses.people[0].translations[1:] for poses in smooth], axis=0).max() < 1e-4
 
 
-def test_a_clip_of_many_windows_has_no_seams(fuse, monkeypatch):
+def test_a_clip_of_many_blocks_has_no_seams(fuse, monkeypatch):
     clips = filmed(exercising, 4)
     whole = fuse(RIG, *clips, smooth=True)
-    monkeypatch.setattr(batch_smoother, "WINDOW", 45)
-    monkeypatch.setattr(batch_smoother, "OVERLAP", 15)
+    monkeypatch.setattr(smoothing, "BLOCK", 30)
+    monkeypatch.setattr(smoothing, "OVERLAP", 15)
     pieces = fuse(RIG, *clips, smooth=True)
     apart = joints(pieces) - joints(whole)
     assert 0 < np.linalg.norm(apart, axis=2).mean() < 0.004

@@ -21,6 +21,7 @@ _PRODUCT[:3, :3, :3] = _CROSS
 _PRODUCT[:3, :3, 3] = -np.eye(3)
 _PRODUCT[3] = _PRODUCT[:, 3] = np.eye(4)
 _MATRIX = np.einsum("ajk,kbi,b->abij", _PRODUCT[:, :3], _PRODUCT[..., :3], _CONJUGATE)
+_AGREEMENT = (_MATRIX + _MATRIX.swapaxes(0, 1)).reshape(16, 9).T
 _MANY = 2000
 """From about so many numbers, it pays to multiply whole columns and not rows of three or four."""
 
@@ -65,7 +66,7 @@ def to_matrix(q: Floats) -> Floats:
 
 def from_matrix(matrix: Floats) -> Floats:
     """The rotations nearest to matrices (..., 3, 3)."""
-    agreement = np.einsum("abij,...ij->...ab", _MATRIX + _MATRIX.swapaxes(0, 1), matrix)
+    agreement = (matrix.reshape(*matrix.shape[:-2], 9) @ _AGREEMENT).reshape(*matrix.shape[:-2], 4, 4)
     return np.linalg.eigh(agreement)[1][..., -1]
 
 

@@ -7,6 +7,18 @@ from numpy.typing import ArrayLike
 
 from pose_core.arrays import Floats
 
+_ONES, _IDENTITY = np.ones(3), np.eye(4)
+
+
+def dots(a: Floats, b: Floats) -> Floats:
+    """(...,) the dot products. A product with ones is quicker than a sum over so short an axis."""
+    return (a * b) @ _ONES
+
+
+def centroid(points: Floats) -> Floats:
+    """The mean over the first axis, at half the cost of `np.mean` on small arrays."""
+    return points.sum(0) / len(points)
+
 
 def lengths(vectors: Floats) -> Floats:
     """(..., 1), at half the cost of `np.linalg.norm` on small arrays."""
@@ -26,6 +38,6 @@ def spherical(azimuth: float, elevation: float) -> Floats:
 
 def rigid(rotation: ArrayLike, translation: ArrayLike = 0.0) -> Floats:
     """The (4, 4) transform that turns by a (3, 3) matrix and then shifts."""
-    transform = np.eye(4)
+    transform = _IDENTITY.copy()
     transform[:3, :3], transform[:3, 3] = rotation, np.ravel(translation)
     return transform

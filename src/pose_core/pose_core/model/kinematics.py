@@ -130,13 +130,15 @@ class Kinematics(Mechanism):
         self._parents = model.body_parentid[self._bodies]
         self._offsets = np.array([link.offset for link in links], float)
         self._stretch = np.array([skeleton.coordinates(dict.fromkeys(link.sizes, 1)) for link in links])
+        self._sizes = slice(first := len(ROOT_POSITION) + len(skeleton.angles), first + len(skeleton.sizes))
         self.offsets = self._offsets
         """(links, 3) from each link's parent, at the present sizes."""
+        self._body_offsets, self._sized = model.body_pos, b""
 
     def move(self, x: Floats) -> None:
-        if self.skeleton.sizes:
-            self.offsets = self._offsets * np.exp(self._stretch @ x)[:, None]
-            self.model.body_pos[self._bodies] = self.offsets
+        if (sized := x[self._sizes].tobytes()) != self._sized:
+            self._sized, self.offsets = sized, self._offsets * np.exp(self._stretch @ x)[:, None]
+            self._body_offsets[self._bodies] = self.offsets
         super().move(x)
 
     def rotations(self) -> Floats:
@@ -150,6 +152,8 @@ class Kinematics(Mechanism):
         jacobian = super().jacobian(links)
         if self.skeleton.sizes:
             bones = self.positions - self.data.xpos.take(self._parents, 0)
-            chains = self._descends.take(links, 0)[:, None] * bones.T
-            jacobian += (chains.reshape(3 * len(links), -1) @ self._stretch).reshape(jacobian.shape)
+            stretches = (bones[:, :, None] * self._stretch[:, None, self._sizes]).reshape(len(bones), -1)
+            jacobian[..., self._sizes] = (self._descends.take(links, 0) @ stretches).reshape(
+                len(links), 3, -1
+            )
         return jacobian

@@ -1,6 +1,7 @@
 """How well two cameras' rays agree, before any skeleton is fitted to them."""
 
-from collections.abc import Sequence
+import statistics
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,9 +15,15 @@ FAR = 0.4
 
 
 def gaps(baseline: Floats, rays: Floats, others: Floats) -> Floats:
-    """The signed distance in metres by which each pair of rays (..., 3) miss each other."""
-    normals = quaternions.cross(rays, others)
-    return normals @ baseline / np.sqrt((normals * normals).sum(-1) + 1e-12)
+    """The signed distance in metres by which each pair of rays miss each other. Both are (..., 3)."""
+    return gaps_by_axis(baseline.tolist(), rays.T, others.T).T
+
+
+def gaps_by_axis(baseline: Sequence[float], rays: Iterable[Floats], others: Iterable[Floats]) -> Floats:
+    """The same, of rays that are given as their three components."""
+    (x, y, z), (u, v, w) = rays, others
+    i, j, k = y * w - z * v, z * u - x * w, x * v - y * u
+    return (i * baseline[0] + j * baseline[1] + k * baseline[2]) / np.sqrt(i * i + j * j + k * k + 1e-12)
 
 
 def meeting_points(origin: Floats, rays: Floats, other_origin: Floats, others: Floats) -> Floats:
@@ -39,4 +46,4 @@ def disagreement(views: Sequence[View], others: Sequence[View], either_side: boo
         weights = confidence * other_confidence[:, order] + 1e-6
         distances = np.minimum(np.abs(gaps(baseline, rays, other_rays[:, order])), FAR)
         means.append((distances * weights).sum(1) / weights.sum(1))
-    return float(np.median(np.min(means, 0)))
+    return statistics.median(np.min(means, 0).tolist())

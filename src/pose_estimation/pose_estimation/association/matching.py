@@ -1,5 +1,6 @@
 """Epipolar matching: finds the views of different cameras that show one person, and starts a fit on them."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ FITS = 0.1
 """They do if one skeleton then comes within so many metres of each."""
 SEEDS = LEADERS = 3
 """How many views are tried as the seed of a group, and for their own 3D estimate as the start of its fit."""
+BEYOND_DOUBT = 0.04
+"""No other start is tried once most of three views or more lie so near, in metres, as true views do."""
 CLEARLY = 0.06
 """Metres of `mismatch` by which one pairing must beat another to undo it."""
 
@@ -36,15 +39,25 @@ def fit_group(context: FitContext, group: list[View]) -> tuple[PersonFit, list[V
     """A new fit, and the views that it bears out. The first always stays; alone, it must have depth."""
     while len(group) > 1 or group[0].has_depth:
         leaders = sorted(group, key=lambda view: -view.confidence.sum())[:LEADERS]
-        fits = [PersonFit(context, group, _with_depth(leader, group)) for leader in leaders]
-        # A body that faces the wrong way fits the rays worse, and has most views' sides against it.
-        fit = min(fits, key=lambda f: sum(f.miss(v) + 0.02 * f.miss(v, either_side=False) for v in group))
-        misses = [fit.miss(view) for view in group]
+        fit = _best_fit(context, group, leaders)
+        misses = fit.misses(group)
         if len(group) == 1 or max(misses) < FITS:
             return fit, group
         limit = min(FITS, max(misses[1:]))
         group = [group[0], *(view for view, miss in zip(group[1:], misses[1:], strict=True) if miss < limit)]
     return None
+
+
+def _best_fit(context: FitContext, group: list[View], leaders: Sequence[View]) -> PersonFit:
+    """A body that faces the wrong way fits the rays worse, and has most views' sides against it."""
+    costs = {}
+    for leader in leaders:
+        fit = PersonFit(context, group, _with_depth(leader, group))
+        either, labelled = fit.misses(group), fit.misses(group, either_side=False)
+        if len(group) > 2 and statistics.median(labelled) < BEYOND_DOUBT:
+            return fit
+        costs[fit] = sum(either) + 0.02 * sum(labelled)
+    return min(costs, key=costs.__getitem__)
 
 
 def mismatch(view: View, other: View, has_floor: bool) -> float:

@@ -66,8 +66,8 @@ class MultiViewAssociation:
             (miss - HYSTERESIS * track.knows(view), view, track)
             for track in self.tracks
             if track.fit and track.can_predict(stamp)
-            for view in views
-            if (miss := track.fit.miss(view)) < SAME_PLACE
+            for view, miss in zip(views, track.fit.misses(views), strict=True)
+            if miss < SAME_PLACE
         ]
         won: dict[View, Track3D] = {}
         served = set()

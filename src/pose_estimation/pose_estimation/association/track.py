@@ -113,7 +113,7 @@ class Track3D:
         self.supporting |= {view.camera: view for view in views}
 
     def _follow(self, fit: PersonFit, views: Sequence[View], stamp: float) -> list[View]:
-        misses = {view: fit.miss(view) for view in views}
+        misses = dict(zip(views, fit.misses(views), strict=True))
         nearest = {view.camera: view for view in sorted(views, key=misses.__getitem__, reverse=True)}
         self.misses |= {camera: misses[view] for camera, view in nearest.items()}
         chosen = [view for view in nearest.values() if misses[view] < SAME_PLACE]

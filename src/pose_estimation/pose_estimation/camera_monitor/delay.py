@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_estimation.association.epipolar import gaps
+from pose_estimation.association.epipolar import gaps_by_axis
 from pose_estimation.fit.model import OTHER_SIDE, points
 from pose_estimation.fit.view import View
 
@@ -27,6 +27,8 @@ _SHIFTS = np.arange(-LONGEST, LONGEST + STEP / 2, STEP)
 
 def find_delay(reference: Sequence[View], late: Sequence[View], present: float) -> float:
     """Seconds by which `late` runs behind the reference; `present` unless the motion shows otherwise."""
+    if reference[-1].stamp - reference[0].stamp <= MIN_OVERLAP:
+        return present
     costs = _costs(reference, late, np.append(_SHIFTS, present))
     best = int(costs[:-1].argmin())
     if not (0 < best < len(_SHIFTS) - 1 and np.isfinite(costs[best - 1 : best + 2]).all()):
@@ -49,18 +51,20 @@ def _costs(reference: Sequence[View], late: Sequence[View], shifts: Floats) -> F
     fractions = (wanted - stamps[after - 1]) / np.maximum(spans, 1e-6)
     covered = (fractions >= 0) & (fractions <= 1) & (spans < 0.25)
 
-    table = np.array([np.column_stack([view.rays, view.confidence]) for view in late], np.float32)[:, _SIDES]
-    blend = fractions.clip(0, 1).astype(np.float32)[..., None, None, None]
-    others = table[after - 1] * (1 - blend) + table[after] * blend  # (shifts, moments, sides, joints, 4)
-    rays = np.array([view.rays[_JOINTS] for view in chosen])[:, None]
-    both_ways = gaps(late[0].origin - chosen[0].origin, rays, others[..., :3])
-    side = np.abs(both_ways).sum(-1).argmin(-1)[..., None, None]
-    distances = np.take_along_axis(both_ways, side, 2)[:, :, 0].clip(-0.25, 0.25)
-    weights = np.take_along_axis(others[..., 3], side, 2)[:, :, 0] * covered[..., None] + 1e-9
-    weights *= np.array([view.confidence[_JOINTS] for view in chosen]) + 1e-9
+    # The last two axes are the shifts and the moments, so that NumPy's inner loops are long.
+    rays, confidence = np.array([v.rays for v in late]), np.array([v.confidence for v in late])
+    table = np.concatenate([rays.T, confidence.T[None]], dtype=np.float32).take(_SIDES, 1)
+    blend, changes = fractions.clip(0, 1).astype(np.float32), np.diff(table)
+    *others, confidence = table.take(after - 1, 3) + changes.take(after - 1, 3) * blend
+    rays = np.array([view.rays for view in chosen], np.float32).T[:, _JOINTS, None]
+    kept, exchanged = gaps_by_axis((late[0].origin - chosen[0].origin).tolist(), rays, others)
+    is_exchanged = np.abs(exchanged).sum(0) < np.abs(kept).sum(0)
+    distances = np.where(is_exchanged, exchanged, kept).clip(-0.25, 0.25)  # (joints, shifts, moments)
+    weights = np.where(is_exchanged, confidence[1], confidence[0]) * covered + 1e-9
+    weights *= np.array([view.confidence for view in chosen]).T[_JOINTS, None] + 1e-9
 
     # A landmark's constant offset comes from the network or the calibration, and says nothing of time.
-    distances -= (distances * weights).sum(1, keepdims=True) / weights.sum(1, keepdims=True)
-    costs = (np.abs(distances) * weights).sum((1, 2)) / weights.sum((1, 2))
+    distances -= (distances * weights).sum(2, keepdims=True) / weights.sum(2, keepdims=True)
+    costs = (np.abs(distances) * weights).sum((0, 2), float) / weights.sum((0, 2), float)
     overlap = covered.mean(1) * (chosen[-1].stamp - chosen[0].stamp)
     return np.where(overlap > MIN_OVERLAP, costs, np.inf)

@@ -12,12 +12,10 @@ from scipy.linalg import solveh_banded
 from pose_core.arrays import Flags, Floats
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.kalman_filter import speed_variance
-from pose_estimation.fit.model import COASTING, PROCESS_NOISE, SIZES, SKELETON
+from pose_estimation.fit.model import CAMERA, COASTING, PROCESS_NOISE, SIZES, SKELETON
 from pose_estimation.fit.residuals.frame import FrameResiduals, Linearisation
 
 STEPS = 3
-WINDOW, OVERLAP = 900, 90
-"""Frames that are solved together, which bounds the memory, and how many of them the next window redoes."""
 SMOOTHING = 2.0
 """The motion weighs so much more than it does live, where that would make it lag."""
 DAMPING, FIRM = 10.0, 1e16
@@ -25,59 +23,54 @@ DAMPING, FIRM = 10.0, 1e16
 
 _COUNT = len(SKELETON.names)
 _MOVES = PROCESS_NOISE > 0
-_LOWER, _SQUARE = np.tril_indices(_COUNT), np.indices((_COUNT, _COUNT)).reshape(2, -1)
+_CAMERA = np.isin(SKELETON.names, CAMERA)
 
 
 def refit(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags, final: Flags) -> Floats:
     """Improve on coordinates (frames, coordinates).
 
-    `joined` (frames,) is false where the motion starts afresh; only the body's sizes carry over that. Frames
-    that are `final` (frames,) stay as they are, and the others go on from them.
+    `joined` (frames,) is false where the motion starts afresh; only the body's sizes carry over that. The
+    first frames may be `final` (frames,). They stay as they are, and the others go on from them.
     """
     xs, held = xs.copy(), final[:, None].repeat(_COUNT, 1)
-    if len(xs) > WINDOW:  # the sizes come from frames all through the clip, and every window keeps them
-        sample = slice(None, None, len(xs) // WINDOW + 1)
-        apart = np.zeros_like(joined)
-        xs[:, SIZES] = _solve(frames[sample], xs[sample], apart[sample], held[sample])[0, SIZES]
-        held[:, SIZES] = True
-    for start in range(0, max(len(xs) - OVERLAP, 1), WINDOW - OVERLAP):
-        window = slice(start, start + WINDOW)
-        xs[window] = _solve(frames[window], xs[window], joined[window], held[window])
-        held[window.stop - OVERLAP :][:2] = True  # the next goes on from this place, at this speed
-    return xs
-
-
-def _solve(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
+    if final[0]:
+        xs[:, SIZES], held[:, SIZES] = xs[0, SIZES], True
+    if not any(frame.context.lone_camera for frame in frames):
+        xs[:, _CAMERA], held[:, _CAMERA] = 0, True
     for _ in range(STEPS):
         xs = _step(frames, xs, joined[1:], held)
     return xs
 
 
 class _Band:
-    """Normal equations over (frames, coordinates). `hessian[t, i, d]` lies d places below the diagonal."""
+    """Normal equations over the first `count` coordinates of each frame. The others are left out.
 
-    def __init__(self, frames: int) -> None:
-        self.hessian = np.zeros((frames, _COUNT, 2 * _COUNT + 1))
-        self.rhs = np.zeros((frames, _COUNT))
+    `hessian[t, i, d]` lies d places below the diagonal.
+    """
+
+    def __init__(self, frames: int, count: int) -> None:
+        self.hessian, self.rhs = np.zeros((frames, count, 2 * count + 1)), np.zeros((frames, count))
+        # With rows that are one shorter, the same memory has each diagonal back in its place.
+        self._blocks = self.hessian.reshape(frames, -1)[:, :-count].reshape(frames, count, 2, count)
+        self._count, self._upper = count, np.tri(count).T.copy()
 
     def add(self, t: int, equations: NormalEquations) -> None:
-        rows, columns = _LOWER
-        self.hessian[t, columns, rows - columns] += equations.hessian[rows, columns]
-        self.rhs[t] += equations.rhs
+        self._blocks[t, :, 0] += equations.hessian[: self._count, : self._count] * self._upper
+        self.rhs[t] += equations.rhs[: self._count]
 
-    def tie(self, t: int, block: Floats) -> None:
-        """Add the block whose columns are frame t's, and whose rows are the next one's."""
-        rows, columns = _SQUARE
-        self.hessian[t, columns, _COUNT + rows - columns] += block.ravel()
+    def tie(self, t: int, before: Floats, after: Floats, weights: Floats) -> None:
+        """Add what couples frame t to the next, in residuals on the difference of these two Jacobians."""
+        self._blocks[t, :, 1] -= (before[:, : self._count].T * weights) @ after[:, : self._count]
 
     def add_differences(self, xs: Floats, factors: Sequence[Floats | float], weights: Floats) -> None:
         """Ask that each coordinate's sum of `factors[k] * xs[t + k]` be zero, with `weights[t]`."""
+        xs, weights = xs[:, : self._count], weights[:, : self._count]
         spans = [slice(k, k + len(weights)) for k in range(len(factors))]
         errors = -sum(factor * xs[span] for factor, span in zip(factors, spans, strict=True))
         for k, span in enumerate(spans):
             self.rhs[span] += weights * factors[k] * errors
             for later, factor in enumerate(factors[k:]):
-                self.hessian[span, :, later * _COUNT] += weights * factors[k] * factor
+                self.hessian[span, :, later * self._count] += weights * factors[k] * factor
 
     def solve(self) -> Floats:
         band = self.hessian.reshape(self.rhs.size, -1).T[: self.rhs.size]
@@ -87,15 +80,18 @@ class _Band:
 
 def _step(frames: Sequence[FrameResiduals], xs: Floats, joined: Flags, held: Flags) -> Floats:
     """`joined` is for each gap between frames."""
-    band, solver = _Band(len(xs)), frames[0].context.solver
+    count = np.flatnonzero(~held.all(0))[-1] + 1
+    band, solver = _Band(len(xs), count), frames[0].context.solver
     gaps = np.maximum(np.diff([frame.stamp for frame in frames]), 1e-3)[:, None]
     between = np.pad(np.diff(xs, axis=0) / gaps * _MOVES * joined[:, None], ((1, 1), (0, 0)))
     speeds = (between[1:] + between[:-1]) / 2
     _add_frames(band, frames, xs, speeds, gaps[:, 0] * joined)
     _add_motion(band, frames, xs, speeds, gaps, joined[:, None])
-    blocked = held | np.where(band.rhs < 0, xs <= solver.lower, xs >= solver.upper)
+    free, xs = np.s_[:, :count], xs.copy()
+    blocked = held[free] | np.where(band.rhs < 0, (xs <= solver.lower)[free], (xs >= solver.upper)[free])
     band.hessian[..., 0] += DAMPING + FIRM * blocked
-    return np.array([solver.limit(x) for x in xs + band.solve() * ~blocked])
+    xs[free] += band.solve() * ~blocked
+    return np.array([solver.limit(x) for x in xs])
 
 
 def _add_frames(
@@ -110,10 +106,11 @@ def _add_frames(
         if last:
             earlier, before = last
             if gaps[t - 1]:
-                errors, weights = frame.motion(x, now, before.points, gaps[t - 1])
-                earlier.add_rows(before.jacobian, -errors, weights)
-                equations.add_rows(now.jacobian, errors, weights)
-                band.tie(t - 1, -(now.jacobian.T * weights) @ before.jacobian)
+                rows, errors, weights = frame.motion(x, now, before.points, gaps[t - 1])
+                start, end = before.jacobian.take(rows, 0), now.jacobian.take(rows, 0)
+                earlier.add_rows(start, -errors, weights)
+                equations.add_rows(end, errors, weights)
+                band.tie(t - 1, start, end, weights)
             band.add(t - 1, earlier)
         last = equations, now
     band.add(len(xs) - 1, equations)

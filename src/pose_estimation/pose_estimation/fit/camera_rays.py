@@ -1,5 +1,6 @@
 """A network's landmarks in one picture, as rays from the camera: of a body and of a hand alike."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from pose_core.arrays import Floats, Ints
 from pose_core.cameras.camera import Camera
-from pose_core.geometry.vectors import unit
+from pose_core.geometry.vectors import centroid, dots, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +41,28 @@ class CameraRays:
 
     def misses(self, positions: Floats) -> Floats:
         """(..., points) how far each position (..., points, 3) lies from its ray."""
-        offsets = positions - self.origin
-        along = np.maximum((offsets * self.rays).sum(-1), 0)
-        return np.sqrt(np.maximum((offsets * offsets).sum(-1) - along * along, 0))
+        return ray_distances(positions - self.origin, self.rays)
+
+
+def stacked(views: Sequence[CameraRays]) -> tuple[Floats, Floats]:
+    """The views' origins (views, 1, 3) and rays (views, points, 3)."""
+    return np.array([view.origin for view in views])[:, None], np.array([view.rays for view in views])
+
+
+def ray_distances(offsets: Floats, rays: Floats) -> Floats:
+    """How far points lie from their rays (..., 3). `offsets` (..., 3) lead to them from the rays' origins."""
+    along = np.maximum(dots(offsets, rays), 0)
+    return np.sqrt(np.maximum(dots(offsets, offsets) - along * along, 0))
 
 
 def crop_axes(middle: Floats) -> Floats:
     """(3, 3) rows right, down and away: a network takes the ray (x, y, 1) to its crop's middle for Z."""
     x, y, _ = middle.tolist()
-    return unit(np.array([(1, 0, -x), (-x * y, 1 + x * x, -y), (x, y, 1)]))
+    right, away = 1 / math.hypot(1, x), 1 / math.hypot(1, x, y)
+    down = right * away
+    return np.array(
+        [(right, 0, -x * right), (-x * y * down, away / right, -y * down), (x * away, y * away, away)]
+    )
 
 
 def cast(
@@ -59,20 +73,24 @@ def cast(
     if mirrored:
         pixels[:, 0] = camera.size[0] - 1 - pixels[:, 0]
         shape[:, 0] *= -1
-    inside = pixels.clip(0, camera.size)
-    confidence = confidence * (inside == pixels).all(1)
-    # A lens's distortion is known only inside its picture, so beyond that the rays spread evenly.
+    inside = np.minimum(np.maximum(pixels, 0), camera.size)
     rays = np.ones((len(pixels), 3))
-    rays[:, :2] = camera.undistort(inside) + (pixels - inside) / camera.matrix[0, 0]
-    axes = crop_axes(rays[middle].mean(0)) @ camera.rotation.T
-    rays = unit(rays) @ camera.rotation.T
-    return rays, confidence, shape @ axes, axes
+    rays[:, :2] = camera.undistort(inside)
+    if np.count_nonzero(beyond := pixels - inside):
+        confidence = confidence * ~beyond.any(1)
+        # A lens's distortion is known only inside its picture, so beyond that the rays spread evenly.
+        rays[:, :2] += beyond / camera.matrix[0, 0]
+    camera_from_world = camera.rotation.T
+    axes = crop_axes(centroid(rays.take(middle, 0))) @ camera_from_world
+    return unit(rays) @ camera_from_world, confidence, shape @ axes, axes
 
 
 def place(shape: Floats, views: Sequence[CameraRays]) -> Floats:
     """The shift (3,) that brings a shape (points, 3) nearest to the views' rays."""
-    rays = np.array([view.rays for view in views])
-    trust = np.array([view.confidence + 1e-3 for view in views])
-    across = (np.eye(3) - rays[..., :, None] * rays[..., None, :]) * trust[..., None, None]
-    gaps = (across @ np.array([view.origin - shape for view in views])[..., None]).ravel()
-    return np.linalg.lstsq(across.reshape(-1, 3), gaps, rcond=None)[0]
+    origins, rays = stacked(views)
+    weights = (np.array([view.confidence for view in views]).ravel() + 1e-3) ** 2
+    gaps, rays = (origins - shape).reshape(-1, 3), rays.reshape(-1, 3)
+    weighted = rays.T * weights
+    # The tiny excess keeps rays that are all alike from leaving the distance undefined.
+    hessian = np.eye(3) * (weights.sum() * (1 + 1e-12)) - weighted @ rays
+    return np.linalg.solve(hessian, weights @ gaps - weighted @ dots(gaps, rays))

@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from pose_core.arrays import Floats
+from pose_core.arrays import Flags, Floats
 from pose_core.geometry import quaternions
 from pose_core.person import BONES, HEIGHT
 from pose_core.solver import Solver
 from pose_estimation.fit.lone_camera import LoneCamera, placed, turned
 from pose_estimation.fit.model import CAMERA, LINKS, SKELETON
 from pose_estimation.fit.view import View
+
+_IMAGE_DOWN = np.array([0, 1.0, 0])
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,22 @@ class FitContext:
     """The person's, where the cameras cannot measure it; else 0."""
 
     @cached_property
-    def known(self) -> tuple[Floats, Floats]:
+    def known(self) -> tuple[Floats, Flags]:
         """(coordinates,) the values of those that need no fitting, and flags that say which they are."""
         known = {"size": np.log(self.height / HEIGHT)} if self.height else {}
         known |= {} if self.lone_camera else dict.fromkeys(CAMERA, 0.0)
-        return SKELETON.coordinates(known), SKELETON.coordinates(dict.fromkeys(known, 1))
+        return SKELETON.coordinates(known), SKELETON.coordinates(dict.fromkeys(known, 1)) > 0
 
     def down(self, view: View) -> Floats:
         """(3,) whichever of the image's four edges lies lowest, as a direction in the views' frame."""
         if self.lone_camera:
-            return np.array([0, 1.0, 0])
+            return _IMAGE_DOWN
         right, down, _ = view.lens.rotation.T
-        edges = np.array([down, right, -right, -down])
-        return edges[np.argmin(edges[:, 2] * self.has_floor - (0.5, 0, 0, 0))]  # upright, unless clearly not
+        if not self.has_floor or down[2] - 0.5 <= min(
+            -abs(right[2]), -down[2]
+        ):  # upright, unless clearly not
+            return down
+        return min(right, -right, -down, key=lambda edge: edge[2])
 
     def locate(self, x: Floats) -> Floats:
         """The points (points, 3) of the skeleton, which stands at `x`, among the views' rays."""

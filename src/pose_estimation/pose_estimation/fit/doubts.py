@@ -8,7 +8,9 @@ Four measures are weighed into a score, which passes 1 where some limb joint is 
 - how far the segments' directions lie from the prior's.
 """
 
+import math
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from pose_core.arrays import Floats
 from pose_core.doubt import NO_DOUBT, Doubt
 from pose_core.geometry.vectors import unit
 from pose_core.landmarks import SEEN
+from pose_estimation.fit.camera_rays import ray_distances
 from pose_estimation.fit.limb_visibility import STROLL
 from pose_estimation.fit.model import PRIOR_POINTS, points
 from pose_estimation.fit.residuals.contacts import PARTS
@@ -64,11 +67,11 @@ class DoubtEstimator:
         seconds: float,
     ) -> Doubt:
         """Take a frame's fit, whose points are `located` (points, 3). `seconds` is 0 for the first."""
-        share = 1 - np.exp(-seconds / MEMORY) if seconds else 1
+        share = 1 - math.exp(-seconds / MEMORY) if seconds else 1
         self.measures = self.measures + share * (
-            _measures(views, residuals, last, covariance, located) - self.measures
+            _measures(residuals, last, covariance, located) - self.measures
         )
-        confidence = np.array([view.confidence for view in views]).max(0)
+        confidence = reduce(np.maximum, [view.confidence for view in views])
         doubt = NO_DOUBT
         if confidence.max() < READ:
             doubt |= Doubt.UNREADABLE
@@ -82,9 +85,9 @@ class DoubtEstimator:
         if is_guessed and not (residuals.context.height or residuals.context.lone_camera):
             doubt |= Doubt.ONE_VIEW
 
-        scores = WEIGHTS["guessed" if is_guessed else "measured"] * self.measures
-        if scores.sum() > 1:
-            doubt |= Doubt.DEPTH if scores[:2].sum() > scores[2:].sum() else Doubt.MISFIT
+        scores = (WEIGHTS["guessed" if is_guessed else "measured"] * self.measures).tolist()
+        if sum(scores) > 1:
+            doubt |= Doubt.DEPTH if sum(scores[:2]) > sum(scores[2:]) else Doubt.MISFIT
             for cause, limbs in _LIMBS.items():
                 if confidence[limbs].min() < SEEN:
                     doubt |= cause
@@ -93,23 +96,22 @@ class DoubtEstimator:
     def _follows(self, view: View, velocity: Floats, seconds: float) -> bool:
         """Whether the camera travels or pans while the person goes somewhere."""
         aim = view.lens.rotation[:, 2]
-        self._aim += (1 - np.exp(-seconds / PAN_MEMORY) if seconds else 1) * (aim - self._aim)
-        moves = view.motion.translating or np.linalg.norm(aim - self._aim) > PANNING
+        self._aim += (1 - math.exp(-seconds / PAN_MEMORY) if seconds else 1) * (aim - self._aim)
+        moves = view.motion.translating or math.dist(aim.tolist(), self._aim.tolist()) > PANNING
         return bool(moves and velocity @ velocity > STROLL**2)
 
 
-def _measures(
-    views: Sequence[View], residuals: FrameResiduals, last: Linearisation, covariance: Floats, located: Floats
-) -> Floats:
+def _measures(residuals: FrameResiduals, last: Linearisation, covariance: Floats, located: Floats) -> Floats:
     jacobians = last.jacobian.reshape(len(last.points), 3, -1)
-    about_hips = (jacobians[_PARTS] - jacobians[-1]).reshape(-1, len(covariance))
+    about_hips = (jacobians.take(_PARTS, 0) - jacobians[-1]).reshape(-1, len(covariance))
     variances = ((about_hips @ covariance) * about_hips).reshape(len(_PARTS), -1).sum(1)
-    misses = np.minimum([view.misses(located)[_JOINTS] for view in views], FAR)
+    misses = np.minimum(ray_distances(located - residuals.rays.origins, residuals.rays.rays), FAR)[:, _JOINTS]
     prior = residuals.prior.directions
-    turns = prior.directions[:, _SEGMENTS] - unit(located[_ENDS] - located[_STARTS]) @ prior.axes.swapaxes(
-        1, 2
-    )
-    squares = [np.vdot(each, each) / each.size for each in (prior.deviations[:, _SEGMENTS], misses, turns)]
+    fitted = unit(located.take(_ENDS, 0) - located.take(_STARTS, 0))
+    turns = prior.directions.take(_SEGMENTS, 1) - fitted @ prior.axes.swapaxes(1, 2)
+    squares = [
+        np.vdot(each, each) / each.size for each in (prior.deviations.take(_SEGMENTS, 1), misses, turns)
+    ]
     return np.sqrt([variances.max(), *squares])
 
 

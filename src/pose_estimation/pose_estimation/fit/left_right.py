@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
+from pose_estimation.fit.camera_rays import ray_distances, stacked
 from pose_estimation.fit.model import OTHER_SIDE, PART, POINTS
 from pose_estimation.fit.view import View
 
@@ -18,13 +19,18 @@ CREDIT = 2.0
 """Nobody turns round in an instant, so arms that agreed for long are believed for up to this much longer."""
 
 _KEPT = np.arange(len(POINTS))
+_BOTH_WAYS, _IN_PART = np.array([_KEPT, OTHER_SIDE]), np.eye(3)[PART]
 _MARGINS = MARGIN * np.bincount(PART)
 
 
-def part_misses(view: View, positions: Floats) -> tuple[Floats, Floats]:
-    """(3,) each part's summed distance from positions (points, 3): as labelled, and the other way round."""
-    kept, other = np.minimum(view.misses(np.array([positions, positions[OTHER_SIDE]])), FAR) * view.confidence
-    return np.bincount(PART, kept), np.bincount(PART, other)
+def part_misses(views: Sequence[View], positions: Floats) -> Floats:
+    """(2, views, 3) each part's summed distance from the rays: as labelled, and the other way round.
+
+    `positions` are (views, points, 3), or (1, points, 3) if they are the same for all.
+    """
+    origins, rays = stacked(views)
+    misses = ray_distances((positions - origins).take(_BOTH_WAYS, 1).swapaxes(0, 1), rays)
+    return (np.minimum(misses, FAR) * np.array([view.confidence for view in views])) @ _IN_PART
 
 
 class LeftRightResolver:
@@ -35,18 +41,18 @@ class LeftRightResolver:
     @property
     def mistaken(self) -> bool:
         """Whether the fit has been contradicted for too long, and should start again."""
-        _, arms, legs = self._contradicted
+        _, arms, legs = self._contradicted.tolist()
         return bool(arms > PATIENCE + self._credit or (legs > PATIENCE and not arms))
 
-    def resolve(self, views: Sequence[View], positions: Floats, seconds: float) -> tuple[list[View], Flags]:
-        """The views labelled to fit positions (points, 3), and (views, 3) which parts that exchanged."""
-        kept, other = np.array([part_misses(view, positions) for view in views]).transpose(1, 0, 2)
+    def resolve(self, views: Sequence[View], misses: Floats, seconds: float) -> tuple[list[View], Flags]:
+        """The views labelled to fit, by their `part_misses`, and (views, 3) which parts that exchanged."""
+        kept, other = misses
         exchanged = other < np.minimum(CLEARLY * kept, kept - _MARGINS)
         seconds = seconds if seconds < np.inf else 0.0  # the first frame
         self._contradicted = (self._contradicted + seconds) * exchanged.all(0)
         if not self._contradicted[1]:
             self._credit = min(self._credit + seconds, CREDIT)
         return [
-            view.relabelled(np.where(parts[PART], OTHER_SIDE, _KEPT)) if parts.any() else view
-            for view, parts in zip(views, exchanged, strict=True)
+            view.relabelled(np.where(np.take(parts, PART), OTHER_SIDE, _KEPT)) if any(parts) else view
+            for view, parts in zip(views, exchanged.tolist(), strict=True)
         ], exchanged

@@ -11,6 +11,7 @@ import numpy as np
 from pose_core.arrays import Flags, Floats
 from pose_core.geometry import quaternions
 from pose_core.humanoid import SIDES
+from pose_estimation.fit.camera_rays import ray_distances, stacked
 from pose_estimation.fit.model import SKELETON, TRUNK, points
 from pose_estimation.fit.view import View
 
@@ -23,6 +24,7 @@ CHECKS = 0.045
 _JOINTS = np.concatenate(
     [points(*names).reshape(3, 2).T for names in (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))]
 )
+_ENDS = _JOINTS[:, 1:].copy()
 _UPPER, _LOWER = (
     [SKELETON.link_index[f"{side}{level}{limb}"] for limb in ("Arm", "Leg") for side in SIDES]
     for level in ("Upper", "Lower")
@@ -41,8 +43,8 @@ _ANGLES = np.array(
 
 def trunk_axes(shape: Floats, left: Floats) -> Floats:
     """(..., 3, 3) rows forward, left and up, of a shape (points, 3) with the line `left` (..., 3)."""
-    forward = np.cross(left, np.array([1, 1, -1, -1]) @ shape[TRUNK])
-    axes = np.stack([forward, left, np.cross(forward, left)], -2)
+    forward = quaternions.cross(left, np.array([1, 1, -1, -1]) @ shape[TRUNK])
+    axes = np.stack([forward, left, quaternions.cross(forward, left)], -2)
     return axes / (np.linalg.norm(axes, axis=-1, keepdims=True) + 1e-9)
 
 
@@ -83,7 +85,7 @@ class LimbReinitializer:
         if self._unchecked < CHECKS or not views[0].has_depth:
             return None
         seconds, self._unchecked = self._unchecked, 0.0
-        misses, sure = np.array([_misses(view, positions, len(views) == 1) for view in views]).swapaxes(0, 1)
+        misses, sure = _misses(views, positions)
         least = np.where((sure > 0.7) & shown(heeded), misses, np.inf).min(0)
         self._seconds = (self._seconds + seconds) * ((least > 1) & (least < np.inf))
         stuck = self._seconds > STUCK_FOR
@@ -93,11 +95,11 @@ class LimbReinitializer:
         return posed_like(x, views[int(sure[:, stuck].sum(1).argmax())].shape, stuck)
 
 
-def _misses(view: View, positions: Floats, alone: bool) -> tuple[Floats, Floats]:
-    """(4,) how far each limb misses the view, where 1 is stuck, and (4,) the view's confidence in it."""
-    ends = _JOINTS[:, 1:]
-    misses = view.misses(positions)[ends] / ACROSS
-    if alone:  # a second view knows the depth better than the network does
-        depths = ((positions - view.shape) @ view.axes[2])[_JOINTS]
-        misses = np.maximum(misses, np.abs(depths[:, 1:] - depths[:, :1]) / IN_DEPTH)
-    return misses.max(1), view.confidence[ends].min(1)
+def _misses(views: Sequence[View], positions: Floats) -> tuple[Floats, Floats]:
+    """(views, 4) how far each limb misses each view, where 1 is stuck, and that view's confidence in it."""
+    origins, rays = stacked(views)
+    misses = ray_distances(positions - origins, rays).take(_ENDS, 1) / ACROSS
+    if len(views) == 1:  # a second view knows the depth better than the network does
+        depths = (positions - views[0].shape) @ views[0].axes[2]
+        misses = np.maximum(misses, np.abs(depths[_ENDS] - depths[_JOINTS[:, :1]]) / IN_DEPTH)
+    return misses.max(2), np.array([view.confidence for view in views]).take(_ENDS, 1).min(2)

@@ -1,6 +1,8 @@
 """Which limbs are seen, and what becomes of those that are not."""
 
+import math
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -85,35 +87,43 @@ class LimbVisibility:
         """How many have the person in view just now."""
         self._now = self._recent = np.zeros(len(POINTS))
         self._lost = _LIMB_POINTS.copy()
-        self.targets, self.stiffness = REST, 1 / SPREAD**2
-        """Springs that pull every coordinate smoothstep to rest, and hold unseen limbs on their way there."""
+        self.heeded = 1.0 - self._lost[_OF_POINT]
+        """(points,) zero for the landmarks of limbs at rest: the network only imagines those."""
+        self._springs = 1 / SPREAD**2
+        self.targets, self.stiffness = REST, self._springs
+        """Springs that pull every coordinate gently to rest, and hold unseen limbs on their way there."""
 
     def observe(self, views: Sequence[View], seconds: float) -> None:
         """Take the views of a new frame, `seconds` after the last. The first comes after infinitely many."""
         self._latest |= {view.camera: view for view in views}
         fresh = max(view.stamp for view in views) - MEMORY
         confidences = [view.confidence for view in self._latest.values() if view.stamp >= fresh]
-        self._now, self.cameras = np.array(confidences).max(0), len(confidences)
+        self._now, self.cameras = reduce(np.maximum, confidences), len(confidences)
         # A limb is heeded as soon as it shows, and given up only slowly.
         self._recent = np.maximum(
-            self._now, self._now + np.exp(-seconds / MEMORY) * (self._recent - self._now)
+            self._now, self._now + math.exp(-seconds / MEMORY) * (self._recent - self._now)
         )
         self._lost = _LIMB_POINTS & (self._recent < np.where(self._lost, FOUND, LOST))
         needed = SOME_LEGS if seconds == np.inf else SURE_LEGS if self._legs_unseen else NO_LEGS
-        self._legs += (1 - np.exp(-seconds / EASING)) * (self._now[_LEGS].max() - self._legs)
+        self._legs += (1 - math.exp(-seconds / EASING)) * (float(self._now[_LEGS].max()) - self._legs)
         self._legs_unseen = bool(self._legs < needed)
-        self._lost[_LEGS] |= self._legs_unseen and self._sedentary > 0.5
+        if self._legs_unseen and self._sedentary > 0.5:
+            self._lost[_LEGS] = True
+        self.heeded = 1.0 - self._lost[_OF_POINT]
 
     def update(self, prior: PriorResiduals, x: Floats, seconds: float) -> None:
         """Then take the prior's view of that frame, and the coordinates of the last."""
         sedentary = prior.uprightness > UPRIGHT and prior.velocity @ prior.velocity < STROLL**2
-        self._sedentary += (1 - np.exp(-seconds / SETTLING)) * (sedentary - self._sedentary)
+        self._sedentary += (1 - math.exp(-seconds / SETTLING)) * (sedentary - self._sedentary)
         self.legless = self._legs_unseen and self._sedentary > 0.5
         unseen = self._lost | (self._now < LOST)
+        if not (self.legless or np.count_nonzero(unseen)):
+            self.targets, self.stiffness = REST, self._springs
+            return
         guessed = unseen[_OF_COORDINATE] & (_OF_COORDINATE >= 0)
         guessed[_UPPER] &= unseen[_OF_COORDINATE[_UPPER] + 2]  # a wrist or an ankle reveals the whole limb
         damping = guessed * _DAMPING / seconds
-        self.stiffness = 1 / SPREAD**2 + damping
+        self.stiffness = self._springs + damping
         self.targets = REST + (x - REST) * damping / (self.stiffness + 1e-9)
         if self.legless:
             rest = REST + _WAIST * 2 * np.pi * np.round(x / (2 * np.pi))
@@ -124,11 +134,6 @@ class LimbVisibility:
             self.stiffness[resting] = 1e5
 
     @property
-    def heeded(self) -> Floats:
-        """(points,) zero for the landmarks of limbs at rest: the network only imagines those."""
-        return 1.0 - self._lost[_OF_POINT]
-
-    @property
     def whole(self) -> bool:
         """Whether every limb is in sight, with two cameras or more at work."""
         return self.cameras > 1 and not self._lost.any()
@@ -136,5 +141,6 @@ class LimbVisibility:
     @property
     def seen_bones(self) -> Flags:
         seen = (self._now >= SEEN) & ~self._lost
-        seen[_LEGS] &= not self._legs_unseen
+        if self._legs_unseen:
+            seen[_LEGS] = False
         return seen[_OF_BONE]

@@ -9,13 +9,13 @@ the focal length over a usual one. So the camera pivots about the person, whose 
 alone. That keeps the coordinates nearly independent, as a Kalman filter needs them to be.
 """
 
-from dataclasses import replace
+import math
+from functools import lru_cache
 
 import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
-from pose_core.geometry import quaternions
 from pose_core.geometry.vectors import rigid
 from pose_core.landmarks import CameraMotion
 from pose_estimation.fit.model import CAMERA, SKELETON
@@ -25,7 +25,8 @@ COORDINATES = [SKELETON.index[name] for name in CAMERA]
 _PITCH, _ROLL, ZOOM = (SKELETON.index[f"camera_{name}"] for name in ("pitch", "roll", "zoom"))
 _SHIFT = slice(SKELETON.index["camera_x"], SKELETON.index["camera_z"] + 1)
 TRAVEL = slice(SKELETON.index["camera_travel_x"], SKELETON.index["camera_travel_y"] + 1)
-_QUARTER_TURNS = [np.linalg.matrix_power([(0, -1, 0), (1, 0, 0), (0, 0, 1)], n) for n in range(4)]
+_QUARTER_TURNS = [np.linalg.matrix_power([(0, -1.0, 0), (1, 0, 0), (0, 0, 1)], n) for n in range(4)]
+_FLIP = np.diag([-1.0, 1, 1])
 
 
 def _drifts(**drifts: float) -> Floats:
@@ -46,8 +47,13 @@ _UNKNOWN = SKELETON.coordinates(dict.fromkeys(CAMERA, 10.0))
 
 
 def rotation(x: Floats) -> Floats:
-    """(3, 3) world from the views' frame."""
-    sin, cos, sin_roll, cos_roll = np.sin(x[_PITCH]), np.cos(x[_PITCH]), np.sin(x[_ROLL]), np.cos(x[_ROLL])
+    """(3, 3) world from the views' frame. It must not be changed."""
+    return _rotation(x[_PITCH], x[_ROLL])
+
+
+@lru_cache(1)  # One step of the fit asks for the same rotation several times.
+def _rotation(pitch: float, roll: float) -> Floats:
+    sin, cos, sin_roll, cos_roll = math.sin(pitch), math.cos(pitch), math.sin(roll), math.cos(roll)
     return np.array(
         [
             (sin * sin_roll, sin * cos_roll, -cos),
@@ -58,19 +64,26 @@ def rotation(x: Floats) -> Floats:
 
 
 def zoom_of(lens: Camera) -> float:
-    return float(np.log(lens.matrix[0, 0] / Camera.ideal(lens.name, lens.size).matrix[0, 0]))
+    return math.log(lens.matrix[0, 0] / _usual_focal_length(lens.size))
+
+
+@lru_cache
+def _usual_focal_length(size: tuple[int, int]) -> float:
+    return float(Camera.ideal("", size).matrix[0, 0])
 
 
 def turned(x: Floats, positions: Floats) -> Floats:
     """World positions (..., 3) from the camera's pivot, along the axes of the views' frame."""
-    return (positions - (*x[TRAVEL], 0)) @ rotation(x)
+    world_from_views = rotation(x)
+    return positions @ world_from_views - x[TRAVEL] @ world_from_views[:2]
 
 
 def turned_jacobian(x: Floats, turned: Floats, jacobian: Floats) -> Floats:
     """That of positions (n, 3) that have been `turned`, from their Jacobian in the world."""
     world_from_views = rotation(x)
     jacobian = world_from_views.T @ jacobian
-    jacobian[..., _PITCH] = quaternions.cross(turned, -world_from_views[1])
+    sin, cos = math.sin(x[_ROLL]), math.cos(x[_ROLL])
+    jacobian[..., _PITCH] = turned @ np.array([(0, 0, sin), (0, 0, cos), (-sin, -cos, 0)])
     jacobian[:, 0, _ROLL], jacobian[:, 1, _ROLL] = turned[:, 1], -turned[:, 0]
     jacobian[..., TRAVEL] = -world_from_views[:2].T
     return jacobian
@@ -78,14 +91,18 @@ def turned_jacobian(x: Floats, turned: Floats, jacobian: Floats) -> Floats:
 
 def placed(x: Floats, positions: Floats, cast_zoom: float) -> Floats:
     """Positions (..., 3) that have been `turned`, among rays that were cast through a lens of `cast_zoom`."""
-    return (positions * (1, 1, np.exp(-x[ZOOM])) + x[_SHIFT]) * (1, 1, np.exp(cast_zoom))
+    positions = positions.copy()
+    positions[..., 2] *= math.exp(-x[ZOOM])
+    positions += x[_SHIFT]
+    positions[..., 2] *= math.exp(cast_zoom)
+    return positions
 
 
 def placed_jacobian(x: Floats, positions: Floats, jacobian: Floats, cast_zoom: float) -> Floats:
     jacobian = jacobian.copy()
     jacobian[:, 2, ZOOM] = -positions[:, 2]
-    jacobian[:, 2] *= np.exp(cast_zoom - x[ZOOM])
-    jacobian[..., _SHIFT] = np.diag((1, 1, np.exp(cast_zoom)))
+    jacobian[:, 2] *= math.exp(cast_zoom - x[ZOOM])
+    jacobian[..., _SHIFT] = (1, 0, 0), (0, 1, 0), (0, 0, math.exp(cast_zoom))
     return jacobian
 
 
@@ -94,11 +111,11 @@ def aimed(lens: Camera, motion: CameraMotion, quarter_turns: int, mirrored: bool
 
     The footage is upright after so many quarter turns clockwise.
     """
-    matrix = lens.matrix.copy()
-    matrix[[0, 1], [0, 1]] *= (motion.focal_length or matrix[0, 0]) / matrix[0, 0]
-    flip = np.diag((-1 if mirrored else 1, 1, 1))
-    turn = flip @ _QUARTER_TURNS[quarter_turns] @ motion.start_from_now @ flip
-    return replace(lens, matrix=matrix, world_from_camera=rigid(turn))
+    matrix, turn = lens.matrix.copy(), _QUARTER_TURNS[quarter_turns] @ motion.start_from_now
+    if motion.focal_length:
+        matrix[0, 0], matrix[1, 1] = motion.focal_length, motion.focal_length * matrix[1, 1] / matrix[0, 0]
+    turn = _FLIP @ turn @ _FLIP if mirrored else turn
+    return Camera(lens.name, lens.size, matrix, lens.distortions, rigid(turn), lens.delay)
 
 
 class LoneCamera:
@@ -117,8 +134,9 @@ class LoneCamera:
         """
         if last_lens is None:
             return _UNKNOWN if self.latest is None else _STEADY
-        turning = not np.array_equal(view.lens.rotation, last_lens.rotation)
-        return _STEADY + _TURNING * turning + _TRAVELLING * view.motion.translating + _FLOORLESS * floorless
+        turning = view.lens.rotation.tolist() != last_lens.rotation.tolist()
+        causes = (turning, _TURNING), (view.motion.translating, _TRAVELLING), (floorless, _FLOORLESS)
+        return sum((drift for applies, drift in causes if applies), _STEADY)
 
     def first_guess(self, up: Floats) -> Floats:
         """The camera's coordinates, from the last fit or else from the views' up direction (3,)."""

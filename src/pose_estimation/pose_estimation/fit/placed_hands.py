@@ -49,6 +49,8 @@ def reaching(x: Floats, view: View, positions: Floats) -> Floats | None:
 
     A hand that comes into view is beyond the reach of small steps. Positions (points, 3) are those of `x`.
     """
+    if not view.sighting.placed_hands:
+        return None
     far = view.placed[_WRISTS] & (view.misses(positions)[_WRISTS] > ACROSS)
     if not far.any():
         return None

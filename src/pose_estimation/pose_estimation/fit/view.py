@@ -1,5 +1,6 @@
 """What one camera says of one person, as rays."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,10 +18,12 @@ from pose_estimation.fit.model import LANDMARKS, OTHER_SIDE, PRIOR_POINTS, TRUNK
 from pose_estimation.prior.body_points import SEGMENTS
 from pose_estimation.prior.history import Sample
 
+STILL = CameraMotion()
+
 _STARTS, _ENDS = PRIOR_POINTS[SEGMENTS].T
-_WRISTS, _FINGERS = points("wrist"), points("pinky", "index").reshape(2, 2)
-_HANDS, _EARS = np.vstack([_WRISTS, _FINGERS]).T, points("ear")
-_STILL, _NO_RANGES = CameraMotion(), np.zeros(len(LANDMARKS))
+_WRISTS, _PINKIES, _INDICES = points("wrist"), points("pinky"), points("index")
+_HANDS, _EARS = np.column_stack([_WRISTS, _PINKIES, _INDICES]), points("ear")
+_NO_RANGES, _UNPLACED = np.zeros(len(LANDMARKS)), np.full(len(LANDMARKS), np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +48,18 @@ class View(CameraRays):
         camera: Camera,
         stamp: float,
         mirrored: bool = False,
-        motion: CameraMotion = _STILL,
+        motion: CameraMotion = STILL,
     ) -> "View":
         rows = LANDMARKS[OTHER_SIDE] if mirrored else LANDMARKS
         pixels, metric = keypoint_models()[sighting.model].corrected(sighting.pixels, sighting.metric)
         rays, confidence, shape, axes = cast(
-            camera, pixels[rows], sighting.confidence[rows], metric[rows], TRUNK, mirrored
+            camera, pixels.take(rows, 0), sighting.confidence[rows], metric.take(rows, 0), TRUNK, mirrored
         )
         # Fingers in the image show where the wrist is, even beyond its edge.
-        confidence[_WRISTS] = np.maximum(confidence[_WRISTS], confidence[_FINGERS].min(0))
-        depths = np.full(len(rows), np.nan)
+        confidence[_WRISTS] = np.maximum(
+            confidence[_WRISTS], np.minimum(confidence[_PINKIES], confidence[_INDICES])
+        )
+        depths = _UNPLACED.copy() if sighting.placed_hands else _UNPLACED
         for side in sighting.placed_hands:
             hand = _HANDS[SIDES.index(side) ^ mirrored]
             depths[hand] = sighting.metric[rows[hand], 2] - sighting.metric[rows[_EARS], 2].mean()
@@ -69,6 +74,10 @@ class View(CameraRays):
         return ~np.isnan(self.hand_depths)
 
     @property
+    def has_ranges(self) -> bool:
+        return self.sighting.depths is not None and bool(self.ranges.any())
+
+    @property
     def track(self) -> int:
         return self.sighting.track
 
@@ -79,7 +88,7 @@ class View(CameraRays):
     @property
     def usable(self) -> bool:
         """Whether the numbers are sound, and enough of the person shows to place them."""
-        return bool(np.isfinite(self.rays + self.shape).all() and self.confidence.sum() > 3)
+        return math.isfinite(np.vdot(self.rays, self.shape)) and bool(self.confidence.sum() > 3)
 
     @property
     def prominence(self) -> float:

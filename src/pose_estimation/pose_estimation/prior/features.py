@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pose_core.arrays import Floats
+from pose_core.arrays import Flags, Floats
 from pose_core.geometry.quaternions import cross
 from pose_core.geometry.vectors import unit
 from pose_estimation.prior.body_points import POINTS, SEGMENTS, points
@@ -16,6 +16,7 @@ LAGS = np.array([0, -1, -2, -4, -8, -15, 1, 2, 4, 8, 15]) / 15
 """Seconds from the present to each image of a window. Live, the future ones are missing."""
 
 _MOVING = np.setdiff1d(np.arange(len(POINTS)), points("ear"))  # the nose alone shows how the head moves
+_STARTS, _ENDS = SEGMENTS.T
 _STEP = 0.08  # of the person's spread in the image: about 4 cm, above which a move is compressed
 
 
@@ -37,34 +38,34 @@ class Windows:
 
 def features(windows: Windows) -> tuple[Floats, Floats]:
     """The inputs (n, inputs), and the virtual camera's axes (n, 3, 3): rows right, down and away."""
-    count, seen = len(windows.rays), windows.confidence > 0
-    confidence = windows.confidence[:, 0]
-    weights = seen[:, 0] * (0.5 + confidence) + 1e-6
-    weights /= weights.sum(1, keepdims=True)
+    count = len(windows.rays)
+    seen: Flags = windows.confidence > 0
+    confidence, shown = windows.confidence[:, 0], seen[:, 0]
+    weights = shown * (0.5 + confidence) + 1e-6
+    weights = (weights / weights.sum(1, keepdims=True))[:, None]
     axes = np.empty((count, 3, 3), windows.rays.dtype)
-    axes[:, 2] = unit((weights[:, None] @ windows.rays[:, 0])[:, 0])
-    axes[:, 0] = unit(cross(windows.down, axes[:, 2]))
-    axes[:, 1] = cross(axes[:, 2], axes[:, 0])
+    axes[:, 2] = away = unit((weights @ windows.rays[:, 0])[:, 0])
+    axes[:, 0] = right = unit(cross(windows.down, away))
+    axes[:, 1] = cross(away, right)
 
     rays = (windows.rays.reshape(count, -1, 3) @ axes.swapaxes(1, 2)).reshape(windows.rays.shape)
     image = rays[..., :2] / np.maximum(rays[..., 2:], 0.2)
-    spread = np.sqrt((weights * (image[:, 0] ** 2).sum(2)).sum(1, keepdims=True) + 1e-8)
+    now = image[:, 0]
+    spread = np.sqrt((weights @ (now * now)).sum(2) + 1e-8)
     image /= spread[..., None, None]
-    both = (seen[:, 1:] & seen[:, :1]).take(_MOVING, 2)
-    moves = (image[:, 1:] - image[:, :1]).take(_MOVING, 2) * both[..., None]
-    slopes = (windows.directions @ axes[:, 2, :, None])[..., 0] * seen[:, 0, SEGMENTS].all(2)
-    inputs = (
-        1.5 * (image[:, 0] * seen[:, 0, :, None]).reshape(count, -1),
-        3
-        * (image[:, 0, SEGMENTS[:, 1]] - image[:, 0, SEGMENTS[:, 0]]).reshape(count, -1)
-        * seen[:, 0, SEGMENTS].all(2).repeat(2, 1),
+    moving, seen = image.take(_MOVING, 2), seen.take(_MOVING, 2)
+    both, whole = seen[:, 1:] & seen[:, :1], (shown.take(_STARTS, 1) & shown.take(_ENDS, 1))[..., None]
+    moves = (moving[:, 1:] - moving[:, :1]) * both[..., None]
+    inputs: tuple[Floats, ...] = (
+        1.5 * now * shown[..., None],
+        3 * (now.take(_ENDS, 1) - now.take(_STARTS, 1)) * whole,
         confidence,
-        seen[:, 0],
-        2 * slopes,
-        np.sign(np.abs(windows.directions).max((1, 2)))[:, None],
+        shown,
+        2 * (windows.directions @ away[..., None]) * whole,
+        np.asarray(windows.directions.any((1, 2))),
         np.log(spread) + 2,
-        windows.translating[:, None],
-        both.mean(2),
-        0.4 * np.arcsinh(moves.reshape(count, -1) / _STEP),
+        windows.translating,
+        both.sum(2) / len(_MOVING),
+        0.4 * np.arcsinh(moves / _STEP, dtype=np.float32),
     )
-    return np.concatenate(inputs, 1, dtype=np.float32), axes
+    return np.concatenate([each.reshape(count, -1) for each in inputs], 1, dtype=np.float32), axes

@@ -1,17 +1,21 @@
 """One person's rays over time, from which the prior's windows are interpolated at any frame rate."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_estimation.prior.body_points import POINTS
 from pose_estimation.prior.features import LAGS, Windows
 
 LONGEST_GAP = 0.35
 """Seconds between two images past which nothing is interpolated. It admits three images a second."""
 SAME_TIME = 1e-5
 """Seconds within which a lag falls on an image. Stamps since 1970 are rounded to 0.24 microseconds."""
+
+_LAGS, _UNSEEN = LAGS.tolist(), np.zeros((len(POINTS), 4))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,46 +35,48 @@ class Sample:
 class History:
     """The samples of all cameras. Each camera's are added in order."""
 
-    def __init__(self, keep: float = -LAGS.min()) -> None:
+    def __init__(self, keep: float = -min(_LAGS)) -> None:
         """It keeps what the windows of the last `keep` seconds need."""
         self._keep = keep + LONGEST_GAP
-        self._cameras: dict[str, tuple[Floats, Floats]] = {}
+        self._cameras: dict[str, tuple[list[float], list[Floats]]] = {}
+        """Each one's stamps and points."""
 
     def add(self, samples: Sequence[Sample]) -> None:
-        for camera in {sample.camera for sample in samples}:
-            own = [sample for sample in samples if sample.camera == camera]
-            stamps, points = np.array([s.stamp for s in own]), np.array([s.points for s in own])
-            if camera in self._cameras:
-                old_stamps, old_points = self._cameras[camera]
-                kept = slice(*np.searchsorted(old_stamps, (stamps[0] - self._keep, stamps[0])))
-                stamps, points = (
-                    np.append(old_stamps[kept], stamps),
-                    np.concatenate([old_points[kept], points]),
-                )
-            self._cameras[camera] = stamps, points
+        """They replace what their cameras had from the same time or later."""
+        for first in {sample.camera: sample for sample in reversed(samples)}.values():
+            stamps, points = self._cameras.setdefault(first.camera, ([], []))
+            kept = slice(bisect_left(stamps, first.stamp - self._keep), bisect_left(stamps, first.stamp))
+            stamps[:], points[:] = stamps[kept], points[kept]
+        for sample in samples:
+            stamps, points = self._cameras[sample.camera]
+            stamps.append(sample.stamp)
+            points.append(sample.points)
 
     def windows(self, samples: Sequence[Sample]) -> Windows:
-        """A window around each of these samples, which have been added."""
-        points = np.array([self._around(sample) for sample in samples])
+        """A window around each of these samples, which have been added.
+
+        A point is unseen wherever one of the two nearest images did not show it.
+        """
+        befores, afters, shares = zip(*(row for each in samples for row in self._around(each)), strict=True)
+        first, second = np.array(befores + afters).reshape(2, len(samples), len(LAGS), -1, 4)
+        rays = first + (second - first) * np.array(shares).reshape(len(samples), -1, 1, 1)
         return Windows(
-            points[..., :3],
-            points[..., 3],
+            rays[..., :3],
+            np.minimum(first[..., 3], second[..., 3]),
             np.array([sample.directions for sample in samples]),
             np.array([sample.down for sample in samples]),
             np.array([sample.translating for sample in samples]),
         )
 
-    def _around(self, sample: Sample) -> Floats:
-        """(lags, points, 4). A point is unseen wherever one of the two nearest images did not show it."""
+    def _around(self, sample: Sample) -> Iterator[tuple[Floats, Floats, float]]:
+        """For each lag: the points of the images before and after it, and its share of the way between."""
         stamps, points = self._cameras[sample.camera]
-        times = sample.stamp + LAGS
-        before = np.searchsorted(stamps, times + SAME_TIME, "right") - 1
-        after = np.minimum(np.searchsorted(stamps, times - SAME_TIME), len(stamps) - 1)
-        gaps = stamps[after] - stamps[before]
-        first, second = points[before], points[after]
-        window = (
-            first + (second - first) * ((times - stamps[before]) / (gaps + 1e-9) * (gaps > 0))[:, None, None]
-        )
-        present = (before >= 0) & (times <= stamps[-1] + SAME_TIME) & (gaps < LONGEST_GAP)
-        window[..., 3] = np.minimum(first[..., 3], second[..., 3]) * present[:, None]
-        return window
+        start, end = stamps[0] - SAME_TIME, stamps[-1] + SAME_TIME
+        for lag in _LAGS:
+            if start <= (time := sample.stamp + lag) <= end:
+                before = max(bisect_right(stamps, time + SAME_TIME) - 1, 0)
+                after = min(bisect_left(stamps, time - SAME_TIME), len(stamps) - 1)
+                if (gap := stamps[after] - stamps[before]) < LONGEST_GAP:
+                    yield points[before], points[after], (time - stamps[before]) / gap if gap > 0 else 0.0
+                    continue
+            yield _UNSEEN, _UNSEEN, 0.0

@@ -1,5 +1,6 @@
 """The prior's network: a residual multilayer perceptron, run with NumPy."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,9 @@ VECTORS = len(SEGMENTS) + 2
 """Each segment's direction, up, and the hips' velocity. Each has three means and two scales."""
 FLAGS = 2 * len(PARTS) + 1
 
+_SCALES = np.array([0, 0, 1])
+_FEW = 3  # rows: for more, a matrix product gains by first copying the weights into its own order
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -26,12 +30,20 @@ class Predictions:
     """(n, segments + 2, 3) along those axes: each segment's direction, then up, then the hips' velocity."""
     deviations: Floats
     """(n, segments + 2, 3) the standard deviation of each of those."""
-    touching: Floats
-    """(n, parts) log odds that a part touches the floor."""
-    resting: Floats
-    """(n, parts) log odds that it is supported and still."""
+    contacts: Floats
+    """(n, 2, parts) those of `touching` and of `resting`."""
     upright: Floats
     """(n,) log odds that the image is neither on its side nor upside down."""
+
+    @property
+    def touching(self) -> Floats:
+        """(n, parts) log odds that a part touches the floor."""
+        return self.contacts[:, 0]
+
+    @property
+    def resting(self) -> Floats:
+        """(n, parts) log odds that it is supported and still."""
+        return self.contacts[:, 1]
 
     def __getitem__(self, rows: slice) -> "Predictions":
         return Predictions(*(array[rows] for array in vars(self).values()))
@@ -44,16 +56,30 @@ def _layers() -> list[tuple[Floats, Floats]]:
 
 
 def _normalised(state: Floats) -> Floats:
-    return state / np.sqrt((state * state).sum(1, keepdims=True) / state.shape[1] + 1e-6)
+    return state / np.sqrt(state[:, None] @ state[..., None] / state.shape[1] + 1e-6)[:, 0]
+
+
+def _dense(state: Floats, weights: Floats, biases: Floats) -> Floats:
+    return ((state[:, None] @ weights)[:, 0] if len(state) <= _FEW else state @ weights) + biases
+
+
+def _sparse(state: Floats, weights: Floats, biases: Floats) -> Floats:
+    """`_dense` after a ReLU. About five units in six are off, and their weights need not be read."""
+    if len(state) > _FEW:
+        return _dense(np.maximum(state, 0), weights, biases)
+    actives = [(row > 0).nonzero()[0] for row in state]
+    return (
+        np.array([row[on].dot(weights.take(on, 0)) for row, on in zip(state, actives, strict=True)]) + biases
+    )
 
 
 def forward(inputs: Floats) -> Floats:
     """(n, outputs): the vectors' means, the logarithms of their scales, and the flags' log odds."""
     first, *inner, last = _layers()
-    state = inputs @ first[0] + first[1]
+    state = _dense(inputs, *first)
     for expand, mix in zip(inner[::2], inner[1::2], strict=True):
-        state += np.maximum(_normalised(state) @ expand[0] + expand[1], 0) @ mix[0] + mix[1]
-    return _normalised(state) @ last[0] + last[1]
+        state += _sparse(_dense(_normalised(state), *expand), *mix)
+    return _dense(_normalised(state), *last)
 
 
 def predict(windows: Windows) -> Predictions:
@@ -63,8 +89,7 @@ def predict(windows: Windows) -> Predictions:
     return Predictions(
         axes,
         outputs[:, : 3 * VECTORS].reshape(-1, VECTORS, 3),
-        np.sqrt(2) * scales.take((0, 0, 1), 2),  # of a Laplace distribution
-        outputs[:, -FLAGS : -1 - len(PARTS)],
-        outputs[:, -1 - len(PARTS) : -1],
+        math.sqrt(2) * scales.take(_SCALES, 2),  # of a Laplace distribution
+        outputs[:, -FLAGS:-1].reshape(-1, 2, len(PARTS)),
         outputs[:, -1],
     )

@@ -4,9 +4,8 @@ The body's wrists decide. With no body, a hand is what it has been, or else what
 The constants were tuned with `HandTrack3D`'s.
 """
 
+import math
 from collections.abc import Mapping, Sequence
-
-import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.humanoid import SIDES
@@ -28,7 +27,7 @@ def by_side(
     for view in views:
         for side in SIDES:
             slot = view.camera, side
-            if side in wrists and (miss := np.linalg.norm(view.across(wrists[side])[0]) / AT_WRIST) < 1:
+            if side in wrists and (miss := math.hypot(*view.across(wrists[side])[0]) / AT_WRIST) < 1:
                 bids.append((miss + 0.3 * (1 - view.taken_for(side).agreement), view, slot))
             elif view.alone:
                 bids.append((3 - _followed(view, hands[side]) - _vote(view, side, views), view, slot))

@@ -4,6 +4,7 @@ The constants were tuned on renders and on the five real clips of `bench/hands.p
 """
 
 import math
+import statistics
 from collections.abc import Sequence
 
 import numpy as np
@@ -109,9 +110,9 @@ class HandTrack3D:
 
 def ray_gap(view: HandView, other: HandView) -> float:
     """The median distance in metres by which two cameras' rays miss each other."""
-    return float(np.median(np.abs(gaps(other.origin - view.origin, view.rays, other.rays))))
+    return statistics.median(np.abs(gaps(other.origin - view.origin, view.rays, other.rays)).tolist())
 
 
 def _miss(fit: HandFit, views: Sequence[HandView]) -> float:
     weights = [view.agreement + 0.01 for view in views]
-    return float(np.average([fit.miss(view) for view in views], weights=weights))
+    return statistics.fmean(map(fit.miss, views), weights)

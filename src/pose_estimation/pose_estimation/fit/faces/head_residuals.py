@@ -9,7 +9,7 @@ from pose_core.arrays import Floats
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.faces.view import FaceView
 from pose_estimation.fit.model import LINKS, SKELETON, points
-from pose_estimation.fit.residuals.directions import DirectionResiduals
+from pose_estimation.fit.residuals.directions import DirectionResiduals, combined
 
 NOISE = 0.02
 """Radians, for a close-up from the front."""
@@ -35,4 +35,4 @@ class HeadResiduals:
 
     def add(self, equations: NormalEquations, positions: Floats, jacobian: Floats) -> None:
         """Add the residuals at the positions (points, 3) of all `POINTS`, along the views' axes."""
-        self.directions.add(equations, _AXES @ positions[_HEAD], np.tensordot(_AXES, jacobian[_HEAD], 1))
+        self.directions.add(equations, _AXES @ positions[_HEAD], combined(_AXES, jacobian[_HEAD]))

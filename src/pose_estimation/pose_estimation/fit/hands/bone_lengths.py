@@ -3,7 +3,6 @@
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
-from pose_core.solver import NormalEquations
 from pose_estimation.fit.hands.model import NAMES, SIZE_SPREAD, SIZES
 
 LEARNING = 4.0
@@ -37,17 +36,17 @@ class BoneLengths:
         """Learn no more, except where hardly anything has been learned."""
         self._seconds[self._seconds > _ENOUGH] = LEARNING
 
-    def recall(self, equations: NormalEquations, x: Floats) -> None:
-        """Tell a new fit what earlier ones have learned."""
-        _add_prior(equations, self.sizes - x[SIZES], (1 + self._moments) / SIZE_SPREAD**2)
+    def recalled(self) -> Floats:
+        """(2, coordinates) the targets and stiffness that tell a new fit what earlier ones have learned."""
+        return _springs(self.sizes, (1 + self._moments) / SIZE_SPREAD**2)
 
-    def add(self, equations: NormalEquations, x: Floats, free: Flags) -> None:
-        """Pull the free sizes towards the usual hand's, and keep the held ones."""
+    def springs(self, free: Flags) -> Floats:
+        """The same that pull the free sizes towards the usual hand's, and keep the held ones."""
         held = self.held
-        _add_prior(equations, held * self.sizes - x[SIZES], held * _HOLD + free / SIZE_SPREAD**2)
+        return _springs(held * self.sizes, held * _HOLD + free / SIZE_SPREAD**2)
 
 
-def _add_prior(equations: NormalEquations, errors: Floats, weights: Floats) -> None:
+def _springs(targets: Floats, stiffness: Floats) -> Floats:
     springs = np.zeros((2, len(NAMES)))
-    springs[0, SIZES], springs[1, SIZES] = errors, weights
-    equations.add_prior(*springs)
+    springs[0, SIZES], springs[1, SIZES] = targets, stiffness
+    return springs

@@ -7,7 +7,8 @@ The constants were tuned on twelve renders like those of `bench/desk.py`, and on
 import numpy as np
 
 from pose_core.arrays import Floats
-from pose_core.geometry.vectors import unit
+from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import centroid, unit
 from pose_core.hand import KEYPOINTS
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.hands.model import PALM
@@ -32,7 +33,7 @@ class DistanceFilter:
 
     def update(self, landmarks: Floats, view: HandView) -> None:
         """`landmarks` (21, 3) are those of the fit to this view."""
-        self._filter.predict(max(view.stamp - self._stamp, 1e-3), PROCESS_NOISE)
+        self._filter.predict(max(view.stamp - self._stamp, 1e-3))
         self._stamp, (distance, information) = view.stamp, _measure(landmarks, view)
         equations = self._filter.prior(distance)
         hessian = equations.hessian + information
@@ -40,15 +41,15 @@ class DistanceFilter:
         self._remember(landmarks, view)
 
     def _remember(self, landmarks: Floats, view: HandView) -> None:
-        away = landmarks[PALM].mean(0) - view.origin
+        away = centroid(landmarks[PALM]) - view.origin
         self.shift = self._filter.x * unit(away) - away
         """(3,) from the fitted hand to where it is."""
 
 
 def _measure(landmarks: Floats, view: HandView) -> tuple[Floats, Floats]:
     """The palm's distance (1,) and its information (1, 1), from one Gauss-Newton step in place and turn."""
-    centre = landmarks[PALM].mean(0)
-    turning = np.cross(np.eye(3), (landmarks - centre)[:, None]).swapaxes(1, 2)
+    centre = centroid(landmarks[PALM])
+    turning = quaternions.cross(np.eye(3), (landmarks - centre)[:, None]).swapaxes(1, 2)
     jacobian = np.concatenate([np.broadcast_to(np.eye(3), turning.shape), turning], 2)
     across = np.eye(3) - view.rays[:, :, None] * view.rays[:, None]
     weights = WEIGHTS * (view.confidence + 0.01) / RAY_NOISE**2

@@ -10,6 +10,7 @@ import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.geometry import quaternions
+from pose_core.geometry.vectors import centroid, lengths
 from pose_core.solver import NormalEquations, Solver
 from pose_estimation.fit.camera_rays import place
 from pose_estimation.fit.hands.bone_lengths import BoneLengths
@@ -27,7 +28,7 @@ from pose_estimation.fit.hands.model import (
 )
 from pose_estimation.fit.hands.view import HandView
 from pose_estimation.fit.kalman_filter import KalmanFilter
-from pose_estimation.fit.residuals.directions import DirectionResiduals
+from pose_estimation.fit.residuals.directions import SlopeResiduals
 from pose_estimation.fit.residuals.rays import RayResiduals
 
 STEPS, SMALL, FIRST_DAMPINGS = 3, 0.1, (30, 10, 3, 1, 1)
@@ -38,6 +39,8 @@ ONE_VIEW, SEVERAL_VIEWS = (0.4, 1.0), (1.0, 0.15)
 """What rays and the network's depths count for. A lone view's rays would bend fingers to explain any miss."""
 WRIST_NOISE = 0.03
 """Metres by which the body's wrist usually misses the hand's."""
+
+_EYE, _PALM_LINK = np.eye(3), np.array([0])
 
 
 class HandFit:
@@ -70,13 +73,13 @@ class HandFit:
     def miss(self, view: HandView) -> float:
         """The mean distance in metres from the view's rays to the landmarks, less the part that all share."""
         misses = view.across(self.landmarks)
-        return float(np.linalg.norm(misses - misses.mean(0), axis=1).mean())
+        return float(lengths(misses - centroid(misses)).sum()) / len(misses)
 
     def update(self, views: Sequence[HandView], cameras: int, wrist: Floats | None, stamp: float) -> None:
         """`cameras` have the hand in view just now, though not all may have a new picture."""
         seconds, self.stamp = max(stamp - self.stamp, 1e-3), stamp
         kalman = self._filter
-        kalman.predict(seconds, PROCESS_NOISE)
+        kalman.predict(seconds)
         x = self._solve(kalman.x, views, cameras, wrist, kalman.prior, kalman.speeds)
         kalman.correct(x, self._information)
         self._bones.learn(x, self._free, seconds)
@@ -102,7 +105,8 @@ class HandFit:
 
     def _damped(self, anchor: Floats, damping: float, x: Floats) -> NormalEquations:
         equations = NormalEquations(np.eye(len(x)) * damping, damping * (anchor - x))
-        self._bones.recall(equations, x)
+        targets, stiffness = self._bones.recalled()
+        equations.add_prior(targets - x, stiffness)
         return equations
 
     def _solve(
@@ -118,30 +122,31 @@ class HandFit:
         in_rays, in_depth = ONE_VIEW if cameras == 1 else SEVERAL_VIEWS
         sharpness = np.array([[view.sharpness] for view in views])
         rays = RayResiduals(views, self.stamp, NOISE, in_rays * sharpness * trust)
-        slopes = DirectionResiduals.of_depths(views, SEGMENTS, SLOPE_NOISE, in_depth * trust)
+        slopes = SlopeResiduals(views, SEGMENTS, SLOPE_NOISE, in_depth * trust)
         self._free = self._bones.free(cameras > 1 or wrist is not None, sharpness.max())
         kinematics = self._solver.kinematics
         kinematics.move(first)
         # A hand soon moves further than the robust loss reaches, so it is first carried onto the rays whole.
         positions, first = self._locate(first), first.copy()
-        shift = place(positions, views) if len(views) > 1 else -views[0].across(positions).mean(0)
+        shift = place(positions, views) if len(views) > 1 else -centroid(views[0].across(positions))
         first[:3] += shift
         for origin, view in zip(rays.origins, views, strict=True):
-            shared = view.across(positions + shift + (view.stamp - self.stamp) * speeds[:3]).mean(0)
-            origin += shared * (shared @ shared) / (shared @ shared + SHARED_MISS**2)
+            shared = centroid(view.across(positions + (shift + (view.stamp - self.stamp) * speeds[:3])))
+            origin += shared * (1 - SHARED_MISS**2 / (shared @ shared + SHARED_MISS**2))
+        targets, stiffness = self._bones.springs(self._free)
+        if wrist is not None:
+            targets[:3], stiffness[:3] = wrist, 1 / WRIST_NOISE**2
 
         def linearise(x: Floats) -> NormalEquations:
             positions, jacobian = self._locate(x), self.rotation @ kinematics.jacobian(LINKS)
-            jacobian[..., :3] = np.eye(3)
+            jacobian[..., :3] = _EYE
             jacobian[..., SIZES] *= self._free
             equations = prior(x)
             equations.hessian += POSTURE_PRIOR
             equations.rhs += POSTURE_PRIOR @ (REST - x)
-            self._bones.add(equations, x, self._free)
-            if wrist is not None:
-                equations.add_rows(np.eye(3, len(x)), wrist - x[:3], 1 / WRIST_NOISE**2)
-            rays.add(equations, positions, jacobian, jacobian @ speeds)
-            slopes.add(equations, SEGMENTS @ positions, np.tensordot(SEGMENTS, jacobian, 1))
+            equations.add_prior(targets - x, stiffness)
+            rays.add(equations, positions, jacobian, speeds)
+            slopes.add(equations, positions, jacobian)
             self._information = equations.hessian
             return equations
 
@@ -149,11 +154,11 @@ class HandFit:
 
     def _locate(self, x: Floats) -> Floats:
         """The landmarks of the skeleton as it now stands, in the frame of the views."""
-        return x[:3] + (self._solver.kinematics.positions[LINKS] - x[:3]) @ self.rotation.T
+        return x[:3] + (self._solver.kinematics.positions.take(LINKS, 0) - x[:3]) @ self.rotation.T
 
     def _remember(self) -> None:
         """Copy the result out of the solver, and take the palm's turn out of the coordinates."""
         x = self._filter.x
         self.landmarks = self._locate(x)
-        self.rotation = self.rotation @ quaternions.to_matrix(self._solver.kinematics.rotations()[0])
+        self.rotation = self.rotation @ self._solver.kinematics.orientations(_PALM_LINK)[0]
         x[TURN] = 0

@@ -1,11 +1,13 @@
 """What one camera says of one hand, as rays."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
+from pose_core.geometry.vectors import dots
 from pose_core.humanoid import SIDES
 from pose_core.landmarks import HandSighting
 from pose_estimation.detection.hand_detection import HAND_LENGTH, pixels_per_metre
@@ -42,10 +44,9 @@ class HandView(CameraRays):
     @property
     def usable(self) -> bool:
         """Whether the numbers are sound, and most of the hand is in the picture."""
-        spread = min(np.ptp(self.rays, axis=0).max(), np.ptp(self.shape, axis=0).max())
-        return bool(
-            np.isfinite(self.rays + self.shape).all() and self.confidence.mean() > 0.5 and spread > 1e-3
-        )
+        is_sound = math.isfinite(np.vdot(self.rays, self.shape))
+        spread = min(np.abs(each - each[0]).max() for each in (self.rays, self.shape))
+        return bool(is_sound and 2 * self.confidence.sum() > len(self.rays) and spread > 1e-3)
 
     def taken_for(self, side: str) -> "HandView":
         return self if side == self.side else replace(self, side=side, agreement=1 - self.agreement)
@@ -53,4 +54,4 @@ class HandView(CameraRays):
     def across(self, positions: Floats) -> Floats:
         """(21, 3) from each ray straight to its position (21, 3)."""
         offsets = positions - self.origin
-        return offsets - self.rays * (offsets * self.rays).sum(1, keepdims=True)
+        return offsets - self.rays * dots(offsets, self.rays)[:, None]

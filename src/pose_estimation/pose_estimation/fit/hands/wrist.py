@@ -1,5 +1,6 @@
 """Swing-twist decomposition of a fitted hand's rotation, into the forearm's twist and the wrist's angles."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,8 @@ class WristSolver:
         self._solver = Solver(self._skeleton)
         self._names = {name.removeprefix(f"{side}_"): i for name, i in self._skeleton.index.items()}
         self._twist = self._names["forearm_pronation"]
-        self._wrist = [i for name, i in self._names.items() if name.startswith(("forearm", "wrist"))]
+        self._angles = [name for name in self._names if name.startswith(("forearm", "wrist"))]
+        self._wrist = np.array([self._names[name] for name in self._angles])
         self._last = np.zeros(len(self._wrist))
         self._stamp = -np.inf
 
@@ -41,7 +43,7 @@ class WristSolver:
 
         `palm` (3, 3) is how the hand is turned in the world. With None, it is as it last was on this arm.
         """
-        rotations = body.rotations[self.bones]
+        rotations = body.rotations.take(self.bones, 0)
         x = self._skeleton.measure(rotations)
         if palm is not None:
             # The twist is shared between the two bones: half comes before the wrist's swing, and half after.
@@ -57,14 +59,15 @@ class WristSolver:
                 self._last += change * min(step / (np.abs(change).max() + 1e-9), 1)
         x[self._wrist] += trust * (self._last - x[self._wrist])
         self._solver.kinematics.move(x)
-        angles = {name: float(x[i]) for name, i in self._names.items() if i in self._wrist}
+        angles = dict(zip(self._angles, x[self._wrist].tolist(), strict=True))
         return Wrist(self._solver.kinematics.rotations(), angles)
 
 
 def twist_of(rotation: Floats) -> float:
     """Radians by which a quaternion (4,) turns about the arm."""
-    return float(2 * np.arctan2(rotation[1] * np.copysign(1, rotation[3]), abs(rotation[3])))
+    _, y, _, w = rotation.tolist()
+    return 2 * math.atan2(y * math.copysign(1, w), abs(w))
 
 
 def about_arm(angle: float) -> Floats:
-    return quaternions.from_vector(angle * np.array(Y))
+    return np.array([0, math.sin(angle / 2), 0, math.cos(angle / 2)])

@@ -1,8 +1,11 @@
 """Contacts for every part: what touches the floor lies on it, what rests stays put, and nothing sinks."""
 
+import math
+
 import numpy as np
 
 from pose_core.arrays import Flags, Floats
+from pose_core.geometry.vectors import centroid, dots
 from pose_core.person import BONES
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.model import POINTS, PRIOR_POINTS
@@ -53,7 +56,7 @@ TRAVEL_MEMORY = 2.0
 These six were chosen on opencap, pose2sim and rendered walks together.
 """
 
-_FEET = [BONES.index("leftFoot"), BONES.index("rightFoot")]
+_FEET = np.array([BONES.index("leftFoot"), BONES.index("rightFoot")])
 
 
 def add_floor(
@@ -66,15 +69,20 @@ def add_floor(
     Returns (parts,) how far each touching part hovers, squared and in variances.
     """
     depths = np.maximum(CLEARANCES - heights, 0)
-    weights = (depths > 0) / (SINKING**2 + (0 if alone else depths * depths))
-    rhs = weights * depths
-    gaps, contact = heights[PARTS] - RADII, alone * touching**2 / FLOOR_NOISE**2
-    contact[SOLES] *= np.maximum(1 - (np.maximum(gaps[SOLES], 0) / step) ** 2, 0) ** 2
+    if not alone:
+        if np.count_nonzero(depths):
+            equations.add_rows(jacobian, depths, (depths > 0) / (SINKING**2 + depths * depths))
+        return np.zeros(len(PARTS))
+    gaps, contact = heights[PARTS] - RADII, (touching / FLOOR_NOISE) ** 2
+    if step < np.inf:
+        contact[SOLES] *= np.maximum(1 - (np.maximum(gaps[SOLES], 0) / step) ** 2, 0) ** 2
     contact /= np.hypot(1, gaps / TOUCH)  # a pseudo-Huber loss
+    weights, pulls = np.sign(depths) / SINKING**2, contact * gaps
+    rhs = weights * depths
     weights[PARTS] += contact
-    rhs[PARTS] -= contact * gaps
+    rhs[PARTS] -= pulls
     equations.add_rows(jacobian, rhs / (weights + 1e-12), weights)
-    return contact * gaps * gaps
+    return pulls * gaps
 
 
 def motion_residuals(
@@ -94,10 +102,12 @@ def motion_residuals(
     errors = -moves
     errors[-1] += velocity * seconds
     creep = CREEP if alone else CREEP_MEASURED
-    doubt = DOUBT * (1 / (prior.resting + 1e-9) - 1) ** 2 + (misses / RELEASE) ** 2
-    doubt += (np.hypot(*velocity[:2]) / GAIT) ** 4 * yields
-    variances = np.append((creep * (1 + doubt)) ** 2, prior.velocity_deviation**2 * TRAVEL_MEMORY) * seconds
-    return errors, 1 / (variances + (errors * errors).sum(1) / OUTLIER**2)
+    least = 1 + (math.hypot(velocity[0], velocity[1]) / GAIT) ** 4 * yields
+    growth = least + DOUBT * (1 / (prior.resting + 1e-9) - 1) ** 2 + (misses / RELEASE) ** 2
+    variances = dots(errors, errors) / OUTLIER**2
+    variances[:-1] += creep**2 * seconds * growth * growth
+    variances[-1] += prior.velocity_deviation**2 * TRAVEL_MEMORY * seconds
+    return errors, 1 / variances
 
 
 class Footing:
@@ -110,13 +120,13 @@ class Footing:
 
     def update(self, parts: Floats, prior: PriorResiduals, seconds: float, camera_moves: bool) -> None:
         """Take the parts' fitted positions (parts, 3)."""
-        place = parts[SOLES, :2].mean(0)
-        self._unsupported = (self._unsupported + seconds) * (prior.resting[SOLES].max() < 0.5)
+        place = centroid(parts[SOLES, :2])
+        self._unsupported = (self._unsupported + seconds) * (max(prior.resting[SOLES].tolist()) < 0.5)
         if camera_moves or self._unsupported > STRIDE:
             self._seconds = 0.0
         elif ((parts[SOLES, 2] < RADII[SOLES] + TOUCH) & (prior.touching[SOLES] > 0.5)).any():
             self._seconds, self._place = self._seconds + seconds, place
-        away = np.hypot(*(place - self._place))
+        away = math.dist(place.tolist(), self._place.tolist())
         self.step = STEP + STEP_PER_METRE * away if self._seconds > KNOWN_AFTER else np.inf
 
 

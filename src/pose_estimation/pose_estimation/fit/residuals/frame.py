@@ -1,11 +1,12 @@
 """All that one frame says of one person. The Kalman filter and the batch smoother both linearise it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pose_core.arrays import Floats
+from pose_core.arrays import Floats, Ints
 from pose_core.solver import NormalEquations
 from pose_estimation.fit import lone_camera
 from pose_estimation.fit.context import FitContext
@@ -13,7 +14,7 @@ from pose_estimation.fit.faces.head_residuals import HeadResiduals
 from pose_estimation.fit.model import LINKS, POINTS, SIZE, SKELETON, STATURE, points
 from pose_estimation.fit.placed_hands import HandDepths
 from pose_estimation.fit.residuals.contacts import PARTS, add_floor, motion_residuals
-from pose_estimation.fit.residuals.directions import DirectionResiduals, differences
+from pose_estimation.fit.residuals.directions import SlopeResiduals, differences
 from pose_estimation.fit.residuals.prior import PriorResiduals
 from pose_estimation.fit.residuals.ranges import RangeResiduals
 from pose_estimation.fit.residuals.rays import RayResiduals
@@ -27,8 +28,11 @@ HAND_SLOPE_NOISE = np.full(2, 0.45)
 
 _LINKS = np.append(LINKS, SKELETON.link_index["hips"])
 _MOVING = np.append(PARTS, -1)
+_MOVING_LINKS = _LINKS[_MOVING]
 _PROPORTIONS = STATURE - SKELETON.coordinates({"size": 1})
+_PROPORTIONS_SQUARED = np.outer(_PROPORTIONS, _PROPORTIONS)
 _KNOWN_HEIGHT = 1e5  # holds the bones' sum to a few millimetres
+_NEGLIGIBLE = 0.01  # the weight of an error of 10 m, which most parts have while they do not rest
 _STANDING = np.zeros(len(PARTS))
 _STANDING[SOLES] = 1
 _UP = np.array([0, 0, 1.0])
@@ -44,8 +48,8 @@ class Linearisation:
     """Theirs, with a row for each number."""
     misses: Floats
     """(parts,) each one's square distance from its rays and from a floor that it touches, in variances."""
-    velocities: Floats
-    """(points, 3) of all points, in the views' frame."""
+    seen_jacobian: Floats
+    """(points, 3, coordinates) of all points, in the views' frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +64,7 @@ class FrameResiduals:
     samples: Sequence[Sample]
     prior: PriorResiduals
     prior_weight: float
-    hand_slopes: DirectionResiduals
+    hand_slopes: SlopeResiduals
     head: HeadResiduals | None
     targets: Floats
     """(coordinates,) where springs pull the skeleton: to rest, or to what is known."""
@@ -78,18 +82,19 @@ class FrameResiduals:
 
     def moving_points(self) -> Floats:
         """(parts + 1, 3) the parts that can rest, and the hips, in the world."""
-        return self.context.solver.kinematics.positions.take(_LINKS[_MOVING], 0)
+        return self.context.solver.kinematics.positions.take(_MOVING_LINKS, 0)
 
     def linearise(self, equations: NormalEquations, x: Floats, speeds: Floats) -> Linearisation:
         """Add the residuals at `x`, to which the solver's kinematics have been moved."""
-        context, kinematics, size = self.context, self.context.solver.kinematics, np.exp(x[SIZE])
+        context, kinematics, size = self.context, self.context.solver.kinematics, math.exp(x[SIZE])
         positions, jacobian = kinematics.positions.take(_LINKS, 0), kinematics.jacobian(_LINKS)
         if self.alone and not self.ranges:
             jacobian[..., SIZE] = 0  # one view cannot tell a small person from a distant one
         moving = jacobian.take(_MOVING, 0)
         equations.add_prior(self.targets - x, self.stiffness)
         if context.height:
-            equations.add_rows(_PROPORTIONS[None], -_PROPORTIONS[None] @ x, _KNOWN_HEIGHT)
+            equations.hessian += _KNOWN_HEIGHT * _PROPORTIONS_SQUARED
+            equations.rhs -= _KNOWN_HEIGHT * (_PROPORTIONS @ x) * _PROPORTIONS
         hovering = np.zeros(len(PARTS))
         if context.has_floor and (context.lone_camera or not self.legless):
             touching = _STANDING if self.legless else self.prior.touching
@@ -99,10 +104,8 @@ class FrameResiduals:
 
         # The offsets are a centimetre or two, so their own Jacobian is left out.
         offsets = (kinematics.orientations(LINKS) @ self.displacements[..., None])[..., 0] * size
-        positions[-1], jacobian[-1] = (
-            positions[0] + _UP,
-            jacobian[0],
-        )  # the hips' row now shows which way is up
+        # The hips' row now shows which way is up.
+        positions[-1], jacobian[-1] = positions[0] + _UP, jacobian[0]
         if context.lone_camera:
             positions = lone_camera.turned(x, positions)
             jacobian = lone_camera.turned_jacobian(x, positions, jacobian)
@@ -113,22 +116,21 @@ class FrameResiduals:
         self.prior.add(equations, x, positions, jacobian, self.prior_weight, bool(context.lone_camera))
         if self.hand_depths:
             self.hand_depths.add(equations, positions[:-1], jacobian[:-1])
-        self.hand_slopes.add(equations, HANDS @ positions[:-1], np.tensordot(HANDS, jacobian[:-1], 1))
+        self.hand_slopes.add(equations, positions[:-1], jacobian[:-1])
         if self.head:
             self.head.add(equations, positions, jacobian)
         if self.ranges:
             self.ranges.add(equations, x, seen, seen_jacobian, self.cast_zoom)
-        velocities = seen_jacobian @ speeds
-        misses = self.rays.add(equations, seen, seen_jacobian, velocities)
+        misses = self.rays.add(equations, seen, seen_jacobian, speeds)
         return Linearisation(
-            self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS] + hovering, velocities
+            self.moving_points(), moving.reshape(-1, len(x)), misses[PARTS] + hovering, seen_jacobian
         )
 
     def motion(
         self, x: Floats, now: Linearisation, before: Floats, seconds: float, yields: bool = False
-    ) -> tuple[Floats, Floats]:
-        """The flat errors and weights of how `moving_points` have moved since `before`."""
-        velocity = self.prior.velocity * np.exp(x[SIZE])
+    ) -> tuple[Ints, Floats, Floats]:
+        """How `moving_points` have moved since `before`: rows of their Jacobian, with errors and weights."""
+        velocity = self.prior.velocity * math.exp(x[SIZE])
         if self.context.lone_camera:
             velocity = lone_camera.rotation(x) @ velocity
         errors, weights = motion_residuals(
@@ -142,4 +144,6 @@ class FrameResiduals:
         )
         if self.legless:
             weights[:-1] = 0
-        return errors.ravel(), weights.repeat(3)
+        weights = weights.repeat(3)
+        (rows,) = (weights > _NEGLIGIBLE).nonzero()
+        return rows, errors.take(rows), weights[rows]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry.vectors import centroid, dots
 from pose_core.solver import NormalEquations
 from pose_estimation.fit.model import POINTS, PRIOR_POINTS, SKELETON
-from pose_estimation.fit.residuals.directions import DirectionResiduals, differences
+from pose_estimation.fit.residuals.directions import DirectionResiduals, combined, differences
 from pose_estimation.prior.body_points import SEGMENTS, points
 from pose_estimation.prior.history import History, Sample
 from pose_estimation.prior.network import Predictions, predict
@@ -24,12 +26,13 @@ LEAST = 0.03
 _BATCH = 128  # frames
 _SEGMENTS = differences(np.vstack([PRIOR_POINTS[SEGMENTS], (0, -1)]), len(POINTS) + 1)
 _TRUNK = np.flatnonzero(np.isin(SEGMENTS[:, 1], points("shoulder")) & np.isin(SEGMENTS[:, 0], points("hip")))
-_LEAN = SKELETON.index["camera_lean"]
+_LEAN, _QUARTER_TURN = SKELETON.index["camera_lean"], np.array([(0, 1.0), (-1, 0)])
+_STARTS, _ENDS = SEGMENTS.T
 
 
 @dataclass(frozen=True, eq=False)
 class PriorResiduals:
-    """Of all views of one frame."""
+    """Of one frame."""
 
     directions: DirectionResiduals
     """Those of `SEGMENTS`, and last the up direction."""
@@ -43,21 +46,22 @@ class PriorResiduals:
 
     @classmethod
     def of(cls, predictions: Predictions, samples: Sequence[Sample]) -> "PriorResiduals":
-        """From the predictions for some or all of one frame's `samples`."""
-        confidence = np.array([sample.points[:, 3] for sample in samples])
+        """From the predictions for one frame's `samples`."""
+        confidence = reduce(np.maximum, [sample.points[:, 3] for sample in samples])
         vectors, deviations = predictions.vectors, predictions.deviations + LEAST
-        trust = np.full(vectors[:, :-1].shape, DEPTH)
-        trust[:, :-1, :2] = LATERAL + (1 - confidence.max(0)[SEGMENTS].min(1)[:, None]) ** 2
-        trust[:, -1] = GRAVITY, 0, GRAVITY
-        trust /= len(trust)  # the views' errors are alike, so they do not add up
-        velocities = (vectors[:, -1:] @ predictions.axes)[:, 0]
-        touching, resting = (
-            1 / (1 + np.exp(-odds.mean(0))) for odds in (predictions.touching, predictions.resting)
+        trust = np.full((len(SEGMENTS) + 1, 3), DEPTH)
+        trust[:-1, 0] = trust[:-1, 1] = (
+            LATERAL + (1 - np.minimum(confidence[_STARTS], confidence[_ENDS])) ** 2
         )
+        trust[-1] = GRAVITY, 0, GRAVITY
+        count = len(vectors)
+        trust /= count  # the views' errors are alike, so they do not add up
+        velocity = vectors[:, -1].ravel() @ predictions.axes.reshape(-1, 3) / count
+        touching, resting = 1 / (1 + np.exp(-centroid(predictions.contacts)))
         return cls(
             DirectionResiduals(predictions.axes, vectors[:, :-1], deviations[:, :-1], trust),
-            velocities.mean(0),
-            float(deviations[:, -1].mean()),
+            velocity,
+            float(deviations[:, -1].sum()) / (3 * count),
             touching,
             resting,
         )
@@ -71,7 +75,8 @@ class PriorResiduals:
     def uprightness(self) -> float:
         """The cosine of the trunk's lean from the vertical."""
         directions = self.directions.directions
-        return float((directions[:, _TRUNK] @ directions[:, -1, :, None]).mean())
+        cosines = dots(directions.take(_TRUNK, 1), directions[:, -1:])
+        return float(cosines.sum()) / cosines.size
 
     def add(
         self,
@@ -87,11 +92,11 @@ class PriorResiduals:
         The prior errs most by a lean of the whole scene towards a lone camera. If it `leans`, that is fitted.
         """
         vectors = _SEGMENTS @ positions
-        rows = (_SEGMENTS @ jacobian.reshape(len(positions), -1)).reshape(len(vectors), 3, -1)
+        rows = combined(_SEGMENTS, jacobian)
         if leans:
-            _, down, away = self.directions.axes[0]
-            rows[..., _LEAN] = vectors @ (np.outer(down, away) - np.outer(away, down))
-            vectors = vectors + x[_LEAN] * rows[..., _LEAN]
+            across = self.directions.axes[0, 1:]  # down and away
+            rows[..., _LEAN] = swung = vectors @ (across.T @ _QUARTER_TURN @ across)
+            vectors += x[_LEAN] * swung
         self.directions.add(equations, vectors, rows, weight)
 
 
