@@ -1,13 +1,14 @@
-"""Measures what the full pose model's maps hold on real footage, for `pose_estimation.detection.litert.int8`.
+"""Measures what the networks' maps hold on real footage, for `pose_estimation.detection.litert.int8`.
 
     python tools/measure_levels.py VIDEO...
 
-The file in the package comes from the public clips caliscope, temugeb-bodypose3d, single-cam and
-pose2sim-multi, none of which is scored. After a new one, raise the recipe in `mediapipe/prepared.py`.
+The files in the package come from the public clips single-cam, pose2sim-multi and caliscope's cameras 0, 2
+and 3, none of which is scored against a truth. After new ones, raise the recipe in `mediapipe/prepared.py`.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import cv2
@@ -15,31 +16,42 @@ import numpy as np
 
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.arrays import Bytes
+from pose_core.frame import Frame
+from pose_estimation.detection.hand_detection import HandDetection
 from pose_estimation.detection.litert.graph import Graph, Kind
 from pose_estimation.detection.litert.runtime import Network
-from pose_estimation.detection.mediapipe.body import SIDE, BodyNetwork
-from pose_estimation.detection.mediapipe.detector import Detector
-from pose_estimation.detection.mediapipe.models import load_pose_model
+from pose_estimation.detection.mediapipe import body, hand
+from pose_estimation.detection.mediapipe.models import load_model
 from pose_estimation.detection.mediapipe.prepared import LEVELS, last_map
-from pose_estimation.tracking2d.search import PersonSearch
+from pose_estimation.detection.region import Region
+from pose_estimation.landmarker import make_landmarker
+from pose_estimation.settings import LandmarkSettings
 
-INTERVAL = 0.5
-"""Seconds between the frames that are used."""
-MOST = 12
-"""Crops from one video."""
+STRIDE, MOST = 12, 30
+"""One frame in so many is used, and at most so many frames of a video."""
+USUAL = 0.9
+"""The share of crops that a map with no activation must hold whole. Finer steps are worth the clipping."""
+
+HIPS, SHOULDERS = [23, 24], [11, 12]
 
 
-def crops(video: str) -> Iterator[Bytes]:
-    finder, due, count = PersonSearch(Detector(), BodyNetwork("full")), 0.0, 0
-    for frame in open_source(video, SourceSettings()).frames():
-        if frame.stamp >= due:
-            due += INTERVAL
-            for reading in finder.anywhere(frame):
-                assert reading.picture_from_crop is not None
-                count += 1
-                yield frame.picture.crop(reading.picture_from_crop, (SIDE, SIDE), extend=True)
-        if count >= MOST:
-            return
+def crops(video: str) -> Iterator[tuple[str, Bytes]]:
+    """Each body and each hand, upright as its network takes it."""
+    find = make_landmarker(LandmarkSettings(people=2, hands=True))
+    frames = islice(open_source(video, SourceSettings()).frames(), STRIDE * MOST)
+    for index, frame in enumerate(frames):
+        view = find(frame)
+        for person in view.people if index % STRIDE == 0 else ():
+            hips, neck = person.pixels[HIPS].mean(0), person.pixels[SHOULDERS].mean(0)
+            reach = np.linalg.norm(person.pixels - hips, axis=1).max()
+            region = Region(hips, (neck - hips) * reach / np.linalg.norm(neck - hips))
+            yield "pose", _cropped(frame, region, body.SIDE)
+        for each in view.hands if index % STRIDE == 0 else ():
+            yield "hand", _cropped(frame, HandDetection(each.pixels, each.metric, 1, 1).region, hand.SIDE)
+
+
+def _cropped(frame: Frame, region: Region, side: int) -> Bytes:
+    return frame.picture.crop(region.picture_from_crop(side), (side, side), extend=True)
 
 
 def varied(crop: Bytes, random: np.random.Generator) -> Bytes:
@@ -48,34 +60,41 @@ def varied(crop: Bytes, random: np.random.Generator) -> Bytes:
     return sharp[:, ::-1, random.permutation(3)]
 
 
-def stretch(graph: Graph) -> list[int]:
-    """The maps to put into int8. Earlier ones, or the heatmap's, would add as much error as all these."""
+def stretch(graph: Graph) -> list[Any]:
+    """The operators to put into int8: from the first with no activation, to a 32nd of the crop's side.
+
+    The first convolution alone would add three times the error of all these, and the heatmap's as much.
+    """
     regressed = [tensor for tensor in graph.outputs if len(graph.shape(tensor)) == 2]
-    last, first = last_map(graph, regressed, 8), last_map(graph, regressed, 64, 24)
-    between = graph.ancestors([last], [first])
-    return [
-        op.outputs[0]
-        for op in graph.operators
-        if op.outputs[0] in between and graph.kind(op) not in (Kind.DEQUANTIZE, Kind.PAD)
+    last = last_map(graph, regressed, graph.shape(graph.inputs[0])[1] // 32)
+    computing = [op for op in graph.operators if graph.kind(op) not in (Kind.DEQUANTIZE, Kind.PAD)]
+    first = next(op for op in computing if not op.builtinOptions.fusedActivationFunction)
+    between = graph.ancestors([last], first.outputs)
+    return [op for op in computing if op.outputs[0] in between]
+
+
+def measure(name: str, pictures: Sequence[Bytes]) -> None:
+    graph = Graph(load_model(name))
+    operators = stretch(graph)
+    network = Network(graph.cut(graph.inputs, [op.outputs[0] for op in operators], fp16=False))
+    seen = [
+        [(np.abs(values).max((0, 1)), values.mean((0, 1))) for values in network(picture, scale=1 / 255)]
+        for picture in pictures
     ]
+    levels: dict[str, Any] = {}
+    for op, figures in zip(operators, zip(*seen, strict=True), strict=True):
+        greatest, means = np.swapaxes(figures, 0, 1)
+        reach = np.quantile(greatest, 1 if op.builtinOptions.fusedActivationFunction else USUAL, axis=0)
+        levels[str(op.outputs[0])] = np.array([reach, means.mean(0)], np.float16)
+    np.savez_compressed(LEVELS / f"{name}.npz", **levels)
+    print(f"Wrote the levels of {name}, from {len(seen)} crops.")
 
 
 def main(videos: list[str]) -> None:
-    graph, random = Graph(load_pose_model("full")), np.random.default_rng(0)
-    maps = stretch(graph)
-    network = Network(graph.cut(graph.inputs, maps, fp16=False))
-    seen = [
-        [(np.abs(values).max((0, 1)), values.mean((0, 1))) for values in network(picture, scale=1 / 255)]
-        for video in videos
-        for crop in crops(video)
-        for picture in (crop, varied(crop, random))
-    ]
-    levels: dict[str, Any] = {}
-    for tensor, figures in zip(maps, zip(*seen, strict=True), strict=True):
-        greatest, means = np.swapaxes(figures, 0, 1)
-        levels[str(tensor)] = np.array([greatest.max(0), means.mean(0)], np.float16)
-    np.savez_compressed(LEVELS, **levels)
-    print(f"Wrote {LEVELS}, from {len(seen)} crops.")
+    random, found = np.random.default_rng(0), [each for video in videos for each in crops(video)]
+    for name in ("pose_landmark_full", "hand_landmark_lite", "hand_landmark_full"):
+        own = [crop for kind, crop in found if name.startswith(kind)]
+        measure(name, own + [varied(crop, random) for crop in own])
 
 
 if __name__ == "__main__":

@@ -31,8 +31,8 @@ def urls(monkeypatch):
 
         return find
 
-    for host in ("live_tracker", "runs.calibrate"):
-        monkeypatch.setattr(f"pose_app.{host}.make_landmarker", make_landmarker)
+    for name in ("live_tracker.make_live_landmarker", "runs.calibrate.make_landmarker"):
+        monkeypatch.setattr(f"pose_app.{name}", make_landmarker)
     with (
         Phone("http", picture=lambda _: EMPTY_ROOM) as left,
         Phone("http", picture=lambda _: EMPTY_ROOM) as right,

@@ -32,7 +32,7 @@ class ScriptedViews:
 def test_the_command_keeps_the_live_policy(case, monkeypatch):
     views = ScriptedViews(case.events())
     monkeypatch.setattr(live_tracker, "monotonic", lambda: views.now)
-    monkeypatch.setattr(live_tracker, "make_landmarker", lambda *_: None)
+    monkeypatch.setattr(live_tracker, "make_live_landmarker", lambda *_: None)
     sources = [SimpleNamespace(name=name) for name in RIG.names]
     tracker = live_tracker.LiveTracker(sources, RIG if case.has_rig else None, Options(LIVE, {}))
     monkeypatch.setattr(tracker, "_views", views)

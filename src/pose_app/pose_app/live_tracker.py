@@ -19,8 +19,7 @@ from pose_core.landmarks import Landmarks
 from pose_core.live.newest import Newest
 from pose_core.pose import Poses
 from pose_core.rig import Rig
-from pose_estimation.detection.litert.runtime import CORES, threads_each
-from pose_estimation.landmarker import make_landmarker
+from pose_estimation.landmarker import make_live_landmarker
 from pose_estimation.live_calibration import LiveCalibration
 from pose_estimation.live_fusion import LiveFusion
 from pose_estimation.node_settings import SilenceSettings
@@ -44,9 +43,7 @@ class LiveTracker:
         search.check_cameras(len(names))
         self.fusion = make_fusion(sources, rig, options.of(FusionSettings), search)
         self._live = LiveFusion(self.fusion, names, SilenceSettings().timeout)
-        # On one core, the networks of body, hands and face together take longer than a frame lasts.
-        with threads_each(2 if search.hands and search.face and 2 * len(names) <= CORES else 1):
-            self._landmarkers = {name: make_landmarker(search, len(names)) for name in names}
+        self._landmarkers = {name: make_live_landmarker(search, len(names)) for name in names}
         self._keeper = RigKeeper(options.of(CalibrationSettings), names, rig) if len(names) > 1 else None
         self._solver = ThreadPoolExecutor(1)
         self._from_people = LiveCalibration(self.fusion, names, self._solver)

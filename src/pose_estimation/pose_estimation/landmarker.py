@@ -26,6 +26,14 @@ def make_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[F
     return lambda frame: replace(find(frame), world_from_camera=frame.world_from_camera)
 
 
+def make_live_landmarker(settings: LandmarkSettings, cameras: int = 1) -> Callable[[Frame], Landmarks]:
+    """On one core, body, hands and face take longer than a frame lasts, so they get a spare one."""
+    from pose_estimation.detection.litert.runtime import CORES, threads_each
+
+    with threads_each(2 if settings.hands and settings.face and 2 * cameras <= CORES else 1):
+        return make_landmarker(settings, cameras)
+
+
 def _colour_tracker(settings: LandmarkSettings, cameras: int) -> Callable[[Frame], Landmarks]:
     import cv2
 

@@ -56,10 +56,18 @@ def test_anything_else_is_left_to_the_network(flow, picture, seconds):
     assert flow.carry(frame(seconds, picture)) is None
 
 
-@pytest.mark.parametrize(("pixels_a_frame", "bridged"), [(0, 2), (6, 1)])
+@pytest.mark.parametrize(("pixels_a_frame", "bridged"), [(0, 2), (8, 1)])
 def test_stillness_is_bridged_for_longer_but_never_for_good(flow, pixels_a_frame, bridged):
     carried = [flow.carry(frame(n / 30, texture(right=n * pixels_a_frame))) for n in range(1, 6)]
     assert [sighting is not None for sighting in carried] == [n < bridged for n in range(5)]
+
+
+def test_a_fast_move_is_found_where_the_velocity_points(flow):
+    step = np.array([26, 0])
+    flow.carry(frame(1 / 30, texture(right=26)), bridges=())
+    flow.settle(replace(PERSON, pixels=PIXELS + step), PICTURE_FROM_CROP, frame(1 / 30, texture(right=26)))
+    moved = flow.carry(frame(2 / 30, texture(right=52)), bridges=((0.04, 16),))
+    assert np.median(moved.pixels - PIXELS, axis=0) == pytest.approx(2 * step, abs=0.5)
 
 
 @pytest.mark.parametrize(("off", "kept", "bridges"), [(2, 1, True), (60, 60, False)], ids=["noise", "a leap"])

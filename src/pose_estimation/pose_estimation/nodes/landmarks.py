@@ -6,7 +6,7 @@ from sensor_msgs.msg import PointCloud2
 
 from pose_core.frame import Frame
 from pose_core.landmarks import Sighting
-from pose_estimation.landmarker import make_landmarker
+from pose_estimation.landmarker import make_landmarker, make_live_landmarker
 from pose_estimation.node_settings import RivalSettings
 from pose_estimation.settings import LandmarkSettings
 from pose_ros.codecs.landmarks import encode_landmarks
@@ -23,8 +23,13 @@ from pose_ros.settings import TransportSettings
 class LandmarksNode(StageNode):
     def __init__(self) -> None:
         super().__init__("landmarks")
-        cameras = 2 if declare(self, RivalSettings).rivals else 1
-        self._landmarker = LiveSettings(self, LandmarkSettings, partial(make_landmarker, cameras=cameras))
+        # A node with rivals does not know how many, so it cannot tell whether a core is spare.
+        make = (
+            partial(make_landmarker, cameras=2)
+            if declare(self, RivalSettings).rivals
+            else make_live_landmarker
+        )
+        self._landmarker = LiveSettings(self, LandmarkSettings, make)
         transport = declare(self, TransportSettings).transport
         self._landmarks = self.create_publisher(PointCloud2, "landmarks", STREAM)
         self._people: tuple[Sighting, ...] = ()

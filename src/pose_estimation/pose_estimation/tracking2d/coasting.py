@@ -15,7 +15,7 @@ from pose_core.landmarks import SEEN
 from pose_estimation.detection.appearance import compare_parts, describe
 from pose_estimation.detection.detection import MAIN_JOINTS, Detection
 from pose_estimation.detection.region import Region
-from pose_estimation.tracking2d.optical_flow import CROP_SIDE, MISMATCH, lucas_kanade
+from pose_estimation.tracking2d.optical_flow import CROP_SIDE, lucas_kanade
 
 FOLLOWED, HIDDEN = 0.6, 0.3
 """The confidence of a landmark that flow still finds, and the most for one that is hidden behind those."""
@@ -23,6 +23,7 @@ FOLLOWED, HIDDEN = 0.6, 0.3
 _FEWEST = 6  # landmarks: those of two feet
 _SHOWN = 0.4  # of the person's colours; legs or a trunk alone are half
 _LEVELS = 3  # of the pyramid, which reaches half a metre: a fall at 15 frames a second
+_MISMATCH = 20.0  # grey levels by which a patch may change, on average
 _STILL = 0.5  # pixels of the crop, about 5 mm; flow's noise on a still body is less
 
 
@@ -71,7 +72,7 @@ def landmark_flow(detection: Detection, picture: Picture, other: Picture) -> tup
     starts = _in_crop(detection.pixels, picture_from_crop)
     ends, found, mismatch = lucas_kanade(first, second, starts, starts, _LEVELS)
     moves = np.where(found[:, None], ends - starts, 0) @ picture_from_crop[:, :2].T
-    return moves, ~found | (mismatch < MISMATCH / 2)  # a patch with no texture is not found, and stays put
+    return moves, ~found | (mismatch < _MISMATCH)  # a patch with no texture is not found, and stays put
 
 
 def _in_crop(pixels: Floats, picture_from_crop: Floats) -> Floats:

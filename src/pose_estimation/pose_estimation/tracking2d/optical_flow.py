@@ -1,7 +1,7 @@
 """Lucas-Kanade optical flow carries landmarks from frame to frame, at a twentieth of the network's cost.
 
-The network's error changes more from frame to frame than a calm body does, so little is lost. Wherever
-something moves fast or changes its look, the network runs; the flow then serves to steady what it says.
+Each landmark is sought where its last velocity would take it, so a fast limb is found too. Wherever
+something changes its look, the network runs; the flow then serves to steady what it says.
 """
 
 from dataclasses import dataclass, replace
@@ -17,12 +17,13 @@ from pose_estimation.detection.detection import MAIN_JOINTS
 Bridges = tuple[tuple[float, float], ...]
 """Up to so many seconds after a detection, flow stands in unless a main joint has moved further than this."""
 
-# Lengths are in pixels of the network's crop, about a centimetre each. The bridges are one and two
-# frames at 25 to 30 a second. bench/shortcuts.py and bench/ablation_2d.py measure what these values cost.
-BRIDGES: Bridges = ((0.041, 9.0), (0.071, 4.0))
-LONE_BRIDGES: Bridges = ((0.041, 2.0),)
+# Lengths are in pixels of the network's crop, about a centimetre each. The bridges are one and two frames
+# at 24 to 30 a second. The values were tuned on renders of the tuned motions, and on the opencap clips.
+# bench/shortcuts.py and bench/ablation_2d.py measure what they cost.
+BRIDGES: Bridges = ((0.043, 9.0), (0.071, 5.0))
+LONE_BRIDGES: Bridges = ((0.043, 4.0), (0.085, 1.5))
 """A lone camera has its depths only from the network, and flow cannot see them change."""
-MISMATCH = 40.0
+MISMATCH = 30.0
 """Grey levels by which the patch around a landmark may change, on average."""
 SURPRISE = 12.0
 """If a detection has a main joint so far from the flow's, the network also reads the next frame."""
@@ -31,8 +32,9 @@ CROP_SIDE, PATCH = 256, 13
 """The sides of the pose network's crop, and of a patch in it that is about as wide as a limb."""
 
 _AROUND = 24  # the flow looks so far around the landmarks: a patch and the longest bridge
-_LONGEST_STEP, _FURTHEST = BRIDGES[0]
+_LONGEST_STEP = BRIDGES[0][0]
 _SHORTFALL = 0.8  # of a limb's true swing: its patch also shows what lies behind, which holds it back
+_COASTING = 0.8  # of its velocity: what a landmark is expected to keep
 _AGREED = 3.0  # about the network's noise; within it, a detection and the flow count equally
 _TRUNK = [JOINTS.index(f"{side}_{part}") for part in ("shoulder", "hip") for side in ("left", "right")]
 _HIPS = _TRUNK[2:]
@@ -50,19 +52,21 @@ class _Key:
     grey: Bytes
     """The part of the network's crop that holds the person."""
     picture_from_grey: Floats
+    grey_from_picture: Floats
+    """(2, 2) for moves."""
     may_bridge: bool
 
     @classmethod
     def of(cls, sighting: Sighting, picture_from_crop: Floats, frame: Frame, may_bridge: bool) -> "_Key":
         linear, origin = picture_from_crop[:, :2], picture_from_crop[:, 2]
-        points = np.linalg.solve(linear, (sighting.pixels - origin).T).T
+        inverse = cv2.invertAffineTransform(picture_from_crop)[:, :2]
+        points = (sighting.pixels - origin) @ inverse.T
         inside = points.clip(_AROUND, CROP_SIDE - _AROUND).astype(int)
         corner, (width, height) = inside.min(0) - _AROUND, np.ptp(inside, axis=0) + 2 * _AROUND
         picture_from_grey = np.column_stack([linear, origin + linear @ corner])
         grey = grey_crop(frame.picture, picture_from_grey, (width, height))
-        return cls(
-            frame.stamp, sighting, (points - corner).astype(np.float32), grey, picture_from_grey, may_bridge
-        )
+        starts = (points - corner).astype(np.float32)
+        return cls(frame.stamp, sighting, starts, grey, picture_from_grey, inverse, may_bridge)
 
 
 class OpticalFlowTracker:
@@ -72,56 +76,65 @@ class OpticalFlowTracker:
         self._key: _Key | None = None
         self._stamp = -np.inf
         """Of the last frame that showed the person."""
-        self._moves: Floats = np.zeros((len(JOINTS), 2))
-        """(33, 2) since the key."""
+        self._pixels: Floats = np.zeros((len(JOINTS), 2))
+        """(33, 2) the landmarks in that frame."""
+        self._velocities = self._pixels
+        """(33, 2) in pixels of the picture a second."""
+        self._flowed = self._pixels
+        """(33, 2) where the flow has them in the present frame."""
         self._followed: Flags = np.zeros(len(JOINTS), bool)
-        """Which of the moves can be trusted."""
+        """Which of those can be trusted."""
 
     def carry(self, frame: Frame, bridges: Bridges = BRIDGES) -> Sighting | None:
         """The person in this frame, or None if it takes the network to tell."""
         key = self._key = self._key if 0 < frame.stamp - self._stamp <= _LONGEST_STEP else None
         if key is None:
             return None
-        found, alike = self._flow(key, frame)
-        self._followed = found & alike
+        moves, found, alike = self._flow(key, frame)
+        self._flowed, self._followed = (
+            key.sighting.pixels + moves @ key.picture_from_grey[:, :2].T,
+            found & alike,
+        )
         watched = [joint for joint in MAIN_JOINTS if key.sighting.confidence[joint] > SEEN]
         allowed = next((far for seconds, far in bridges if frame.stamp - key.stamp <= seconds), None)
         if not (key.may_bridge and watched and allowed) or found[watched].mean() < 0.7:
             return None
-        if np.hypot(*self._moves[watched].T).max() > allowed or (found & ~alike)[watched].any():
+        if np.hypot(*moves[watched].T).max() > allowed or not alike[watched].all():
             return None
-        self._stamp = frame.stamp
+        self._velocities = (self._flowed - self._pixels) / (frame.stamp - self._stamp)
+        self._pixels, self._stamp = self._flowed, frame.stamp
         return self._moved(key)
 
     def settle(self, sighting: Sighting, picture_from_crop: Floats, frame: Frame) -> Sighting:
         """Take what the network read through this (2, 3) map. Returns it, steadied where the flow agrees."""
-        surprised = False
-        if key := self._key:
-            gaps = self._pixels(key) - sighting.pixels
+        surprised, self._velocities = False, np.zeros_like(self._pixels)
+        if (key := self._key) and frame.stamp > key.stamp:
+            gaps = self._flowed - sighting.pixels
             apart = np.hypot(*gaps.T) / np.hypot(*key.picture_from_grey[:, 0])
             surprised = (apart * (sighting.confidence > SEEN))[MAIN_JOINTS].max() > SURPRISE
             shares = 0.5 * self._followed / (1 + (apart / _AGREED) ** 4)
             sighting = replace(sighting, pixels=sighting.pixels + gaps * shares[:, None])
+            self._velocities = (sighting.pixels - key.sighting.pixels) / (frame.stamp - key.stamp)
+        self._pixels, self._stamp = sighting.pixels, frame.stamp
         self._key = _Key.of(sighting, picture_from_crop, frame, may_bridge=not surprised)
-        self._stamp, self._moves = frame.stamp, np.zeros_like(self._moves)
         return sighting
 
-    def _flow(self, key: _Key, frame: Frame) -> tuple[Flags, Flags]:
-        """Brings the moves up to date. Returns which patches were found, and which look as they did."""
+    def _flow(self, key: _Key, frame: Frame) -> tuple[Floats, Flags, Flags]:
+        """The moves (33, 2) in the key's crop, which patches were found, and which have not changed."""
+        expected = self._pixels + _COASTING * (frame.stamp - self._stamp) * self._velocities
+        guesses = (expected - key.sighting.pixels) @ key.grey_from_picture.T
         grey = grey_crop(frame.picture, key.picture_from_grey, key.grey.shape[::-1])
-        ends, found, mismatch = lucas_kanade(key.grey, grey, key.starts, key.starts + self._moves, levels=1)
-        # A patch with no texture is not found. It stays put, which for so short a time is near enough.
-        moves = np.where(found[:, None], ends - key.starts, self._moves)
+        ends, found, mismatch = lucas_kanade(key.grey, grey, key.starts, key.starts + guesses, levels=1)
+        # A patch with no texture is not found. It goes on as it went, which for so short a time will do.
+        alike = ~found | (mismatch <= MISMATCH)
+        followed = (found & alike)[:, None]
+        moves = np.where(followed, ends - key.starts, guesses)
         common = moves[_TRUNK].mean(0)
-        self._moves = np.where(found[:, None], common + (moves - common) / _SHORTFALL, moves)
-        return found, mismatch <= MISMATCH
-
-    def _pixels(self, key: _Key) -> Floats:
-        return key.sighting.pixels + self._moves.clip(-_FURTHEST, _FURTHEST) @ key.picture_from_grey[:, :2].T
+        return np.where(followed, common + (moves - common) / _SHORTFALL, moves), found, alike
 
     def _moved(self, key: _Key) -> Sighting:
         """The 3D estimate moves along, or it would hold the fit back."""
-        before, pixels, metric = key.sighting.pixels, self._pixels(key), key.sighting.metric.copy()
+        before, pixels, metric = key.sighting.pixels, self._pixels, key.sighting.metric.copy()
         metres = np.sqrt(metric[MAIN_JOINTS, :2].var(0).sum() / (before[MAIN_JOINTS].var(0).sum() + 1e-9))
         moves = pixels - before
         metric[:, :2] += (moves - moves[_HIPS].mean(0)) * metres

@@ -38,7 +38,11 @@ class Decoder:
         codec = self.stream.codec_context
         if codec.width:
             check_size(what, codec.width, codec.height)
-        codec.options = {"max_pixels": str(2 * MAX_PIXELS)}  # should it grow on the way
+        codec.options = {
+            "max_pixels": str(2 * MAX_PIXELS),  # should it grow on the way
+            # A tenth less time, for a fifth of a grey level, in frames that no other is built on.
+            "skip_loop_filter": "noref",
+        }
         codec.thread_count = 1  # each more costs CPU time in all, and a frame of delay
         self.tick = self.stream.time_base or Fraction(1, av.time_base)
         """The unit of the stream's times, in seconds."""

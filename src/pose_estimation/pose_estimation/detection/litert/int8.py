@@ -13,15 +13,16 @@ from ai_edge_litert.schema_py_generated import ActivationFunctionType
 from pose_core.arrays import Floats
 from pose_estimation.detection.litert.graph import CONVOLUTIONS, Graph, Kind
 
-_HEADROOM = 1.1  # over the greatest value that was measured
+_HEADROOM = 1.1  # over the magnitude that was measured
 _QUIET = 0.1  # of a map's range: the least that a channel gets, in case other pictures excite it
 _RELU6 = 6.0
 
 
 def to_int8(graph: Graph, levels: Mapping[int, Floats]) -> None:
-    """`levels` has each map of the stretch, and (2, channels) its greatest magnitudes and its means.
+    """`levels` has each map of the stretch, and (2, channels) the magnitudes that it reaches and its means.
 
-    One map leads in; from it on there are only convolutions and sums. Any of them may be read from outside.
+    A convolution with no activation leads in; from it on there are only convolutions, sums and poolings.
+    Any of their maps but the first may be read from outside.
     """
     entry, *stretch = (op for op in graph.operators if op.outputs[0] in levels)
     rectified = {op.outputs[0] for op in stretch if op.builtinOptions.fusedActivationFunction}
@@ -29,15 +30,15 @@ def to_int8(graph: Graph, levels: Mapping[int, Floats]) -> None:
     narrow = {t: graph.add_tensor(graph.shape(t), "int8", [1], -128 * (t in rectified)) for t in levels}
 
     first = entry.outputs[0]
-    scaled = graph.add_tensor(graph.shape(first), "float32")
-    scaling = graph.add_operator(Kind.MUL, [first, graph.add_constant(1 / steps[first])], scaled, entry)
-    graph.add_operator(Kind.QUANTIZE, [scaled], narrow[first], scaling)
+    for weights in map(graph.constant, entry.inputs[1:]):
+        weights.T[:] /= steps[first]
+    graph.add_operator(Kind.QUANTIZE, [first], narrow[first], entry)
     for op in stretch:
         source, made = op.inputs[0], op.outputs[0]
         if graph.kind(op) in CONVOLUTIONS:
             rest = _weights(graph, op, steps[source], steps[made], levels[source][1])
         else:
-            rest = [narrow[op.inputs[1]]]
+            rest = [narrow[other] for other in op.inputs[1:]]
         op.builtinOptions.fusedActivationFunction = ActivationFunctionType.NONE  # the integers' ends do it
         graph.connect(op, [narrow[source], *rest], narrow[made])
         # Cutting the graph drops these two again, unless something outside the stretch reads the map.
@@ -57,8 +58,8 @@ def _steps(
             steps[tensor] = reach.clip(_QUIET * _RELU6, _RELU6) / 255
         else:
             steps[tensor] = reach.clip(min=_QUIET * reach.max()) / 127
-    # Maps that are added up need the same steps: carry the largest down each chain of sums, and back up.
-    sums = [[*op.inputs, *op.outputs] for op in stretch if graph.kind(op) == Kind.ADD]
+    # Maps that are added up or pooled need the same steps: carry the largest down each chain, and back up.
+    sums = [[*op.inputs, *op.outputs] for op in stretch if graph.kind(op) not in CONVOLUTIONS]
     for tensors in sums + sums[::-1]:
         steps |= dict.fromkeys(tensors, np.max([steps[tensor] for tensor in tensors], axis=0))
     return steps

@@ -7,7 +7,7 @@ from pose_core.frame import Picture
 from pose_estimation.detection.hand_detection import HandDetection
 from pose_estimation.detection.litert.runtime import Network
 from pose_estimation.detection.mediapipe.boxes import anchors, merged
-from pose_estimation.detection.mediapipe.prepared import in_half_precision
+from pose_estimation.detection.mediapipe.prepared import in_half_precision, in_int8
 from pose_estimation.detection.region import Region
 
 SIDE, PALM_SIDE = 224, 192
@@ -19,7 +19,7 @@ _DOUBTFUL = -0.8  # a logit: palms are given the benefit of the doubt, since the
 class HandNetwork:
     def __init__(self, model: str) -> None:
         """`model` is lite or full."""
-        self._network = Network(in_half_precision(f"hand_landmark_{model}"))
+        self._network = Network(in_int8(f"hand_landmark_{model}"))
 
     def __call__(self, picture: Picture, region: Region) -> HandDetection:
         picture_from_crop = region.picture_from_crop(SIDE)
