@@ -9,28 +9,23 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.harness import CACHE, CHECKOUT
+from bench.harness import CACHE, CHECKOUT, SKIPPED, fingerprint
 from bench.page import write_pages
 from bench.race import QUICK
-from bench.results import keep
+from bench.results import CODE, keep
 
 TIMING = (
-    "speed",
-    "tracking",
-    "fit",
-    "live",
-    "ros",
-    "calibration",
-    "export",
-    "bags",
-    "robot",
-    "studio",
-    "startup",
+    *("speed", "tracking", "fit", "export", "calibration", "bags", "robot", "studio", "report", "overlay"),
+    *("startup", "live", "face", "world", "drawing", "voice", "room"),
+    *("ros", "composed", "recovery", "controllers"),
 )
-"""The sections that compare times, and need an idle machine for about twenty minutes in all."""
+"""The sections that compare times. Each has the machine to itself, and the others run side by side."""
+STUDIES = "ablation_2d", "ablation_fit", "landmarks", "shortcuts", "virtual"
+"""They serve tuning and give no figure to the manual, so they run only by name."""
 
 
 def sections() -> dict[str, str]:
@@ -54,16 +49,15 @@ def hardware() -> str:
     )
 
 
-def run(name: str, environment: dict[str, str]) -> str | None:
-    """What the section prints, which is also shown as it comes. None if it fails."""
-    command, lines = [sys.executable, "-m", f"bench.{name}"], []
-    with subprocess.Popen(
-        command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, text=True
-    ) as section:
-        for line in section.stdout or ():
-            print(line, end="", flush=True)
-            lines.append(line)
-    return None if section.returncode else "".join(lines)
+def run(name: str, about: str, quick: bool) -> tuple[str, str | None]:
+    """The section's name, and its results with how they were measured, or None if it failed."""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({QUICK: "1"} if quick else {})
+    command, start = [sys.executable, "-m", f"bench.{name}"], time.monotonic()
+    done = subprocess.run(command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, text=True)
+    took = f"This section took {time.monotonic() - start:.0f} s{' with --quick' * quick}."
+    text = f"{about}\n{done.stdout}\n{took} {hardware()} {CODE}{fingerprint('src', 'launch')}."
+    print(f"\n## {name}\n\n{text}", flush=True)
+    return name, None if done.returncode else text
 
 
 def main() -> None:
@@ -74,26 +68,28 @@ def main() -> None:
         epilog=f"Rendered inputs are kept in {CACHE}.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("names", nargs="*", help=f"by default all; `timing` is the first {len(TIMING)}")
+    parser.add_argument(
+        "names",
+        nargs="*",
+        help=f"by default all but {', '.join(STUDIES)}; `timing` is the first {len(TIMING)}",
+    )
     parser.add_argument("--quick", action="store_true", help="leave out the ten times larger inputs")
     options = parser.parse_args()
-    names = [name for word in options.names or known for name in (TIMING if word == "timing" else [word])]
+    words = options.names or [name for name in known if name not in STUDIES]
+    names = [name for word in words for name in (TIMING if word == "timing" else [word])]
     if unknown := set(names) - set(known):
         parser.error(f"there is no section {min(unknown)}; choose from: timing, {', '.join(known)}")
 
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({QUICK: "1"} if options.quick else {})
     failed = []
-    print(hardware())
-    for name in names:
-        print(f"\n## {name}\n\n{known[name]}", flush=True)
-        start = time.monotonic()
-        tables = run(name, environment)
-        took = f"This section took {time.monotonic() - start:.0f} s{' with --quick' * options.quick}."
-        print(f"\n{took}", flush=True)
-        if tables is None:
-            failed.append(name)
-        elif "|---" in tables:  # a section that is skipped keeps its last results
-            keep(name, f"{known[name]}\n{tables}\n{took} {hardware()}")
+    for timing, workers in ((False, os.cpu_count()), (True, 1)):
+        with ThreadPoolExecutor(workers) as pool:
+            batch = (name for name in names if (name in TIMING) == timing)
+            for job in as_completed([pool.submit(run, name, known[name], options.quick) for name in batch]):
+                name, text = job.result()
+                if text is None:
+                    failed.append(name)
+                elif SKIPPED not in text:  # a section that is skipped, even in part, keeps its last results
+                    keep(name, text)
     if failed:
         sys.exit(f"These sections failed: {', '.join(failed)}.")
     write_pages()

@@ -8,7 +8,7 @@ import numpy as np
 from avatar_retarget.avatar import Avatar
 from avatar_viz.virtual_camera import Flaws, VirtualCamera
 from bench._control_takes import Take
-from bench.harness import cached
+from bench.harness import cached_landmarks
 from pose_core.cameras.camera import Camera, look_at
 from pose_core.landmarks import Landmarks
 from pose_core.pose import Poses
@@ -23,7 +23,7 @@ SIZE = (640, 480)
 def track(name: str, avatar: Avatar, take: Take, random: np.random.Generator) -> dict[str, list[Poses]]:
     """By set-up. A lone camera has no calibration. The landmarks are cached under `name`."""
     cameras = _cameras(take, random)
-    clips = cached(name, lambda: _film(avatar, take, cameras))
+    clips = cached_landmarks(name, lambda: _film(avatar, take, cameras))
     lone = Fusion(FusionSettings())
     tracked = {cameras[0].name: [lone([view]) for view in clips[0]]}
     if len(cameras) > 1:

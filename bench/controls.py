@@ -13,7 +13,7 @@ from avatar_retarget.avatar import Avatar, load_avatar
 from avatar_world.controls.movements import MOVEMENTS
 from bench._control_films import track
 from bench._control_takes import Take, counted, idle, judge, recorded, scripted
-from bench.harness import DATA, Rows, cached, need, print_table
+from bench.harness import DATA, Rows, cached_landmarks, need, print_table
 from bench.inputs.shoots import performer
 from pose_capture.sources import SourceSettings, open_source
 from pose_core.landmarks import Landmarks
@@ -80,7 +80,7 @@ def footage() -> Rows:
     for pattern, content in FOOTAGE.items():
         folder = pattern.partition("/")[0]
         clips = {
-            name: cached(f"controls-{name.replace('/', '-')}", partial(landmarks, DATA / name))
+            name: cached_landmarks(f"controls-{name.replace('/', '-')}", partial(landmarks, DATA / name))
             for name in sorted(video.relative_to(DATA).as_posix() for video in DATA.glob(pattern))
         }
         runs = {name: fuse_clips(Fusion(FusionSettings()), clip) for name, clip in clips.items()}

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from bench.harness import DATA, Rows, cached, need, print_table
+from bench.harness import DATA, Rows, cached_landmarks, need, print_table
 from bench.inputs.depth_cameras import sensed, true_depths
 from bench.inputs.shoots import JOINTS, MOTIONS, RATE, Shoot
 from pose_core.arrays import Floats
@@ -65,7 +65,7 @@ def errors(rig: Rig, views: list[Landmarks], truth: Floats, calibrated: bool) ->
 def rows(seeds: range, calibrated: bool) -> Rows:
     table = []
     for seed in seeds:
-        rig, views, truth = cached(f"depth-{seed}", partial(film, seed))
+        rig, views, truth = cached_landmarks(f"depth-{seed}", partial(film, seed))
         cases = views, list(map(behind_a_table, views)), list(map(without_depth, views))
         table.append(np.transpose([errors(rig, case, truth, calibrated) for case in cases]).ravel())
         yield MOTIONS[seed % len(MOTIONS)], *table[-1].tolist()

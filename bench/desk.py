@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from bench.harness import DATA, Rows, cached, need, print_table
+from bench.harness import DATA, Rows, cached_landmarks, need, print_table
 from bench.inputs.desk_scenes import VIEWS, DeskScene
 from bench.race import QUICK
 from bench.teleoperation import RATE, drive
@@ -40,7 +40,9 @@ def follow(view: str, seed: int) -> list[float]:
     def landmarks() -> list[Landmarks]:
         return list(map(make_landmarker(LandmarkSettings(hands=True), 1), scene.film()))
 
-    take = fuse_clips(Fusion(FusionSettings(), hands=True), cached(f"lone-hand-{view}-{seed}", landmarks))
+    take = fuse_clips(
+        Fusion(FusionSettings(), hands=True), cached_landmarks(f"lone-hand-{view}-{seed}", landmarks)
+    )
     seen = [poses for poses in take if poses.people]
     robot_map = read_map("xarm7")
     urdf = read_urdf(URDFS / "xarm7/xarm7.urdf")

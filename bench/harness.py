@@ -1,5 +1,6 @@
 """What every section shares: where things are, the cost of a process or a call, the cache, and tables."""
 
+import fcntl
 import json
 import os
 import pickle
@@ -8,9 +9,11 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from math import isnan
 from pathlib import Path
 from typing import NoReturn, TypeVar
@@ -32,6 +35,8 @@ REFERENCE = CHECKOUT / ".venv-mediapipe" / "bin" / "python"
 PEERS = CHECKOUT / ".venv-peers" / "bin" / "python"
 STOCK = REFERENCE, TOOLS / "stock.py"
 """Stock MediaPipe, with the arguments of `pose track`."""
+
+SKIPPED = "Skipped: "
 
 PEAK_UNIT = 2**20 if sys.platform == "darwin" else 2**10
 """So much of `ru_maxrss` is a megabyte."""
@@ -85,7 +90,7 @@ def studio_videos(cameras: str) -> list[Path]:
 
 
 def skip(reason: str) -> NoReturn:
-    print(f"\nSkipped: {reason}.")
+    print(f"\n{SKIPPED}{reason}.")
     sys.exit(0)
 
 
@@ -104,14 +109,16 @@ def scratch() -> Iterator[Path]:
 
 def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
     """A folder in `CACHE`, filled once. Change its name when its contents should change."""
-    if not (folder := CACHE / name).exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=CACHE))
-        try:
-            fill(draft)
-            draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f".{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # another section may be filling it
+        if not (folder := CACHE / name).exists():
+            draft = Path(tempfile.mkdtemp(dir=CACHE))
+            try:
+                fill(draft)
+                draft.rename(folder)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
     return folder
 
 
@@ -119,6 +126,22 @@ def cached(name: str, make: Callable[[], T]) -> T:
     """The same for anything that can be pickled. Each call gives a fresh copy."""
     folder = cached_folder(name, lambda draft: (draft / "value.pickle").write_bytes(pickle.dumps(make())))
     return pickle.loads((folder / "value.pickle").read_bytes())
+
+
+def cached_landmarks(name: str, find: Callable[[], T]) -> T:
+    """The same for what the trackers find. It is found again when code between a file and them changes."""
+    package = "src/pose_estimation/pose_estimation"
+    code = fingerprint(
+        "src/pose_capture/pose_capture/sources", f"{package}/detection", f"{package}/tracking2d"
+    )
+    return cached(f"{name}-{code}", find)
+
+
+@cache
+def fingerprint(*folders: str) -> str:
+    """Changes with any code or trained weight in these folders of the checkout."""
+    files = (file for folder in folders for file in sorted((CHECKOUT / folder).rglob("*")))
+    return f"{zlib.crc32(b''.join(f.read_bytes() for f in files if f.suffix in ('.py', '.npz'))):08x}"
 
 
 def figure(value: object) -> str:

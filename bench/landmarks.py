@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from bench.harness import DATA, Rows, cached, need, print_table
+from bench.harness import DATA, Rows, cached_landmarks, need, print_table
 from bench.inputs.shoots import Shoot
 from pose_core.arrays import Floats
 from pose_core.cameras.camera import Camera
@@ -127,7 +127,9 @@ def _has_its_sides(sample: Sample) -> bool:
 
 def main() -> None:
     need(DATA)
-    readings = [reading for seed in SEEDS for reading in cached(f"landmarks-{seed}", partial(read, seed))]
+    readings = [
+        reading for seed in SEEDS for reading in cached_landmarks(f"landmarks-{seed}", partial(read, seed))
+    ]
     samples = [Sample(View.of(sighting, camera, 0.0), pose) for camera, pose, sighting in readings]
     samples = list(filter(_has_its_sides, samples))
     print_table(

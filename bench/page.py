@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bench.harness import CHECKOUT
-from bench.results import number, read_sections, tables
+from bench.results import number, of_other_code, read_sections, tables
 
 _README_TABLE = re.compile(r"(?<=## How well it works\n\n)(?:\|.*\n)+")
 
@@ -26,9 +26,11 @@ def pages() -> dict[Path, str]:
         loader=loader, undefined=StrictUndefined, keep_trailing_newline=True, trim_blocks=True
     )
     templates.filters |= {"number": number, "at_most": at_most, "at_least": at_least}
-    results = {name: tables(text) for name, text in read_sections().items()}
+    sections = read_sections()
+    results = {name: tables(text) for name, text in sections.items()}
+    older = of_other_code(sections, than="speed")
     page, headline = (
-        templates.get_template(f"{name}.md").render(results) for name in ("benchmarks", "readme")
+        templates.get_template(f"{name}.md").render(results, older=older) for name in ("benchmarks", "readme")
     )
     readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
     return {

@@ -67,12 +67,12 @@ def _rows(job: Job) -> Rows:
 
 
 def _figures(run: Run, frames: int, least: int) -> _Figures:
-    start, whole = _once(*run(least)), _once(*run(frames))
+    start, whole = once(*run(least)), once(*run(frames))
     each = 1000 * (whole.cpu - start.cpu) / (frames - least)
     return _Figures(whole.cpu, whole.wall, each, start.cpu, whole.memory)
 
 
 @cache
-def _once(*command: str | Path) -> Cost:
+def once(*command: str | Path) -> Cost:
     """Several jobs may share a peer's run."""
     return measure(command)

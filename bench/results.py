@@ -6,6 +6,7 @@ from pathlib import Path
 
 FILE = Path(__file__).with_name("results.md")
 _HEADING = "<!-- `make bench` writes this file. Do not edit it. -->\n# All results\n"
+CODE = "The code's fingerprint was "
 
 
 def number(cell: str, index: int = 0) -> str:
@@ -39,6 +40,12 @@ class Table:
 def read_sections(file: Path = FILE) -> dict[str, str]:
     pieces = re.split(r"^## (\w+)\n", file.read_text(encoding="utf-8") if file.exists() else "", flags=re.M)
     return {name: text.strip() for name, text in zip(pieces[1::2], pieces[2::2], strict=True)}
+
+
+def of_other_code(sections: dict[str, str], than: str) -> list[str]:
+    """The sections that did not measure the same code as this one."""
+    codes = {name: text.partition(CODE)[2] for name, text in sections.items()}
+    return [name for name, code in codes.items() if code != codes[than]]
 
 
 def keep(section: str, text: str, file: Path = FILE) -> None:

@@ -9,7 +9,7 @@ from runpy import run_path
 
 import numpy as np
 
-from bench.harness import DATA, STUDIO, TOOLS, Rows, cached, need, print_table, studio_videos, timed
+from bench.harness import DATA, STUDIO, TOOLS, Rows, cached_landmarks, need, print_table, studio_videos, timed
 from bench.inputs.surrounds import CAMERAS, MOTIONS, surround
 from pose_capture.settings import SourceSettings
 from pose_capture.sources import open_source
@@ -92,7 +92,9 @@ def _landmarks(video: Path) -> list[Landmarks]:
 
 
 def studio_cases() -> Iterator[Case]:
-    clips = cached("studio-landmarks", lambda: {v.stem: _landmarks(v) for v in studio_videos("1234")})
+    clips = cached_landmarks(
+        "studio-landmarks", lambda: {v.stem: _landmarks(v) for v in studio_videos("1234")}
+    )
     truth = max(run_path(str(TOOLS / "score.py"))["read_people"](STUDIO / "reference.csv"), key=len)
     for names in combinations(clips, 2):
         rig = read_rig(STUDIO / "rig.toml").paired(names)

@@ -26,7 +26,7 @@ from bench.inputs.split import TUNED, Part
 from pose_core.rig import Rig, write_rig
 
 SHOOTS = {"kick": 8, "another kick": 22, "ballet": 16, "dance": 13}
-"""Seeds that played no part in choosing the flow's rules."""
+"""Seeds. The flow's rules were tuned to them."""
 SECONDS = 4
 TRACKERS: dict[str, Command] = {
     "default": [POSE, "track"],

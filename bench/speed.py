@@ -27,6 +27,7 @@ from bench.harness import (
     studio_videos,
 )
 from bench.inputs.clips import name_of, to_and_fro
+from bench.race import once
 from bench.shortcuts import SHOOTS, filmed
 from pose_estimation.detection.mediapipe.models import FACE_BUNDLE, load_model
 
@@ -68,16 +69,13 @@ def _lengthen(video: Path, folder: Path) -> None:
 
 
 def rows(folder: Path) -> Rows:
-    stocks: dict[tuple[str | Path, ...], float] = {}
-
     def job(name: str, inputs: Command, parts: Sequence[str] = (), ours: Command = (POSE,)) -> list[object]:
         """Stock has no `--face`, but its Holistic finds the face's mesh beside the hands."""
         command = [*ours, "track", *parts, "-o", folder / "take.csv"]
         measure([*command, inputs[0], "--end", "0.5"])  # prepares the models, if this is the first run
-        if (peer := (*STOCK, *inputs, *parts[:1], "-o", folder / "stock.csv")) not in stocks:
-            stocks[peer] = measure(peer).cpu
+        stock = once(*STOCK, *inputs, *parts[:1], "-o", folder / "stock.csv").cpu
         cpu = measure([*command, *inputs]).cpu
-        return [name, beside(cpu, stocks[peer]), cpu / stocks[peer]]
+        return [name, beside(cpu, stock), cpu / stock]
 
     def two_views(videos: Sequence[Path], rig: Path) -> Command:
         return [*map(lengthened, videos), "--rig", rig]

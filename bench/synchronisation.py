@@ -10,7 +10,18 @@ from time import process_time
 import numpy as np
 
 import pose_app
-from bench.harness import DATA, POSE, TOOLS, Rows, cached, measure, need, print_table, scratch, timed
+from bench.harness import (
+    DATA,
+    POSE,
+    TOOLS,
+    Rows,
+    cached_landmarks,
+    measure,
+    need,
+    print_table,
+    scratch,
+    timed,
+)
 from bench.inputs import long_take
 from bench.inputs.performances import filmed, performance, random_camera
 from bench.inputs.sound_tracks import cut, heard, room_sound
@@ -37,7 +48,7 @@ def _rendered_landmarks() -> list[Landmarks]:
 
 def rendered_cases(offset: float) -> list[Case]:
     """Each part of the minute in turn is the overlap, and each camera in turn starts late."""
-    views, cases = cached(f"long-take-landmarks-{long_take.SEED}", _rendered_landmarks), []
+    views, cases = cached_landmarks(f"long-take-landmarks-{long_take.SEED}", _rendered_landmarks), []
 
     def part(name: str, start: float, end: float) -> tuple[list[Landmarks], float]:
         own = [view for view in views if view.camera == name and start <= view.stamp < end]

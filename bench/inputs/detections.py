@@ -1,16 +1,14 @@
 """A video's landmarks, found once and cached, and takes that are fitted to them in this process."""
 
 import runpy
-import zlib
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from bench.harness import CHECKOUT, TOOLS, cached, scratch
+from bench.harness import TOOLS, cached_landmarks, scratch
 from bench.inputs.clips import name_of
 from bench.inputs.shoots import write_truth
 from pose_capture.sources import SourceSettings, open_source
@@ -25,16 +23,6 @@ from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 
 
-@cache
-def _version() -> int:
-    """Changes with any code between a frame and its landmarks."""
-    package = CHECKOUT / "src" / "pose_estimation" / "pose_estimation"
-    files = [
-        file for folder in ("detection", "tracking2d") for file in sorted((package / folder).rglob("*.py"))
-    ]
-    return zlib.crc32(b"".join(file.read_bytes() for file in files if "keypoint_model" not in str(file)))
-
-
 def landmarks(video: Path, cameras: int = 1, every_frame: bool = False) -> list[Landmarks]:
     """As `pose track` finds them with so many cameras."""
 
@@ -44,7 +32,7 @@ def landmarks(video: Path, cameras: int = 1, every_frame: bool = False) -> list[
                 map(make_landmarker(LandmarkSettings(every_frame=every_frame), cameras), source.frames())
             )
 
-    return cached(f"landmarks-{_version():x}-{cameras}-{every_frame}-{name_of(video)}", find)
+    return cached_landmarks(f"landmarks-{cameras}-{every_frame}-{name_of(video)}", find)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from avatar_viz.reenactment import Reenactment
 from avatar_viz.simulation.placard import Placard
 from avatar_viz.virtual_camera import Flaws, VirtualCamera
-from bench.harness import DATA, cached
+from bench.harness import DATA, cached_landmarks
 from bench.inputs.one_camera import FLOOR_WORK
 from bench.inputs.shoots import JOINTS, MOTIONS, performer
 from bench.inputs.wardrobe import clutter
@@ -37,7 +37,7 @@ class Scene:
 
 def scene(seed: int) -> Scene:
     """Two cameras on any side, at 15 or 30 frames a second. The first has one of the `VIEWS`."""
-    return cached(f"mishap-{seed}", lambda: _film(seed))
+    return cached_landmarks(f"mishap-{seed}", lambda: _film(seed))
 
 
 def _film(seed: int) -> Scene:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from avatar_viz.reenactment import Reenactment
 from avatar_viz.virtual_camera import Flaws, VirtualCamera
-from bench.harness import DATA, cached
+from bench.harness import DATA, cached_landmarks
 from bench.inputs.shoots import JOINTS, performer
 from bench.inputs.wardrobe import clutter
 from pose_core.arrays import Floats
@@ -38,7 +38,7 @@ class Surround:
 
 
 def surround(seed: int) -> Surround:
-    return Surround(*cached(f"surround-{seed}", lambda: _film(seed)))
+    return Surround(*cached_landmarks(f"surround-{seed}", lambda: _film(seed)))
 
 
 def _camera(index: int, middle: Floats, distance: float, random: np.random.Generator) -> Camera:

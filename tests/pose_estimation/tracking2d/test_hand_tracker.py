@@ -58,6 +58,23 @@ def test_a_wrist_leads_to_its_hand_and_names_its_side():
     assert run(BODY, hand, 90)[1].reads < 90 + 40  # the empty wrist is tried ever less often
 
 
+def test_a_fast_hand_is_read_where_its_wrist_has_gone():
+    bodies = [replace(BODY, pixels=BODY.pixels + np.array([70 * step, 0])) for step in range(-2, 3)]
+    views, found = iter([Landmarks("a", 0, CAMERA.size, (body,)) for body in bodies]), []
+
+    def read(picture, region):
+        found.append(np.linalg.norm(region.centre - hand.region.centre) < region.radius)
+        return replace(hand, presence=float(found[-1]))
+
+    tracker = HandTracker(lambda _: next(views), lambda *_: [], read, read)
+    picture = RgbPicture(np.zeros((*CAMERA.size[::-1], 3), np.uint8))
+    for index, body in enumerate(bodies):
+        hand = hand_at(body.pixels[WRISTS[0]])
+        found.clear()
+        assert len(tracker(Frame("a", index / 30, picture)).hands) == 1
+        assert found[0]
+
+
 @pytest.mark.parametrize(
     "body",
     [

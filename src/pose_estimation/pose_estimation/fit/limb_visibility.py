@@ -113,7 +113,7 @@ class LimbVisibility:
 
     def update(self, prior: PriorResiduals, x: Floats, seconds: float) -> None:
         """Then take the prior's view of that frame, and the coordinates of the last."""
-        sedentary = prior.uprightness > UPRIGHT and prior.velocity @ prior.velocity < STROLL**2
+        sedentary = prior.uprightness > UPRIGHT and math.hypot(*prior.velocity) < STROLL
         self._sedentary += (1 - math.exp(-seconds / SETTLING)) * (sedentary - self._sedentary)
         self.legless = self._legs_unseen and self._sedentary > 0.5
         unseen = self._lost | (self._now < LOST)

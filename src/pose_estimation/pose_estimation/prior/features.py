@@ -54,7 +54,7 @@ def features(windows: Windows) -> tuple[Floats, Floats]:
     spread = np.sqrt((weights @ (now * now)).sum(2) + 1e-8)
     image /= spread[..., None, None]
     moving, seen = image.take(_MOVING, 2), seen.take(_MOVING, 2)
-    both, whole = seen[:, 1:] & seen[:, :1], (shown.take(_STARTS, 1) & shown.take(_ENDS, 1))[..., None]
+    both, whole = seen[:, 1:] & seen[:, :1], (shown[:, _STARTS] & shown[:, _ENDS])[..., None]
     moves = (moving[:, 1:] - moving[:, :1]) * both[..., None]
     inputs: tuple[Floats, ...] = (
         1.5 * now * shown[..., None],

@@ -41,19 +41,26 @@ class Unhooking:
         if self._time_left <= 0 and self._opening.any():
             self._opening[:], self._caught_for[:] = False, 0
         if not self._opening.any() and self._caught_for.max() >= PATIENCE and self._tries < TRIES:
-            self._robot.kinematics.move(rest)
-            # Where two fingers hold each other, each gets its turn.
-            caught = np.flatnonzero(self._caught_for >= PATIENCE)
-            self._caught = caught[np.argsort(-distances[caught])][self._tries % len(caught)]
-            in_the_way, is_passing = self._in_the_way(goal - rest), is_far & (self._caught_for < PATIENCE / 2)
-            if not (in_the_way & is_passing).any():
-                self._opening = in_the_way & ~self._pinching(targets)
-                self._tries, self._time_left, self._caught_for[:] = self._tries + 1, LONGEST, 0
-                self._retreat = (rest - FAR * np.sign(goal - rest)).clip(self._robot.lower, self._robot.upper)
+            self._start_freeing(targets, goal, rest, distances)
         # The caught finger first backs off, or its push would keep the others from sliding out.
         if self._opening.any() and self._time_left > LONGEST - BACKING_OFF:
             goal = np.where(self._limbs[self._caught], self._retreat, goal)
         return np.where(self._opening @ self._limbs, self._robot.t_pose, goal)
+
+    def _start_freeing(self, targets: Targets, goal: Floats, rest: Floats, distances: Floats) -> None:
+        """Chooses a caught finger and those that open for it, unless one of them is only passing by."""
+        self._robot.kinematics.move(rest)
+        # Where two fingers hold each other, each gets its turn.
+        caught = np.flatnonzero(self._caught_for >= PATIENCE)
+        self._caught = caught[np.argsort(-distances[caught])][self._tries % len(caught)]
+        in_the_way, is_passing = (
+            self._in_the_way(goal - rest),
+            (distances > FAR) & (self._caught_for < PATIENCE / 2),
+        )
+        if not (in_the_way & is_passing).any():
+            self._opening = in_the_way & ~self._pinching(targets)
+            self._tries, self._time_left, self._caught_for[:] = self._tries + 1, LONGEST, 0
+            self._retreat = (rest - FAR * np.sign(goal - rest)).clip(self._robot.lower, self._robot.upper)
 
     def _in_the_way(self, step: Floats) -> Flags:
         links = self._clearance.pressed_links(step * self._limbs.any(0))

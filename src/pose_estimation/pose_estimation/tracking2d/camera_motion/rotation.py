@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from pose_core.arrays import Floats
+from pose_core.geometry.quaternions import cross
 
 NOISE = 0.3
 """Pixels by which optical flow misses a good corner."""
@@ -84,18 +85,18 @@ def epipolar_rotation(first: Floats, second: Floats, focal_length: float, expect
     prior = np.diag([(noise / _USUAL_TURN) ** 2] * 3 + [noise**2] * 3)  # on the heading, it only damps
     for scale in noise * np.array([30, 30, 10, 10, 5, 3, 2, 2]):
         turned = b @ np.array([cv2.Rodrigues(turn)[0].T for turn in turns])
-        normals = np.cross(headings[:, None], a)  # of the epipolar planes
+        normals = cross(headings[:, None], a)  # of the epipolar planes
         lengths = np.sqrt((normals * normals).sum(2, keepdims=True) + 1e-4)
         normals /= lengths
         residuals = (normals * turned).sum(2, keepdims=True)
-        by_heading = np.cross(a, turned - residuals * normals) / lengths
-        jacobian = np.concatenate([np.cross(turned, normals), by_heading], axis=2)
+        by_heading = cross(a, turned - residuals * normals) / lengths
+        jacobian = np.concatenate([cross(turned, normals), by_heading], axis=2)
         weighted = (jacobian / (1 + (residuals / scale) ** 2)).swapaxes(1, 2)
         pull = weighted @ residuals + prior[:, :3] @ turns[..., None]
         step = np.linalg.solve(weighted @ jacobian + prior, -pull)[..., 0]
         turns, headings = turns + step[:, :3], headings + step[:, 3:]
         headings /= np.linalg.norm(headings, axis=1, keepdims=True)
-    along = (np.cross(normals, a) * turned).sum(2)  # its sign is that of each point's depth
+    along = (cross(normals, a) * turned).sum(2)  # its sign is that of each point's depth
     behind = np.minimum(0, along * np.sign(np.sign(along).sum(1, keepdims=True)))
     misses = np.log1p((residuals[..., 0] ** 2 + behind**2) / scale**2).mean(1)
     costs = _EVIDENCE * np.log(misses + 1e-3) + (turns**2).sum(1) / _USUAL_TURN**2

@@ -40,6 +40,10 @@ class Arms:
         self.unseen = [side for side, (_, wrist) in shown.items() if not wrist]
         """Those among them where the pose network may have missed the hand altogether."""
 
+    def wrist(self, side: str) -> Floats:
+        """(2,) pixels."""
+        return self.body.pixels[_ROWS[side][1]]
+
     def region(self, side: str, zoom: float) -> Region | None:
         """`zoom` hand lengths around that hand; None if it is hidden, out of the picture or too small."""
         elbow, wrist, pinky, index = self.body.pixels[_ROWS[side]]

@@ -102,6 +102,7 @@ class HandTracker:
 
         had, self._hands = self._hands, []
         for hand in had:
+            hand.region = hand.region.towards(self._with_wrist(hand, bodies))
             if detection := self._follow(hand, frame, self._is_at_wrist(hand, bodies)):
                 hand.update(detection, seconds)
                 self._hands.append(hand)
@@ -125,6 +126,16 @@ class HandTracker:
     def detections(self) -> list[HandDetection]:
         """The hands of the last frame, whether or not views get them."""
         return [hand.detection for hand in self._hands]
+
+    def _with_wrist(self, hand: HandTrack2D, bodies: list[Arms]) -> Region:
+        """The hand's region, moved as far as its wrist has since the last frame, if that is well seen."""
+        places = [
+            arms.wrist(hand.wrist[1])
+            for arms in (*self._bodies, *bodies)
+            if hand.wrist and arms.body.track == hand.wrist[0] and hand.wrist[1] not in arms.unseen
+        ]
+        move = places[1] - places[0] if len(places) == 2 else 0
+        return Region(hand.region.centre + move, hand.region.up)
 
     def _follow(self, hand: HandTrack2D, frame: Frame, at_wrist: bool) -> HandDetection | None:
         if at_wrist and hand.flow and (pixels := hand.flow.carry(frame, self._bridges)) is not None:
