@@ -60,22 +60,23 @@ def varied(crop: Bytes, random: np.random.Generator) -> Bytes:
     return sharp[:, ::-1, random.permutation(3)]
 
 
-def stretch(graph: Graph) -> list[Any]:
-    """The operators to put into int8: from the first with no activation, to a 32nd of the crop's side.
+def stretch(graph: Graph, is_body: bool) -> list[Any]:
+    """The operators to put into int8, which end at a 32nd of the crop's side.
 
-    The first convolution alone would add three times the error of all these, and the heatmap's as much.
+    A hand's start at the first with no activation. The body's start later: its earlier maps save no time
+    where there is fp16, and add half as much error again. The heatmap's would add as much as all these.
     """
     regressed = [tensor for tensor in graph.outputs if len(graph.shape(tensor)) == 2]
     last = last_map(graph, regressed, graph.shape(graph.inputs[0])[1] // 32)
     computing = [op for op in graph.operators if graph.kind(op) not in (Kind.DEQUANTIZE, Kind.PAD)]
-    first = next(op for op in computing if not op.builtinOptions.fusedActivationFunction)
-    between = graph.ancestors([last], first.outputs)
+    linear = next(op.outputs[0] for op in computing if not op.builtinOptions.fusedActivationFunction)
+    between = graph.ancestors([last], [last_map(graph, regressed, 64, 24) if is_body else linear])
     return [op for op in computing if op.outputs[0] in between]
 
 
 def measure(name: str, pictures: Sequence[Bytes]) -> None:
     graph = Graph(load_model(name))
-    operators = stretch(graph)
+    operators = stretch(graph, is_body=name.startswith("pose"))
     network = Network(graph.cut(graph.inputs, [op.outputs[0] for op in operators], fp16=False))
     seen = [
         [(np.abs(values).max((0, 1)), values.mean((0, 1))) for values in network(picture, scale=1 / 255)]

@@ -37,7 +37,8 @@ class FootPlacement:
         Of those it takes the rotations (frames, 2, 3, 3) and the marks (frames, 2).
         """
         places = thighs.tolist(), ankles.tolist(), turns.reshape(-1, 2, 9).tolist()
-        rows = np.array(list(map(self._step, *places, seen.tolist(), planted.tolist(), seconds)), float)
+        steps = map(self._step, *places, seen.tolist(), planted.tolist(), map(float, seconds))
+        rows = np.array(list(steps), float)
         return PlacedFeet(rows[:, :18].reshape(-1, 6, 3), rows[:, 22:], rows[:, 18:20], rows[:, 20:22] > 0)
 
     def _step(

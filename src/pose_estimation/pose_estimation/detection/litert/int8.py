@@ -21,8 +21,8 @@ _RELU6 = 6.0
 def to_int8(graph: Graph, levels: Mapping[int, Floats]) -> None:
     """`levels` has each map of the stretch, and (2, channels) the magnitudes that it reaches and its means.
 
-    A convolution with no activation leads in; from it on there are only convolutions, sums and poolings.
-    Any of their maps but the first may be read from outside.
+    One map leads in; from it on there are only convolutions, sums and poolings. Any of them may be read from
+    outside.
     """
     entry, *stretch = (op for op in graph.operators if op.outputs[0] in levels)
     rectified = {op.outputs[0] for op in stretch if op.builtinOptions.fusedActivationFunction}
@@ -30,9 +30,9 @@ def to_int8(graph: Graph, levels: Mapping[int, Floats]) -> None:
     narrow = {t: graph.add_tensor(graph.shape(t), "int8", [1], -128 * (t in rectified)) for t in levels}
 
     first = entry.outputs[0]
-    for weights in map(graph.constant, entry.inputs[1:]):
-        weights.T[:] /= steps[first]
-    graph.add_operator(Kind.QUANTIZE, [first], narrow[first], entry)
+    scaled = graph.add_tensor(graph.shape(first), "float32")
+    scaling = graph.add_operator(Kind.MUL, [first, graph.add_constant(1 / steps[first])], scaled, entry)
+    graph.add_operator(Kind.QUANTIZE, [scaled], narrow[first], scaling)
     for op in stretch:
         source, made = op.inputs[0], op.outputs[0]
         if graph.kind(op) in CONVOLUTIONS:

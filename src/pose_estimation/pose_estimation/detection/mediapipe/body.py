@@ -24,14 +24,14 @@ class BodyNetwork:
     def __init__(self, model: str) -> None:
         """`model` is lite, full, heavy or a file."""
         parts = prepared_parts(model)
-        self._backbone, self._neck, self._head = map(Network, (parts.backbone, parts.neck, parts.head))
+        self._backbone, self._head = Network(parts.backbone), Network(parts.head)
         self._upside_down = parts.upside_down
 
     def __call__(self, picture: Picture, region: Region) -> Detection:
         picture_from_crop = region.picture_from_crop(SIDE)
         crop = picture.crop(picture_from_crop, (SIDE, SIDE), extend=True)
         features, heatmap = self._maps(crop)
-        raw, presence, metric = self._head(self._neck(features)[0])
+        raw, presence, metric = self._head(features)
         # Each row is x, y, z, and the logits of "not hidden" and "in the picture".
         raw = raw.reshape(-1, 5)[:_POINTS].astype(float)
         points, heat = refine(raw[:, :2], heatmap)

@@ -26,17 +26,15 @@ if TYPE_CHECKING:  # the schema is slow to load, and needed only on a model's fi
 LEVELS = Path(__file__).with_name("levels")
 """For each model that runs in int8, what its maps hold on real footage, from `tools/measure_levels.py`."""
 
-_RECIPE = 5  # raise it whenever the parts change, so that caches are rebuilt
+_RECIPE = 6  # raise it whenever the parts change, so that caches are rebuilt
 _INPUT, _POINTS, _PRESENCE, _HEATMAP, _METRIC = (1, 256, 256, 3), (1, 195), (1, 1), (1, 64, 64, 39), (1, 117)
 
 
 class Parts(NamedTuple):
     backbone: bytes
     """From the crop to (features, heatmap)."""
-    neck: bytes
-    """From the features to smaller ones."""
     head: bytes
-    """From those to (points, presence, metric)."""
+    """From the features to (points, presence, metric)."""
     upside_down: bool
     """Whether all that the backbone takes and gives is turned by half a turn."""
 
@@ -47,13 +45,13 @@ def prepared_parts(choice: str) -> Parts:
     digest = hashlib.sha256(model).hexdigest()
     tuned = digest == SHA256["pose_landmark_full"]
     try:
-        backbone, neck, head = prepared(digest, lambda: split(model, tuned)[:3])
+        backbone, head = prepared(digest, lambda: split(model, tuned)[:2])
     except (LookupError, ValueError, TypeError, struct.error):
         raise PoseError(
             f"{choice} is not a MediaPipe pose landmark model. Choose lite, full, heavy or a .tflite file "
             "with their inputs and outputs; from a .task bundle, unzip pose_landmarks_detector.tflite."
         ) from None
-    return Parts(backbone, neck, head, tuned)
+    return Parts(backbone, head, tuned)
 
 
 def in_half_precision(name: str) -> bytes:
@@ -99,9 +97,9 @@ def prepared(digest: str, make: Callable[[], Sequence[bytes]]) -> Sequence[bytes
 
 
 def split(model: bytes, tuned: bool = False) -> Parts:
-    """All but the head is in fp16. The full model can be `tuned`: unpadded, and mostly in int8.
+    """A backbone in fp16 and a head in fp32. The full model can be `tuned`: unpadded, and mostly in int8.
 
-    The head works on tiny maps. It costs almost nothing, and in fp16 it puts 3D landmarks 12 cm off.
+    The last blocks work on tiny maps. They cost almost nothing, and in fp16 put 3D landmarks 12 cm off.
     """
     from pose_estimation.detection.litert.graph import Graph
     from pose_estimation.detection.mediapipe.upside_down import turn_upside_down
@@ -112,7 +110,7 @@ def split(model: bytes, tuned: bool = False) -> Parts:
     ends = {graph.shape(tensor): tensor for tensor in (*graph.inputs, *graph.outputs)}
     regressed = [ends[_POINTS], ends[_PRESENCE], ends[_METRIC]]
     # Blocks after the last 8x8 map pad in such a way that they cannot be turned.
-    features, smaller = last_map(graph, regressed, 8), last_map(graph, regressed, 4)
+    features = last_map(graph, regressed, 8 if tuned else 4)
     if ends[_INPUT] in graph.ancestors(regressed, [features]):
         raise ValueError("the graph has no waist")
     maps = [features, ends[_HEATMAP]]
@@ -120,14 +118,12 @@ def split(model: bytes, tuned: bool = False) -> Parts:
         turn_upside_down(graph, maps)
         _quantise(graph, "pose_landmark_full")
     return Parts(
-        graph.cut([ends[_INPUT]], maps, fp16=True),
-        graph.cut([features], [smaller], fp16=True),
-        graph.cut([smaller], regressed, fp16=False),
-        tuned,
+        graph.cut([ends[_INPUT]], maps, fp16=True), graph.cut([features], regressed, fp16=False), tuned
     )
 
 
-def last_map(graph: "Graph", outputs: list[int], side: int) -> int:
-    """On the way to `outputs`, the last square map of this side."""
-    on_the_way = [t for t in graph.ancestors(outputs) if graph.shape(t)[:3] == (1, side, side)]
+def last_map(graph: "Graph", outputs: list[int], *shape: int) -> int:
+    """On the way to `outputs`, the last square map of this side and, if given, so many channels."""
+    start = (1, shape[0], *shape)
+    on_the_way = [t for t in graph.ancestors(outputs) if graph.shape(t)[: len(start)] == start]
     return max(on_the_way, key=lambda tensor: len(graph.ancestors([tensor])))
