@@ -19,6 +19,8 @@ from pose_estimation.fusion import Fusion
 from pose_estimation.landmarker import make_landmarker
 from pose_estimation.settings import FusionSettings, LandmarkSettings
 
+HELD = 0.4
+"""Seconds of each pose that count. One frame varies by a degree from run to run."""
 LIMBS = [
     (side + start, side + end)
     for chain in (("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot"))
@@ -57,12 +59,12 @@ def follow(
 
 
 def demo_errors(avatar: Avatar, size: tuple[int, int], rate: float) -> dict[str, Floats]:
-    """Each limb's error in degrees, in each of the demo's poses."""
+    """Each limb's error in degrees, in each of the demo's poses: the mean over `HELD` seconds."""
     motion, rig = performer.demo(avatar.rest), demo_rig(size)
-    times = np.arange(0, max(motion.marks.values()) + 1 / rate, 1 / rate)
+    times = np.arange(0, max(motion.marks.values()) + HELD, 1 / rate)
     poses = follow(avatar, motion, rig.cameras, times, rig)
-    frames = {name: round(time * rate) for name, time in motion.marks.items()}
-    return {name: limb_errors(poses[frame], motion.pose_at(times[frame])) for name, frame in frames.items()}
+    errors = np.array(list(map(limb_errors, poses, map(motion.pose_at, times))))
+    return {name: errors[np.abs(times - mark) <= HELD / 2].mean(0) for name, mark in motion.marks.items()}
 
 
 def lone_camera(avatar: Avatar, motion: Motion, tilt: float, rate: float) -> tuple[Floats, float]:
