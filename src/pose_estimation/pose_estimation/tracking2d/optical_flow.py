@@ -18,10 +18,10 @@ Bridges = tuple[tuple[float, float], ...]
 """Up to so many seconds after a detection, flow stands in unless a main joint has moved further than this."""
 
 # Lengths are in pixels of the network's crop, about a centimetre each. The bridges are one and two frames
-# at 24 to 30 a second. The values were tuned on renders of the tuned motions, and on the opencap clips.
+# at 24 to 30 a second. The values were tuned on renders of the tuned motions, and on the real clips.
 # bench/shortcuts.py and bench/ablation_2d.py measure what they cost.
 BRIDGES: Bridges = ((0.043, 9.0), (0.071, 5.0))
-LONE_BRIDGES: Bridges = ((0.043, 4.0), (0.085, 1.5))
+LONE_BRIDGES: Bridges = ((0.043, 3.0),)
 """A lone camera has its depths only from the network, and flow cannot see them change."""
 MISMATCH = 30.0
 """Grey levels by which the patch around a landmark may change, on average."""
