@@ -63,11 +63,11 @@ class MultiViewAssociation:
         if len(self.tracks) == 1 or len({view.camera for view in self._current}) < 2:
             return owners  # one camera's fits know no more than its tracks do
         costs = [
-            (miss - HYSTERESIS * track.knows(view), view, track)
+            (cost, view, track)
             for track in self.tracks
             if track.fit and track.can_predict(stamp)
             for view, miss in zip(views, track.fit.misses(views), strict=True)
-            if miss < SAME_PLACE
+            if (cost := miss - HYSTERESIS * track.knows(view)) < SAME_PLACE
         ]
         won: dict[View, Track3D] = {}
         served = set()

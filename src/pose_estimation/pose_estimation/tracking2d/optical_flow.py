@@ -21,7 +21,7 @@ Bridges = tuple[tuple[float, float], ...]
 # at 24 to 30 a second. The values were tuned on renders of the tuned motions, and on the real clips.
 # bench/shortcuts.py and bench/ablation_2d.py measure what they cost.
 BRIDGES: Bridges = ((0.043, 9.0), (0.071, 5.0))
-LONE_BRIDGES: Bridges = ((0.043, 3.0),)
+LONE_BRIDGES: Bridges = ((0.043, 2.0),)
 """A lone camera has its depths only from the network, and flow cannot see them change."""
 MISMATCH = 30.0
 """Grey levels by which the patch around a landmark may change, on average."""

@@ -226,6 +226,8 @@ class Tracker:
             if not track.proven:
                 least = 0.0
             elif track.coasted:
+                if self._stamp - track.stamp <= PATIENCE:
+                    continue  # the clear person may be a passer-by who hides them
                 least = self._prominence(track)
             elif self._is_small(track):
                 least = self._prominence(track) / _BACKGROUND
