@@ -27,8 +27,7 @@ NOISE = np.random.default_rng(0).random((256, 256, 3), np.float32)
 def test_the_unpadded_graph_gives_the_same_maps_upside_down():
     graph = Graph(load_pose_model("full"))
     regressed = [tensor for tensor in graph.outputs if len(graph.shape(tensor)) == 2]
-    (heatmap,) = (tensor for tensor in graph.outputs if graph.shape(tensor) == (1, 64, 64, 39))
-    maps = [last_map(graph, regressed, 8), heatmap]
+    maps = [last_map(graph, regressed, 8), last_map(graph, graph.outputs, 64, 39)]
     plain = Network(graph.cut(graph.inputs, maps, fp16=False))(NOISE)
     turn_upside_down(graph, maps)
     turned = graph.cut(graph.inputs, maps, fp16=False)

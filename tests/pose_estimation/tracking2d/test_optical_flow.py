@@ -56,7 +56,7 @@ def test_anything_else_is_left_to_the_network(flow, picture, seconds):
     assert flow.carry(frame(seconds, picture)) is None
 
 
-@pytest.mark.parametrize(("pixels_a_frame", "bridged"), [(0, 2), (8, 1)])
+@pytest.mark.parametrize(("pixels_a_frame", "bridged"), [(0, 2), (6, 1)])
 def test_stillness_is_bridged_for_longer_but_never_for_good(flow, pixels_a_frame, bridged):
     carried = [flow.carry(frame(n / 30, texture(right=n * pixels_a_frame))) for n in range(1, 6)]
     assert [sighting is not None for sighting in carried] == [n < bridged for n in range(5)]
